@@ -1,0 +1,72 @@
+"""The rules for cells, which make each column either numbers or text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from analyses.importing.grid import Cells
+from analyses.importing.labels import unify_spellings
+from analyses.importing.missing import MissingCodes, find_unlisted_code
+from analyses.importing.numbers import Doubt, Numbers, Values, could_be_thousands, read_numbers
+from analyses.importing.recipe import DecimalSign, ReadOptions
+
+
+@dataclass(frozen=True)
+class Column:
+    values: Values | pd.api.extensions.ExtensionArray
+    missing: int
+    doubt: Doubt | None
+    decimal: DecimalSign | None = None
+    """None for text."""
+    respelled: int = 0
+
+
+def read_columns(
+    cells: Mapping[str, Cells],
+    codes: Mapping[str, MissingCodes],
+    options: ReadOptions,
+    *,
+    hints_decimal_comma: bool,
+) -> dict[str, Column]:
+    present = {name: codes[name].clear_text(column) for name, column in cells.items()}
+    readings = {name: read_numbers(column, options.decimal) for name, column in present.items()}
+    if options.decimal is None:
+        signs = {name: r.decimal for name, r in readings.items() if isinstance(r, Numbers)}
+        readings |= _doubtful_points(present, signs, hints_decimal_comma)
+    return {
+        name: _numeric_column(reading, codes[name], options)
+        if isinstance(reading, Numbers)
+        else _text_column(present[name], codes[name], reading)
+        for name, reading in readings.items()
+    }
+
+
+def _doubtful_points(
+    cells: Mapping[str, Cells], signs: Mapping[str, DecimalSign], hints_decimal_comma: bool
+) -> dict[str, Doubt]:
+    """1.250 is a decimal, except in a file that may come from where it means 1250."""
+    has_commas = "," in signs.values()
+    if not (has_commas or hints_decimal_comma):
+        return {}
+    doubts = {
+        name: could_be_thousands(cells[name], ".")
+        for name, sign in signs.items()
+        if sign == "." and pc.any(pc.match_substring(cells[name], ".")).as_py()
+    }
+    if not has_commas and None in doubts.values():  # another column shows that points are decimal
+        return {}
+    return {name: doubt for name, doubt in doubts.items() if doubt}
+
+
+def _numeric_column(numbers: Numbers, codes: MissingCodes, options: ReadOptions) -> Column:
+    values = codes.clear_numbers(numbers.values)
+    missing = int(np.count_nonzero(np.isnan(values)))
+    return Column(values, missing, find_unlisted_code(values, options.real), numbers.decimal)
+
+
+def _text_column(cells: Cells, codes: MissingCodes, doubt: Doubt | None) -> Column:
+    labels, respelled = unify_spellings(codes.clear_numbers_in_text(cells))
+    return Column(pd.array(labels, dtype="str"), labels.null_count, doubt, respelled=respelled)

@@ -1,0 +1,25 @@
+"""A table as its file spells it: what every file format hands to the rules for cells."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells: TypeAlias = Any
+"""One column as an Arrow array of strings. pyarrow publishes no types."""
+
+Lines: TypeAlias = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: list[str]
+    """Trimmed; a name may be blank or repeated."""
+    columns: list[Cells]
+    """Trimmed; a blank cell is the empty string."""
+    lines: Lines
+    """The line of the file on which each row starts."""
+    hints_decimal_comma: bool
+    """The file is of a kind that is usual where 1.250 means 1250."""
+    report: dict[str, Any]

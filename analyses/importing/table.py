@@ -1,0 +1,64 @@
+"""The reader's front door: what goes in, what comes out, and which format reads it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from analyses.importing.limits import MAX_FILE_BYTES, refuse_above
+from analyses.importing.recipe import Recipe
+from stats_engine import InputError, validated
+from stats_engine.errors import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: "pd.DataFrame" = field(repr=False)
+    """Each column is int64, float64 or `str`, with NaN for a missing cell."""
+    report: dict[str, Any]
+    """How the file was read, and counts of all that was changed or left out. Ready for JSON."""
+    unusable: dict[str, str]
+    """Why a column cannot be a marker, by its name."""
+
+
+def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None) -> Table:
+    """Read one CSV or TSV file, or raise `InputError` saying where and how to settle it."""
+    # pandas and pyarrow are slow to load, and settings and `--help` import this package.
+    from analyses.importing.delimited import read_delimited
+    from analyses.importing.wide import build_table
+
+    rules = validated(Recipe, {} if recipe is None else recipe, at="recipe")
+    upload = _only_file(files)
+    try:
+        refuse_above(MAX_FILE_BYTES, len(upload.content), "bytes")
+        frame, report, doubts = build_table(read_delimited(upload.content, rules.read), rules)
+    except InputError as error:
+        raise InputError(f"{upload.name}: {error}") from None
+    unusable = {column: f"{upload.name}: {doubt}" for column, doubt in doubts.items()}
+    return Table(frame, {"file": upload.name, **report}, unusable)
+
+
+def refuse_unusable(unusable: Mapping[str, str], columns: Iterable[str]) -> None:
+    """Raise `InputError` for the first of `columns`, named as in the frame, that is unusable."""
+    for column in columns:
+        if column in unusable:
+            raise InputError(f'Column "{column}" cannot be a marker. {unusable[column]}')
+
+
+def _only_file(files: Sequence[Upload]) -> Upload:
+    if not files:
+        raise InputError("No file was given. Send one CSV or TSV file.")
+    if len(files) > 1:
+        raise InputError(
+            f"Several files were given ({listed(file.name for file in files)}), and a recipe "
+            "cannot join files. Combine them into one CSV or TSV table."
+        )
+    return files[0]
