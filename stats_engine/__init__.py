@@ -1,4 +1,40 @@
+"""Statistics for diagnostic tests, with no Django and no files.
+
+answer = stats_engine.run(frame, {"method": "roc", "reference": "sick", "markers": ["crp"]})
+answer.to_dict()["result"]["markers"][0]["auc"]
+"""
+
+from stats_engine import methods as _methods
+from stats_engine.answer import Answer, result_sha256
+from stats_engine.core.driver import Driver
 from stats_engine.errors import Cancelled, InputError
+from stats_engine.planning import complete_spec
+from stats_engine.presentation.model import Presentation
+from stats_engine.registry import METHODS, Method
+from stats_engine.running import Workload, check, present, run, warm_up
+from stats_engine.spec import Marker, Reference, Spec
 from stats_engine.validation import Frozen, validated
 
-__all__ = ["Cancelled", "Frozen", "InputError", "validated"]
+_methods.register_all()
+
+__all__ = [
+    "METHODS",
+    "Answer",
+    "Cancelled",
+    "Driver",
+    "Frozen",
+    "InputError",
+    "Marker",
+    "Method",
+    "Presentation",
+    "Reference",
+    "Spec",
+    "Workload",
+    "check",
+    "complete_spec",
+    "present",
+    "result_sha256",
+    "run",
+    "validated",
+    "warm_up",
+]

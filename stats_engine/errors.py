@@ -16,7 +16,7 @@ class Cancelled(Exception):
 
 
 def quoted(value: object) -> str:
-    text = str(value)
+    text = str(value).encode(errors="replace").decode()  # JSON can carry half a character
     return f'"{text[:LONGEST_QUOTE]}…"' if len(text) > LONGEST_QUOTE else f'"{text}"'
 
 

@@ -1,6 +1,5 @@
 """Pydantic at the door: models that refuse unknown keys, and their errors in plain words."""
 
-from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -23,7 +22,7 @@ class Frozen(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, Mapping):
+        if isinstance(given, dict):
             for key in given:
                 if key not in cls.__pydantic_fields__:
                     raise ValueError(unknown("key", str(key), cls.__pydantic_fields__))
@@ -35,8 +34,9 @@ def validated(model: type[Model], given: object, *, at: str = "") -> Model:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        faults = dict.fromkeys(_in_words(fault, at) for fault in error.errors()[:MOST_FAULTS])
-        raise InputError(" ".join(faults)) from None
+        # A default that depends on a faulty field is no fault of its own.
+        faults = [f for f in error.errors() if f["type"] != "default_factory_not_called"]
+        raise InputError(" ".join(_in_words(fault, at) for fault in faults[:MOST_FAULTS])) from None
 
 
 def _in_words(fault: ErrorDetails, at: str) -> str:

@@ -1,0 +1,137 @@
+"""The empirical AUC of one sample: its interval, its test against chance, and its warnings."""
+
+import math
+
+import numpy as np
+
+from stats_engine.core import intervals
+from stats_engine.core.driver import Run
+from stats_engine.core.kernels import Floats
+from stats_engine.core.placements import variance_parts
+from stats_engine.core.points import curve_points
+from stats_engine.core.ranking import Ranking
+from stats_engine.core.significance import wald_test, welch_df
+from stats_engine.data.samples import Sample
+from stats_engine.options import Alternative, AucInterval, AucOptions
+from stats_engine.results import NO_TEST, AucEntry, CiMethod, Estimate, Test
+
+FEW_CARRY_THE_VARIANCE = 5
+SMALL_CLASS = 10
+MANY_EXCLUDED = 0.2
+
+
+def auc_entry(
+    sample: Sample, ranking: Ranking, options: AucOptions, replicates: Floats | None, run: Run
+) -> AucEntry:
+    """What is reported for every marker. `replicates` are the AUC's, where `ci` needs them."""
+    _warn_of_sample(sample, run)
+    _warn_of_ranking(sample, ranking, run)
+    auc, ci_method = estimate_auc(ranking, options.ci, options.level, replicates)
+    return AucEntry(
+        name=sample.name,
+        n_cases=ranking.n_cases,
+        n_controls=ranking.n_controls,
+        n_excluded=sample.n_excluded,
+        auc=auc,
+        ci_method=ci_method,
+        curve=curve_points(ranking, sample.marker, options.max_points),
+    )
+
+
+def estimate_auc(
+    ranking: Ranking, ci: AucInterval, level: float, replicates: Floats | None = None
+) -> tuple[Estimate, CiMethod | None]:
+    auc, m, n = ranking.auc, ranking.n_cases, ranking.n_controls
+    if ranking.scores.size == 1:
+        return Estimate(estimate=auc, se=None, ci=None), None
+    if auc in (0, 1):
+        # Holds for any distribution: P(separation) is at most AUC ** min(m, n).
+        bound = ((1 - level) / 2) ** (1 / min(m, n))
+        interval = (bound, 1.0) if auc else (0.0, 1 - bound)
+        return Estimate(estimate=auc, se=0, ci=interval), "separation_bound"
+    from_cases, from_controls, acceleration = variance_parts(ranking.curve, auc)
+    se = math.sqrt(from_cases + from_controls)
+    used: CiMethod = "logit" if ci == "auto" else ci
+    if used == "logit":
+        interval = intervals.logit(auc, se, level)
+    elif used in ("delong", "hanley_mcneil"):
+        se = se if used == "delong" else _hanley_mcneil_se(auc, m, n)
+        interval = intervals.clipped(intervals.wald(auc, se, level))
+    elif replicates is None:
+        raise ValueError(f"The {ci} interval needs replicates.")
+    else:
+        se = float(replicates.std(ddof=1))
+        interval = (
+            intervals.bca(auc, replicates, acceleration, level)
+            if used == "bca"
+            else intervals.percentile(replicates, level)
+        )
+    if ci == "auto" and min(m, n) * min(auc, 1 - auc) < FEW_CARRY_THE_VARIANCE:
+        low, high = intervals.newcombe(auc, m, n, level)
+        if low < interval[0] or high > interval[1]:
+            interval, used = (min(low, interval[0]), max(high, interval[1])), "logit_newcombe"
+    return Estimate(estimate=auc, se=se, ci=interval), used
+
+
+def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
+    """Brunner and Munzel's (2000) test of AUC = 0.5, which allows unequal spreads.
+
+    Under perfect separation it has no variance, and the Mann-Whitney test takes its place.
+    """
+    auc, m, n = ranking.auc, ranking.n_cases, ranking.n_controls
+    if ranking.scores.size == 1:
+        return NO_TEST
+    if auc in (0, 1):
+        ties = np.diff(np.add(*ranking.curve, dtype=np.float64))
+        total = m + n
+        variance = (total + 1 - (ties**3 - ties).sum() / (total * (total - 1))) / (12 * m * n)
+        return wald_test((auc - 0.5) / math.sqrt(variance), alternative)
+    from_cases, from_controls, _ = variance_parts(ranking.curve, auc)
+    df = welch_df((from_cases, from_controls), (m, n))
+    return wald_test((auc - 0.5) / math.sqrt(from_cases + from_controls), alternative, df)
+
+
+def _hanley_mcneil_se(auc: float, m: int, n: int) -> float:
+    two_cases, two_controls = auc / (2 - auc) - auc**2, 2 * auc**2 / (1 + auc) - auc**2
+    return math.sqrt((auc * (1 - auc) + (m - 1) * two_cases + (n - 1) * two_controls) / (m * n))
+
+
+def _warn_of_sample(sample: Sample, run: Run) -> None:
+    if min(sample.cases.size, sample.controls.size) < SMALL_CLASS:
+        run.warn(
+            "small_sample",
+            f"{sample.title} has {sample.cases.size:,} cases and {sample.controls.size:,} "
+            f"controls. With fewer than {SMALL_CLASS} of either, intervals and tests are rough.",
+        )
+    if sample.n_excluded > MANY_EXCLUDED * sample.n_rows:
+        run.warn(
+            "many_excluded",
+            f"{sample.n_excluded:,} of {sample.n_rows:,} rows were left out for {sample.title}. "
+            "If they differ from the rest, the result is biased.",
+        )
+
+
+def _warn_of_ranking(sample: Sample, ranking: Ranking, run: Run) -> None:
+    if ranking.scores.size == 1:
+        run.warn(
+            "constant_marker",
+            f"{sample.title} has one value for everybody, so its AUC has no interval or test.",
+        )
+    if ranking.scores.size == 2:
+        run.warn(
+            "two_valued_marker",
+            f"{sample.title} has only two values, so its AUC is the mean of one sensitivity and "
+            "one specificity. If these are predicted classes, analyse the scores behind them.",
+        )
+    if ranking.auc < 0.5:
+        run.warn(
+            "below_chance",
+            f"The AUC of {sample.title} is below 0.5, and is reported as it is. Check the "
+            f'marker\'s "direction" ({sample.marker.direction}) and the reference\'s "positive".',
+        )
+    if ranking.auc in (0, 1):
+        run.warn(
+            "perfect_separation",
+            f"{sample.title} separates cases from controls completely in this sample. Its "
+            "interval is wide because a sample of this size can do so with an imperfect marker.",
+        )

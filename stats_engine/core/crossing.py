@@ -1,0 +1,97 @@
+"""Whether two curves really cross, so that one AUC difference hides two opposite ones.
+
+Empirical curves nearly always touch somewhere. So the rule asks for a split at which the partial
+areas on its two sides differ in opposite directions, each by more than two standard errors.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stats_engine.core.curves import Curve, area_over_specificity, sensitivity_at
+from stats_engine.core.kernels import Floats, kernel
+from stats_engine.core.placements import Placements
+
+N_PARTS = 10
+LEAST_AREA = 0.002
+LEAST_Z = 2
+
+
+class Profile(NamedTuple):
+    """What the rule needs of one curve."""
+
+    placements: Placements
+    areas: Floats
+    """From specificity 1 down to 0.9, to 0.8, ..., to 0."""
+    heights: Floats
+    """The sensitivity at each of those ends."""
+
+
+@kernel
+def profile(curve: Curve, placements: Placements) -> Profile:
+    areas, heights = np.empty(N_PARTS), np.empty(N_PARTS)
+    total = 0.0
+    for i in range(N_PARTS):
+        specificity = (N_PARTS - 1 - i) / N_PARTS
+        total += area_over_specificity(curve, specificity, (N_PARTS - i) / N_PARTS)
+        areas[i], heights[i] = total, sensitivity_at(curve, specificity)
+    return Profile(placements, areas, heights)
+
+
+@kernel
+def crossing(first: Profile, second: Profile, paired: bool) -> tuple[float, float]:
+    """The specificity of the clearest split, and the first's lead above it; (0, 0) if none."""
+    whole = first.areas[-1] - second.areas[-1]
+    clearest, found = float(LEAST_Z), (0.0, 0.0)
+    for i in range(N_PARTS - 1):
+        left = first.areas[i] - second.areas[i]
+        right = whole - left
+        if left * right >= 0 or min(abs(left), abs(right)) < LEAST_AREA:
+            continue
+        specificity = (N_PARTS - 1 - i) / N_PARTS
+        of_cases = _part_variances(
+            first.placements.cases, second.placements.cases, specificity, specificity, paired
+        )
+        of_controls = _part_variances(
+            first.placements.controls,
+            second.placements.controls,
+            first.heights[i],
+            second.heights[i],
+            paired,
+        )
+        left_z = abs(left) / np.sqrt(of_cases[1] + of_controls[0])
+        right_z = abs(right) / np.sqrt(of_cases[0] + of_controls[1])
+        if min(left_z, right_z) > clearest:
+            clearest, found = min(left_z, right_z), (specificity, left)
+    return found
+
+
+@kernel
+def _part_variances(
+    first: Floats, second: Floats, first_limit: float, second_limit: float, paired: bool
+) -> tuple[float, float]:
+    """Variance of the mean difference, with placements capped at a limit, and floored at it."""
+    if paired:
+        return _clipped_variances(first, second, first_limit, second_limit, 1.0)
+    one = _clipped_variances(first, first, first_limit, first_limit, 0.0)
+    other = _clipped_variances(second, second, second_limit, second_limit, 0.0)
+    return one[0] + other[0], one[1] + other[1]
+
+
+@kernel
+def _clipped_variances(
+    x: Floats, y: Floats, x_limit: float, y_limit: float, y_weight: float
+) -> tuple[float, float]:
+    capped_sum = capped_squares = floored_sum = floored_squares = 0.0
+    for i in range(x.size):
+        capped = min(x[i], x_limit) - y_weight * min(y[i], y_limit)
+        floored = max(x[i], x_limit) - y_weight * max(y[i], y_limit)
+        capped_sum += capped
+        capped_squares += capped * capped
+        floored_sum += floored
+        floored_squares += floored * floored
+    n = x.size
+    return (
+        max(capped_squares - capped_sum * capped_sum / n, 0.0) / (n * (n - 1)),
+        max(floored_squares - floored_sum * floored_sum / n, 0.0) / (n * (n - 1)),
+    )

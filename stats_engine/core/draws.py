@@ -1,0 +1,101 @@
+"""Random draws that depend on a key alone, so that any replicate can be made anywhere.
+
+A stream is a 64-bit key, and its n-th word is SplitMix64's output at that position (Steele,
+Lea and Flood 2014). Any word serves as the key of a further stream.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stats_engine.core.kernels import Counts, kernel
+
+Key = np.uint64
+Words = NDArray[np.uint64]
+
+CHUNK = 4096  # subjects whose counts fit in the fastest cache
+N_WORDS = 512  # the size of a buffer of words
+
+
+@kernel
+def word(key: Key, position: int) -> Key:
+    z = key + np.uint64(position + 1) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@kernel
+def uniform(key: Key, position: int) -> float:
+    """From 0 up to, but never, 1."""
+    return float(np.int64(word(key, position) >> np.uint64(11)) * 2.0**-53)
+
+
+@kernel
+def binomial(u: float, trials: int, p: float) -> int:
+    """Turn a uniform number into a binomial one, by inversion outwards from the mode."""
+    if p >= 1 or trials == 0:
+        return trials
+    low = high = int((trials + 1) * p)
+    log_ways = math.lgamma(trials + 1.0) - math.lgamma(low + 1.0) - math.lgamma(trials - low + 1.0)
+    at_low = at_high = math.exp(log_ways + low * math.log(p) + (trials - low) * math.log1p(-p))
+    odds = p / (1 - p)
+    mode, u = low, u - at_low
+    while u >= 0 and at_low + at_high > 1e-30:
+        at_high *= (trials - high) * odds / (high + 1)
+        high += 1
+        u -= at_high
+        if u < 0:
+            return high
+        at_low *= low / ((trials - low + 1) * odds)
+        low -= 1
+        u -= at_low
+    return low if u < 0 else mode  # the latter: rounding left a sliver of probability over
+
+
+@kernel
+def resample(key: Key, sizes: Counts, n_subjects: int, counts: Counts, words: Words) -> None:
+    """Draw `n_subjects` subjects with replacement, and count the draws that fall on each unit.
+
+    A unit stands for `sizes` subjects. Draws are shared out as one multinomial: over the units
+    where these are whole blocks of ties, else over chunks, which are then filled one by one.
+    """
+    singly = sizes.size == n_subjects
+    step = CHUNK if singly else 1
+    draws_left = subjects_left = n_subjects
+    for start in range(0, sizes.size, step):
+        size = min(step, subjects_left) if singly else sizes[start]
+        n_draws = binomial(uniform(key, 2 * start), draws_left, size / subjects_left)
+        if singly:
+            _scatter(word(key, 2 * start + 1), n_draws, counts[start : start + size], words)
+        else:
+            counts[start] = n_draws
+        draws_left -= n_draws
+        subjects_left -= size
+
+
+@kernel
+def _scatter(key: Key, n_draws: int, counts: Counts, words: Words) -> None:
+    """Each word gives two indices, by multiply and shift, in a loop of its own that vectorises."""
+    size, half, low_half = np.uint64(np.uint32(counts.size)), np.uint64(32), np.uint64(2**32 - 1)
+    indices = words.view(np.uint32)
+    for i in range(counts.size):
+        counts[i] = 0
+    for done in range(0, n_draws, indices.size):
+        n_indices = min(indices.size, n_draws - done)
+        for i in range((n_indices + 1) // 2):
+            bits = word(key, done // 2 + i)
+            words[i] = ((bits & low_half) * size >> half) | ((bits >> half) * size & ~low_half)
+        for i in range(n_indices):
+            counts[indices[i]] += 1
+
+
+@kernel
+def choose(key: Key, n_chosen: int, chosen_before: Counts) -> None:
+    """Choose `n_chosen` subjects without replacement, and count those chosen before each place."""
+    n = chosen_before.size - 1
+    so_far = chosen_before[0] = 0
+    for i in range(n):
+        so_far += int(uniform(key, i) * (n - i)) < n_chosen - so_far
+        chosen_before[i + 1] = so_far

@@ -1,0 +1,134 @@
+"""The one home of seeds, threads, batches, progress and cancelling."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+
+from stats_engine.core.draws import Key, word
+from stats_engine.core.kernels import Floats
+from stats_engine.errors import Cancelled, InputError
+from stats_engine.results import Caution
+
+BATCH_SECONDS = 0.05  # how long a cancellation may go unnoticed
+THREADED_SECONDS = 0.002  # below this, starting threads costs more than it saves
+MAX_REPLICATE_VALUES = 50_000_000
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """What a method wants replicated.
+
+    `kernel(key, first, out, *arguments)` fills each row r of `out` with replicate `first + r`,
+    and draws that replicate's random numbers from the stream `word(key, first + r)` alone.
+    """
+
+    kernel: Callable[..., None]
+    arguments: tuple[Any, ...]
+    n_values: int
+    """Per replicate."""
+    nanoseconds: float
+    """Per replicate, roughly. It sizes the batches, and never changes a result."""
+
+
+class Driver:
+    """Runs one analysis on this machine's threads, by default one for each processor."""
+
+    def __init__(
+        self,
+        threads: int | None = None,
+        on_progress: Callable[[float], None] | None = None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> None:
+        self.threads: int = threads or numba.config.NUMBA_NUM_THREADS
+        self._on_progress = on_progress
+        self._cancelled = cancelled
+        self._done, self._stage_end = 0.0, 1.0
+
+    def replicate(self, resampling: Resampling, key: Key, replicates: int) -> Floats:
+        """A row of values for each replicate; this takes up the rest of the current stage."""
+        if replicates * resampling.n_values > MAX_REPLICATE_VALUES:
+            most = MAX_REPLICATE_VALUES // resampling.n_values
+            raise InputError(f'With this many measures, "replicates" can be at most {most:,}.')
+        values = np.empty((replicates, resampling.n_values))
+        seconds = replicates * resampling.nanoseconds * 1e-9
+        n_batches = self._threads_for(seconds) * math.ceil(seconds / BATCH_SECONDS / self.threads)
+        size = math.ceil(replicates / max(n_batches, math.ceil(seconds / BATCH_SECONDS)))
+
+        def fill(first: int) -> None:
+            resampling.kernel(key, first, values[first : first + size], *resampling.arguments)
+
+        start, span = self._done, self._stage_end - self._done
+        firsts = range(0, replicates, size)
+        for n_done, _ in enumerate(self.map(fill, firsts, seconds), start=1):
+            self._advance(start + span * n_done / len(firsts))
+        return values
+
+    def map(
+        self, work: Callable[[Item], Done], items: Sequence[Item], seconds: float
+    ) -> Iterator[Done]:
+        """Do `work` on each item, side by side if all of it takes `seconds` enough to pay."""
+
+        def unless_cancelled(item: Item) -> Done:
+            self._stop_if_cancelled()
+            return work(item)
+
+        threads = min(self._threads_for(seconds), len(items))
+        if threads <= 1:
+            yield from map(unless_cancelled, items)
+            return
+        with ThreadPoolExecutor(threads, thread_name_prefix="stats_engine") as pool:
+            yield from pool.map(unless_cancelled, items)
+
+    @contextmanager
+    def stage(self, share: float) -> Iterator[None]:
+        """Let what happens inside count for `share` of the progress still to be made."""
+        outer_end = self._stage_end
+        self._stage_end = self._done + share * (outer_end - self._done)
+        self._stop_if_cancelled()
+        yield
+        self._advance(self._stage_end)
+        self._stage_end = outer_end
+
+    def _threads_for(self, seconds: float) -> int:
+        return self.threads if seconds > THREADED_SECONDS else 1
+
+    def _advance(self, done: float) -> None:
+        self._done = min(max(done, self._done), 1.0)
+        if self._on_progress:
+            self._on_progress(self._done)
+
+    def _stop_if_cancelled(self) -> None:
+        if self._cancelled and self._cancelled():
+            raise Cancelled
+
+
+class Run:
+    """A method's handle on the analysis under way."""
+
+    def __init__(self, seed: int, driver: Driver) -> None:
+        self.seed = seed
+        self.driver = driver
+        self.cautions: list[Caution] = []
+
+    def warn(self, code: str, message: str) -> None:
+        self.cautions.append(Caution(code=code, message=message))
+
+    def replicate(self, resampling: Resampling, replicates: int, stream: int = 0) -> Floats:
+        """Resamplings that must be independent of each other, as groups are, differ in `stream`."""
+        key = Key(word(Key(word(Key(self.seed), 0)), stream))
+        return self.driver.replicate(resampling, key, replicates)
+
+    def track(self, items: Sequence[Item]) -> Iterator[Item]:
+        """Go through `items`, each an equal part of the progress still to be made."""
+        for n_done, item in enumerate(items):
+            with self.driver.stage(1 / (len(items) - n_done)):
+                yield item

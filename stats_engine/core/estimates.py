@@ -1,0 +1,72 @@
+"""Partial areas, operating points and bands, with their uncertainty from bootstrap replicates."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from scipy import special
+
+from stats_engine.core import intervals
+from stats_engine.core.curves import ROUNDING, sensitivities_at
+from stats_engine.core.driver import Run
+from stats_engine.core.kernels import Floats
+from stats_engine.core.measures import BAND_DISTANCE, Kind, Measure
+from stats_engine.core.ranking import Ranking
+from stats_engine.data.samples import Sample
+from stats_engine.results import Band, Estimate
+
+BAND_SPECIFICITIES = np.arange(100, -1, -1) / 100
+BAND_HEIGHTS = [Measure(Kind.SENSITIVITY, at) for at in BAND_SPECIFICITIES.tolist()]
+
+
+def bootstrap_estimate(
+    measure: Measure, sample: Sample, ranking: Ranking, replicates: Floats, level: float, run: Run
+) -> Estimate:
+    """The measure with its percentile interval, or with a stand-in where that has no width."""
+    estimate, se = measure.of(ranking.curve), float(replicates.std(ddof=1))
+    low, high = intervals.percentile(replicates, level)
+    if high - low > ROUNDING:
+        return Estimate(estimate=estimate, se=se, ci=(low, high))
+    n = {Kind.SENSITIVITY: ranking.n_cases, Kind.SPECIFICITY: ranking.n_controls}.get(measure.kind)
+    run.warn(
+        "degenerate_interval",
+        f"The bootstrap interval of the {measure.in_words} of {sample.title} has no width, so "
+        + ("Wilson's interval is given in its place." if n else "none is given."),
+    )
+    stand_in = intervals.wilson(estimate, n, level) if n else None
+    return Estimate(estimate=estimate, se=se if se > ROUNDING else 0, ci=stand_in)
+
+
+def rescaled(given: Estimate, slope: float, intercept: float = 0) -> Estimate:
+    """The same estimate on a scale that rises with it in a straight line."""
+    return Estimate(
+        estimate=intercept + slope * given.estimate,
+        se=given.se and slope * given.se,
+        ci=given.ci and (intercept + slope * given.ci[0], intercept + slope * given.ci[1]),
+    )
+
+
+def pointwise_band(replicates: Mapping[Measure, Floats], level: float) -> Band:
+    lower, upper = zip(
+        *(intervals.percentile(replicates[height], level) for height in BAND_HEIGHTS), strict=True
+    )
+    return Band(
+        specificity=BAND_SPECIFICITIES.tolist(), lower=list(lower), upper=list(upper), distance=None
+    )
+
+
+def simultaneous_band(ranking: Ranking, replicates: Mapping[Measure, Floats], level: float) -> Band:
+    """Campbell's (1994) band: the curve, moved by one distance up and left, and down and right."""
+    distance = float(np.quantile(replicates[BAND_DISTANCE], level))
+    if distance < ROUNDING:  # no replicate moved, so bound each class's distribution by itself
+        distance = float(special.kolmogi(1 - math.sqrt(level)))
+    up, across = distance / math.sqrt(ranking.n_cases), distance / math.sqrt(ranking.n_controls)
+    to_the_right = sensitivities_at(ranking.curve, np.maximum(BAND_SPECIFICITIES - across, 0))
+    to_the_left = sensitivities_at(ranking.curve, np.minimum(BAND_SPECIFICITIES + across, 1))
+    lower = np.where(BAND_SPECIFICITIES + across > 1, 0, np.maximum(to_the_left - up, 0))
+    return Band(
+        specificity=BAND_SPECIFICITIES.tolist(),
+        lower=lower.tolist(),
+        upper=np.minimum(to_the_right + up, 1).tolist(),
+        distance=distance,
+    )

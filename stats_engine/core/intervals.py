@@ -1,0 +1,77 @@
+"""Confidence intervals, by their textbook names."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from stats_engine.core.kernels import Floats
+
+Interval = tuple[float, float]
+
+
+@lru_cache(maxsize=256)
+def critical_value(level: float, df: float | None = None) -> float:
+    """The two-sided quantile of the normal distribution, or of Student's t."""
+    upper = (1 + level) / 2
+    return float(special.ndtri(upper) if df is None else special.stdtrit(df, upper))
+
+
+def wald(estimate: float, se: float, level: float, df: float | None = None) -> Interval:
+    reach = critical_value(level, df) * se
+    return estimate - reach, estimate + reach
+
+
+def clipped(interval: Interval) -> Interval:
+    return max(interval[0], 0.0), min(interval[1], 1.0)
+
+
+def logit(share: float, se: float, level: float) -> Interval:
+    """Wald's interval on the logit scale, for a share strictly between 0 and 1."""
+    low, high = wald(math.log(share / (1 - share)), se / (share * (1 - share)), level)
+    return float(special.expit(low)), float(special.expit(high))
+
+
+def wilson(share: float, n: int, level: float) -> Interval:
+    """Wilson's (1927) score interval for a proportion."""
+    z = critical_value(level)
+    centre = share + z * z / (2 * n)
+    reach = z * math.sqrt(max(share * (1 - share), 0) / n + z * z / (4 * n * n))
+    scale = 1 + z * z / n
+    return clipped((min((centre - reach) / scale, share), max((centre + reach) / scale, share)))
+
+
+def newcombe(auc: float, n_cases: int, n_controls: int, level: float) -> Interval:
+    """Newcombe's (2006, method 5) score interval for an AUC strictly between 0 and 1."""
+    from scipy.optimize import brentq  # slow to import, and only small samples need it
+
+    z, others = critical_value(level), (n_cases + n_controls) / 2 - 1
+
+    def beyond(theta: float) -> float:
+        inflation = 1 + others * ((1 - theta) / (2 - theta) + theta / (1 + theta))
+        variance = theta * (1 - theta) * inflation / (n_cases * n_controls)
+        return abs(auc - theta) - z * math.sqrt(variance)
+
+    return brentq(beyond, 0, auc, xtol=1e-14), brentq(beyond, auc, 1, xtol=1e-14)
+
+
+def percentile(replicates: Floats, level: float) -> Interval:
+    return _quantiles(replicates, (1 - level) / 2, (1 + level) / 2)
+
+
+def bca(estimate: float, replicates: Floats, acceleration: float, level: float) -> Interval:
+    """Efron's (1987) bias-corrected and accelerated interval."""
+    n = replicates.size
+    below = (np.count_nonzero(replicates < estimate) + np.count_nonzero(replicates <= estimate)) / 2
+    bias = special.ndtri(min(max(below, 0.5), n - 0.5) / n)
+    ends = bias + critical_value(level) * np.array([-1, 1])
+    # Past the pole of the correction the end is the most extreme replicate.
+    return _quantiles(
+        replicates, *special.ndtr(bias + ends / np.maximum(1 - acceleration * ends, 1e-9))
+    )
+
+
+def _quantiles(values: Floats, low: float, high: float) -> Interval:
+    lower, upper = np.quantile(values, [low, high]).tolist()
+    return lower, upper

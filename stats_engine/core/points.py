@@ -1,0 +1,74 @@
+"""A curve as it is reported: thinned, in shares, with cutoffs in the marker's own units."""
+
+import numpy as np
+
+from stats_engine.core.curves import Curve, thin
+from stats_engine.core.kernels import Floats, Positions, kernel
+from stats_engine.core.ranking import Ranking
+from stats_engine.labels import label_text
+from stats_engine.results import CurvePoints, Estimate, PrecisionRecall
+from stats_engine.spec import Marker
+
+
+def curve_points(ranking: Ranking, marker: Marker, max_points: int) -> CurvePoints:
+    kept = thin(ranking.curve, max_points)
+    sensitivity, specificity = operating_points(ranking.curve, kept)
+    return CurvePoints(
+        rule=rule(marker, "cutoff"),
+        cutoffs=[None, *cutoffs(ranking, marker, kept[1:-1]), None],  # type: ignore[arg-type]
+        sensitivity=sensitivity.tolist(),
+        specificity=specificity.tolist(),
+        n_points=ranking.curve.tp.size,
+        thinned=kept.size < ranking.curve.tp.size,
+    )
+
+
+def precision_recall_points(
+    curve: CurvePoints, prevalence: float, average_precision: Estimate
+) -> PrecisionRecall:
+    true = prevalence * np.array(curve.sensitivity[1:])
+    false = (1 - prevalence) * (1 - np.array(curve.specificity[1:]))
+    return PrecisionRecall(
+        cutoffs=curve.cutoffs[1:],
+        recall=curve.sensitivity[1:],
+        precision=(true / (true + false)).tolist(),
+        baseline=prevalence,
+        average_precision=average_precision,
+    )
+
+
+def rule(marker: Marker, cutoff: str) -> str:
+    """In words, who is called positive."""
+    sign = "<" if marker.direction == "lower" else ">"
+    return f"{marker.name} {sign}{'=' if marker.levels else ''} {cutoff}"
+
+
+def cutoffs(ranking: Ranking, marker: Marker, inner_points: Positions) -> list[float] | list[str]:
+    """Midpoints between neighbouring values, or for grades the last one called positive."""
+    sign = -1.0 if marker.direction == "lower" else 1.0
+    if marker.levels:
+        places = sign * ranking.scores[inner_points - 1]
+        return [label_text(marker.levels[int(place)]) for place in places]
+    values: list[float] = midpoints(ranking.scores, inner_points, sign).tolist()
+    return values
+
+
+@kernel
+def operating_points(curve: Curve, points: Positions) -> tuple[Floats, Floats]:
+    tp, fp = curve
+    sensitivity, specificity = np.empty(points.size), np.empty(points.size)
+    for i in range(points.size):
+        sensitivity[i] = tp[points[i]] / tp[-1]
+        specificity[i] = (fp[-1] - fp[points[i]]) / fp[-1]
+    return sensitivity, specificity
+
+
+@kernel
+def midpoints(scores: Floats, inner_points: Positions, sign: float) -> Floats:
+    values = np.empty(inner_points.size)
+    for i in range(inner_points.size):
+        positive, negative = scores[inner_points[i] - 1], scores[inner_points[i]]
+        middle = positive / 2 + negative / 2  # their sum could overflow
+        # Between neighbouring floats there is none; adding 0 turns -0 into 0.
+        values[i] = sign * (middle if negative < middle < positive else negative) + 0.0
+    return values

@@ -1,0 +1,58 @@
+"""Tests on estimates that are close to normal, and the adjustment for making many."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from scipy import special
+
+from stats_engine.core.kernels import Floats
+from stats_engine.options import Alternative
+from stats_engine.results import NO_TEST, Pair, Test
+
+ZERO_SE = 1e-12
+
+AnyPair = TypeVar("AnyPair", bound=Pair)
+
+
+def wald_test(statistic: float, alternative: Alternative, df: float | None = None) -> Test:
+    """Refer a statistic to the normal distribution, or to Student's t."""
+    tail = {"less": statistic, "greater": -statistic, "two_sided": -abs(statistic)}[alternative]
+    p = float(special.ndtr(tail) if df is None else special.stdtr(df, tail))
+    return Test(statistic=statistic, df=df, p_value=2 * p if alternative == "two_sided" else p)
+
+
+def welch_df(variances: tuple[float, float], sizes: tuple[int, int]) -> float:
+    """Satterthwaite's degrees of freedom for the sum of two estimated variances."""
+    (v, w), (m, n) = variances, sizes
+    return (v + w) ** 2 / (v * v / (m - 1) + w * w / (n - 1))
+
+
+def all_equal_test(estimates: Sequence[float], covariance: Floats) -> Test:
+    """Wald's chi-square test that all estimates are equal, with df the rank of their contrasts."""
+    contrasts = estimates[0] - np.array(estimates[1:])
+    spread = covariance[0, 0] - covariance[1:, :1] - covariance[:1, 1:] + covariance[1:, 1:]
+    variances, axes = np.linalg.eigh(spread)
+    along = (contrasts @ axes).tolist()
+    least = max(1e-10 * variances[-1], ZERO_SE**2)
+    terms = [x * x / v for x, v in zip(along, variances.tolist(), strict=True) if v > least]
+    if not terms:
+        return NO_TEST if contrasts.any() else Test(statistic=0, df=0, p_value=1)
+    statistic = sum(terms)
+    return Test(statistic=statistic, df=len(terms), p_value=special.chdtrc(len(terms), statistic))
+
+
+def with_holm(pairs: Sequence[AnyPair]) -> list[AnyPair]:
+    adjusted = holm([pair.test.p_value for pair in pairs])
+    return [
+        pair.model_copy(update={"p_adjusted": p}) for pair, p in zip(pairs, adjusted, strict=True)
+    ]
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) adjustment. A test without a p-value still counts as one that was made."""
+    adjusted: list[float | None] = [None] * len(p_values)
+    running = 0.0
+    for rank, (p, i) in enumerate(sorted((p, i) for i, p in enumerate(p_values) if p is not None)):
+        adjusted[i] = running = max(running, min(1.0, (len(p_values) - rank) * p))
+    return adjusted

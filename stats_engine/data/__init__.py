@@ -1,0 +1,1 @@
+"""From a frame and a spec to clean arrays that point the right way."""

@@ -1,0 +1,99 @@
+"""One column, read as labels or as a marker's scores."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stats_engine.errors import InputError, listed, quoted
+from stats_engine.labels import label_key, label_text
+from stats_engine.spec import Marker
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A column of labels. Work on the few distinct ones, then `spread` it over the rows."""
+
+    codes: NDArray[np.intp]
+    """Each row's place in `keys`; -1 where the cell is missing."""
+    keys: list[str]
+    """The key of each distinct cell; empty for a blank one."""
+    spellings: dict[str, str]
+    """How each label is shown, by key."""
+
+    def spread(self, by_key: dict[str, int], otherwise: int) -> NDArray[np.int32]:
+        values = [by_key.get(key, otherwise) for key in self.keys]
+        return np.array([*values, otherwise], dtype=np.int32).take(self.codes)
+
+
+def read_labels(column: "pd.Series[object]") -> Labelled:
+    codes, distinct = _factorize(column)
+    texts = [label_text(cell) for cell in distinct]
+    # Sorted, so that the spelling shown does not depend on the order of the rows.
+    spellings = {text.casefold(): text for text in sorted(texts, reverse=True) if text}
+    return Labelled(codes, [text.casefold() for text in texts], spellings)
+
+
+def read_scores(column: "pd.Series[object]", marker: Marker) -> NDArray[np.float64]:
+    """The marker's values, turned so that higher suggests the condition; NaN where missing."""
+    if marker.direction == "both":
+        raise InputError(
+            f'Marker {quoted(marker.name)} has "direction": "both", '
+            'but this method needs "higher" or "lower".'
+        )
+    if marker.levels:
+        values = _level_positions(column, marker)
+    elif column.dtype.kind in "biuf":
+        values = np.asarray(column.values, dtype=np.float64)
+    else:
+        codes, distinct = _factorize(column)
+        values = np.array([*(_number(cell, marker) for cell in distinct), np.nan]).take(codes)
+    if np.count_nonzero(infinite := np.isinf(values)):
+        raise InputError(
+            f"Column {quoted(marker.column)} holds the infinite value "
+            f"{quoted(values[infinite][0])}. Replace it with a number, or leave the cell empty."
+        )
+    return -values if marker.direction == "lower" else values
+
+
+def _factorize(column: "pd.Series[object]") -> tuple[NDArray[np.intp], list[object]]:
+    try:
+        codes, distinct = pd.factorize(column.values)
+    except (TypeError, NotImplementedError):
+        raise InputError(f"Column {quoted(column.name)} holds lists or objects.") from None
+    return codes, distinct.tolist()
+
+
+def _level_positions(column: "pd.Series[object]", marker: Marker) -> NDArray[np.float64]:
+    levels = marker.levels or []
+    positions = {label_key(level): position for position, level in enumerate(levels)}
+    labels = read_labels(column)
+    if strays := [text for key, text in labels.spellings.items() if key not in positions]:
+        raise InputError(
+            f"Column {quoted(marker.column)} holds {listed(sorted(strays))}, "
+            f'which its "levels" lack: {listed(levels)}.'
+        )
+    by_row = labels.spread(positions, otherwise=-1)
+    return np.where(by_row < 0, np.nan, by_row)
+
+
+def _number(cell: object, marker: Marker) -> float:
+    if isinstance(cell, Real | Decimal):
+        return float(cell)
+    text = label_text(cell)
+    if not text:
+        return math.nan
+    try:
+        # Python reads "nan" and "1_0" as numbers; a laboratory means something else.
+        if "_" not in text and not math.isnan(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise InputError(
+        f"Column {quoted(marker.column)} holds text, such as {quoted(text)}. If these are grades, "
+        'give the marker "levels", lowest first; otherwise correct the cell or leave it empty.'
+    )

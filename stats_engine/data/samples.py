@@ -1,0 +1,202 @@
+"""The layouts of data with a binary truth: markers apart, markers paired, or groups."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stats_engine.data.columns import read_labels, read_scores
+from stats_engine.data.truth import Truth, read_truth
+from stats_engine.errors import InputError, quoted
+from stats_engine.labels import in_label_order
+from stats_engine.results import Caution, Classes
+from stats_engine.spec import Marker, Spec
+
+MAX_GROUPS = 100
+MAX_COMPARED = 100
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One marker's scores in cases and in controls. Higher suggests the condition."""
+
+    marker: Marker
+    cases: NDArray[np.float64]
+    controls: NDArray[np.float64]
+    n_rows: int
+    """Before exclusions."""
+    group: str | None = None
+
+    def __post_init__(self) -> None:
+        if min(self.cases.size, self.controls.size) < 2:
+            raise InputError(
+                f"{self.title} has {self.cases.size} case(s) and {self.controls.size} control(s) "
+                "with a usable value, but at least 2 of each are needed."
+            )
+
+    @property
+    def name(self) -> str:
+        return self.group or self.marker.name
+
+    @property
+    def title(self) -> str:
+        """How a message names it."""
+        within = f" in group {quoted(self.group)}" if self.group else ""
+        return quoted(self.marker.name) + within
+
+    @property
+    def n_excluded(self) -> int:
+        return self.n_rows - self.cases.size - self.controls.size
+
+
+class Data(ABC):
+    """What a method receives. Its annotation names the subclass that prepares it."""
+
+    roles: ClassVar[tuple[str, ...]] = ()
+    """The keys that the spec's `columns` may have."""
+
+    @classmethod
+    @abstractmethod
+    def prepare(cls, frame: pd.DataFrame, spec: Spec) -> Self:
+        """Check the frame against the spec, and raise InputError for what cannot be analysed."""
+
+    @property
+    @abstractmethod
+    def sizes(self) -> list[int]:
+        """The number of rows in each sample."""
+
+    @property
+    @abstractmethod
+    def cautions(self) -> list[Caution]:
+        """What preparing the data gave reason to warn of."""
+
+
+@dataclass(frozen=True)
+class BinaryData(Data):
+    """Each marker on its own rows, or one marker in each group."""
+
+    roles = ("group",)
+
+    classes: Classes
+    samples: list[Sample]
+    n_ungrouped: int = 0
+    n_lacking: dict[str, int] | None = None
+    """Where rows were dropped to keep markers paired: how many each marker lacked."""
+
+    @classmethod
+    def prepare(cls, frame: pd.DataFrame, spec: Spec) -> Self:
+        if not spec.markers:
+            raise InputError(f'Method {quoted(spec.method)} needs "markers".')
+        truth = read_truth(frame, spec)
+        group = spec.columns.get("group")
+        if group is None:
+            return cls._of_markers(frame, spec.markers, truth)
+        if len(spec.markers) > 1 or not isinstance(group, str):
+            raise InputError('With "columns.group", give one marker and one group column.')
+        return cls._of_groups(frame, spec.markers[0], truth, group)
+
+    @classmethod
+    def _of_markers(cls, frame: pd.DataFrame, markers: list[Marker], truth: Truth) -> Self:
+        samples = []
+        for marker in markers:
+            cases, controls = _by_class(frame, marker, truth)
+            samples.append(Sample(marker, _present(cases), _present(controls), len(frame)))
+        return cls(truth.classes, samples)
+
+    @classmethod
+    def _of_groups(cls, frame: pd.DataFrame, marker: Marker, truth: Truth, column: str) -> Self:
+        labels = read_labels(frame[column])
+        names = in_label_order(list(labels.spellings.values()))
+        if not 1 <= len(names) <= MAX_GROUPS:
+            raise InputError(
+                f"The group column {quoted(column)} has {len(names):,} labels; "
+                f"it needs at least one, and the limit is {MAX_GROUPS}."
+            )
+        groups = labels.spread({name.casefold(): i for i, name in enumerate(names)}, otherwise=-1)
+        n_ungrouped, *n_rows = np.bincount(groups + 1, minlength=len(names) + 1).tolist()
+        cases, controls = _by_class(frame, marker, truth)
+        of_cases, of_controls = groups[truth.case_rows], groups[truth.control_rows]
+        samples = [
+            Sample(
+                marker,
+                _present(cases[of_cases == i]),
+                _present(controls[of_controls == i]),
+                n_rows[i],
+                group=name,
+            )
+            for i, name in enumerate(names)
+        ]
+        return cls(truth.classes, samples, n_ungrouped)
+
+    @property
+    def grouped(self) -> bool:
+        return self.samples[0].group is not None
+
+    @property
+    def sizes(self) -> list[int]:
+        return [sample.cases.size + sample.controls.size for sample in self.samples]
+
+    @property
+    def cautions(self) -> list[Caution]:
+        if not self.n_lacking:
+            return []
+        losses = ", ".join(f"{quoted(name)} lacks {n:,}" for name, n in self.n_lacking.items())
+        message = (
+            "Subjects who lack any marker were left out for all, so that the comparison "
+            f"describes the same people ({losses})."
+        )
+        return [Caution(code="incomplete_pairs", message=message)]
+
+
+class ComparedData(BinaryData):
+    """Two or more markers on the same rows, or one marker in two or more groups."""
+
+    @classmethod
+    def prepare(cls, frame: pd.DataFrame, spec: Spec) -> Self:
+        if len(spec.markers) > MAX_COMPARED:
+            raise InputError(f'At most {MAX_COMPARED} "markers" can be compared at once.')
+        data = super().prepare(frame, spec)
+        if len(data.samples) < 2:
+            raise InputError(
+                'A comparison needs two or more "markers", '
+                'or one marker and a "columns.group" with two or more groups.'
+            )
+        return data
+
+    @classmethod
+    def _of_markers(cls, frame: pd.DataFrame, markers: list[Marker], truth: Truth) -> Self:
+        by_marker = [_by_class(frame, marker, truth) for marker in markers]
+        cases, controls = (np.array(scores) for scores in zip(*by_marker, strict=True))
+        case_gaps, control_gaps = np.isnan(cases), np.isnan(controls)
+        n_lacking = {}
+        if np.count_nonzero(case_gaps) or np.count_nonzero(control_gaps):
+            cases = cases.compress(~case_gaps.any(axis=0), axis=1)
+            controls = controls.compress(~control_gaps.any(axis=0), axis=1)
+            gaps = np.hstack([case_gaps, control_gaps])
+            counts = gaps[:, ~gaps.all(axis=0)].sum(axis=1).tolist()
+            n_lacking = {marker.name: n for marker, n in zip(markers, counts, strict=True) if n}
+        if n_lacking and min(cases.shape[1], controls.shape[1]) < 2:
+            raise InputError(
+                f"Only {cases.shape[1]} case(s) and {controls.shape[1]} control(s) have every "
+                f"marker, but at least 2 of each are needed; "
+                f"{quoted(max(n_lacking, key=n_lacking.__getitem__))} lacks the most."
+            )
+        samples = [
+            Sample(marker, cases[i], controls[i], len(frame)) for i, marker in enumerate(markers)
+        ]
+        return cls(truth.classes, samples, n_lacking=n_lacking)
+
+
+def _by_class(
+    frame: pd.DataFrame, marker: Marker, truth: Truth
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    scores = read_scores(frame[marker.column], marker)
+    return scores[truth.case_rows], scores[truth.control_rows]
+
+
+def _present(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    missing = np.isnan(scores)
+    return scores[~missing] if np.count_nonzero(missing) else scores

@@ -1,0 +1,72 @@
+"""Who is a case, and who a control."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stats_engine.data.columns import read_labels
+from stats_engine.errors import InputError, listed, quoted
+from stats_engine.labels import in_label_order, label_key
+from stats_engine.results import Classes
+from stats_engine.spec import Reference, Spec, as_list
+
+SELF_EXPLAINING = {"1": "0", "true": "false", "yes": "no"}
+CASE, CONTROL, NEITHER = 1, 0, -1
+
+
+@dataclass(frozen=True)
+class Truth:
+    classes: Classes
+    case_rows: NDArray[np.intp]
+    control_rows: NDArray[np.intp]
+
+
+def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
+    reference = spec.reference
+    if reference is None:
+        raise InputError(f'Method {quoted(spec.method)} needs a "reference": the true diagnosis.')
+    if reference.kind != "binary":
+        raise InputError(
+            f'Method {quoted(spec.method)} needs a "reference" of kind "binary", '
+            f"not {quoted(reference.kind)}."
+        )
+    labels = read_labels(frame[reference.column])
+    positive, negative = _split_labels(reference, labels.spellings)
+    roles = dict.fromkeys(positive, CASE) | dict.fromkeys(negative, CONTROL)
+    by_row = labels.spread(roles, otherwise=NEITHER)
+    classes = Classes(
+        column=reference.column,
+        positive=[labels.spellings[key] for key in positive],
+        negative=[labels.spellings[key] for key in negative],
+    )
+    return Truth(classes, (by_row == CASE).nonzero()[0], (by_row == CONTROL).nonzero()[0])
+
+
+def _split_labels(reference: Reference, found: dict[str, str]) -> tuple[list[str], list[str]]:
+    """The keys of the positive labels, and of the negative ones."""
+
+    def refusal(cause: str) -> InputError:
+        labels = listed(in_label_order(list(found.values())))
+        return InputError(f"{cause} Labels found in column {quoted(reference.column)}: {labels}.")
+
+    def declared(role: str) -> list[str]:
+        labels = as_list(getattr(reference, role))
+        if absent := [label for label in labels if label_key(label) not in found]:
+            raise refusal(f'The "{role}" label {listed(absent)} never occurs.')
+        return list(dict.fromkeys(label_key(label) for label in labels))
+
+    positive, negative = declared("positive"), declared("negative")
+    if not positive:
+        obvious = [yes for yes, no in SELF_EXPLAINING.items() if found.keys() <= {yes, no}]
+        if not obvious or obvious[0] in negative:
+            also = ', and the controls in "negative"' if len(found) > 2 and not negative else ""
+            raise refusal(f'Name the label of the condition in the reference\'s "positive"{also}.')
+        positive = [key for key in obvious if key in found]
+    if not negative and len(found) > 2:
+        raise refusal(
+            'With more than two labels, name the controls in the reference\'s "negative"; '
+            "rows with other labels are then excluded."
+        )
+    return positive, negative or [key for key in found if key not in positive]

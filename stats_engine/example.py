@@ -1,0 +1,33 @@
+"""A small made-up study, on which every method's examples run."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+N_ROWS = 120
+REFERENCE = {"column": "outcome", "positive": "sick"}
+RESERVE = {"column": "reserve", "direction": "lower"}
+GRADE = {"column": "grade", "levels": ["none", "mild", "moderate", "severe"]}
+
+
+def example_table() -> pd.DataFrame:
+    """Two assays whose curves cross, a marker that falls with disease, a grade and a site."""
+    row = np.arange(N_ROWS)
+    sick = row % 3 == 0
+
+    def noise(prime: int) -> np.ndarray:
+        # Multiples of a root look random, and stay the same in every release of numpy.
+        return np.asarray(special.ndtri((row + 1) ** 2 * np.sqrt(prime) % 1))
+
+    severity = noise(2) + 1.2 * sick
+    reserve = np.round(70 - 8 * (0.6 * severity + 0.8 * noise(5)))
+    return pd.DataFrame(
+        {
+            "outcome": np.where(sick, "sick", "well"),
+            "assay": np.round(np.exp(severity / 2), 2),
+            "rival": np.round(10 + np.where(sick, 2.5 + 3.5 * noise(3), noise(3)), 3),
+            "reserve": np.where(row % 25 == 7, np.nan, reserve),
+            "grade": np.take(GRADE["levels"], np.digitize(severity + noise(7), [-0.5, 0.7, 1.9])),
+            "site": np.where(row % 5 < 2, "north", "south"),
+        }
+    )

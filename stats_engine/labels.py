@@ -1,0 +1,51 @@
+"""When two labels, or two column names, are the same."""
+
+from collections.abc import Sequence
+from numbers import Integral
+
+import numpy as np
+
+from stats_engine.errors import InputError, listed, quoted, unknown
+
+
+def label_text(label: object) -> str:
+    """A label as people write it: `1` and not `1.0`, without surrounding space."""
+    if isinstance(label, str):
+        return label.strip()
+    if isinstance(label, bool | np.bool_):
+        return "true" if label else "false"
+    if isinstance(label, float | np.floating) and label.is_integer():
+        return str(int(label))
+    return str(int(label)) if isinstance(label, Integral) else str(label)
+
+
+def label_key(label: object) -> str:
+    """Labels with one key are one label: letter case and surrounding space do not count."""
+    return label_text(label).casefold()
+
+
+def in_label_order(labels: Sequence[str]) -> list[str]:
+    """By value when all labels are numbers, else as text."""
+    try:
+        return sorted(labels, key=lambda label: (float(label), label))
+    except ValueError:
+        return sorted(labels, key=str.casefold)
+
+
+class ColumnNames:
+    """Finds the column that a user meant."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._by_key: dict[str, list[str]] = {}
+        for name in names:
+            self._by_key.setdefault(name.strip().casefold(), []).append(name)
+
+    def find(self, wanted: str) -> str:
+        alike = self._by_key.get(wanted.strip().casefold(), [])
+        fitting = [name for name in alike if name == wanted] or alike
+        if not fitting:
+            everything = [name for names in self._by_key.values() for name in names]
+            raise InputError(unknown("column", wanted, everything))
+        if len(fitting) > 1:
+            raise InputError(f"{quoted(wanted)} fits several columns: {listed(fitting)}.")
+        return fitting[0]

@@ -1,0 +1,1 @@
+"""Does one marker, or one group, do better than another?"""

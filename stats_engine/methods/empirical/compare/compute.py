@@ -1,0 +1,196 @@
+"""The statistics of `compare`."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from stats_engine.core import permutation
+from stats_engine.core.auc import auc_entry
+from stats_engine.core.bootstrap import bootstrap
+from stats_engine.core.crossing import Profile, crossing, profile
+from stats_engine.core.differences import Difference, correlation, difference_se
+from stats_engine.core.driver import Run
+from stats_engine.core.estimates import bootstrap_estimate
+from stats_engine.core.kernels import Floats
+from stats_engine.core.measures import AUC, Measure
+from stats_engine.core.placements import covariance, delong_covariance, placements
+from stats_engine.core.ranking import SECONDS_PER_ROW, Ranking, rank, rank_subjects
+from stats_engine.core.significance import all_equal_test, welch_df, with_holm
+from stats_engine.data.samples import ComparedData, Sample
+from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.empirical.compare.describe import describe
+from stats_engine.methods.empirical.compare.schema import (
+    PERMUTING,
+    ComparedEntry,
+    ComparedPair,
+    CompareOptions,
+    CompareResult,
+)
+from stats_engine.registry import method
+from stats_engine.results import Test
+
+PAIRED = {"reference": REFERENCE, "markers": ["assay", "rival", RESERVE]}
+UNPAIRED = {"reference": REFERENCE, "markers": [GRADE], "columns": {"group": "site"}}
+EXAMPLES = [
+    *(
+        {**layout, "options": {"test": test}}
+        for layout in (PAIRED, UNPAIRED)
+        for test in ("delong", "bootstrap", *PERMUTING)
+    ),
+    {**PAIRED, "options": {"measure": "sensitivity", "at_specificity": 0.9, "ci": "bca"}},
+    {**PAIRED, "options": {"measure": "partial_auc", "partial": {"specificity": [0.8, 1]}}},
+    {**UNPAIRED, "options": {"hypothesis": "non_inferiority", "margin": 0.1}},
+]
+
+
+class Contender(NamedTuple):
+    """One marker or group, ranked."""
+
+    sample: Sample
+    ranking: Ranking
+    profile: Profile
+
+
+@method("compare", version=1, describe=describe, examples=EXAMPLES)
+def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareResult:
+    """Does one marker beat another on the same subjects, or one marker differ between groups?
+
+    DeLong, DeLong and Clarke-Pearson (1988), the bootstrap, or a permutation test.
+    """
+    paired = not data.grouped
+    contenders = _rank_all(data, run)
+    bootstrap_share = 0.5 if options.test in PERMUTING else 0.9
+    with run.driver.stage(bootstrap_share if options.resampled else 0):
+        drawn = _bootstrap_all([each.ranking for each in contenders], paired, options, run)
+    entries = [_entry(*each, options, run) for each in zip(contenders, drawn, strict=True)]
+    estimates = [entry.measure.estimate for entry in entries]
+    spread = _covariance(contenders, drawn, paired, options)
+    pairs = []
+    for i, j in run.track(list(combinations(range(len(contenders)), 2))):
+        moments = spread.item(i, i), spread.item(j, j), spread.item(i, j)
+        pairs.append(
+            _pair(contenders[i], contenders[j], estimates[i] - estimates[j], moments, options, run)
+        )
+    joint = options.test not in PERMUTING and not options.margin
+    return CompareResult(
+        reference=data.classes,
+        paired=paired,
+        markers=entries if paired else None,
+        groups=None if paired else entries,
+        n_ungrouped=data.n_ungrouped,
+        pairs=with_holm(pairs),
+        global_test=all_equal_test(estimates, spread) if joint else None,
+    )
+
+
+def _rank_all(data: ComparedData, run: Run) -> list[Contender]:
+    def contender(sample: Sample) -> Contender:
+        ranking = (rank if data.grouped else rank_subjects)(sample.cases, sample.controls)
+        return Contender(sample, ranking, profile(ranking.curve, placements(ranking)))
+
+    return list(run.driver.map(contender, data.samples, sum(data.sizes) * SECONDS_PER_ROW))
+
+
+def _bootstrap_all(
+    rankings: list[Ranking], paired: bool, options: CompareOptions, run: Run
+) -> list[dict[Measure, Floats]]:
+    if paired:
+        return bootstrap(rankings, options.resampled, options.replicates, run)
+    return [
+        bootstrap([ranking], options.resampled, options.replicates, run, stream)[0]
+        for stream, ranking in enumerate(run.track(rankings))
+    ]
+
+
+def _entry(
+    contender: Contender, drawn: dict[Measure, Floats], options: CompareOptions, run: Run
+) -> ComparedEntry:
+    sample, ranking, _ = contender
+    entry = auc_entry(sample, ranking, options, drawn.get(AUC), run)
+    measure, estimate = options.compared, entry.auc
+    if measure != AUC:
+        estimate = bootstrap_estimate(measure, sample, ranking, drawn[measure], options.level, run)
+    return ComparedEntry(**vars(entry), measure=estimate)
+
+
+def _covariance(
+    contenders: list[Contender],
+    drawn: list[dict[Measure, Floats]],
+    paired: bool,
+    options: CompareOptions,
+) -> Floats:
+    if options.test == "bootstrap":
+        spread = covariance(np.array([replicates[options.compared] for replicates in drawn]))
+        return spread if paired else np.diag(spread.diagonal())
+    placed = [contender.profile.placements for contender in contenders]
+    if paired:
+        return delong_covariance(placed)
+    return np.diag([delong_covariance([group]).item() for group in placed])
+
+
+def _pair(
+    first: Contender,
+    second: Contender,
+    value: float,
+    moments: tuple[float, float, float],
+    options: CompareOptions,
+    run: Run,
+) -> ComparedPair:
+    """`moments` are the two estimates' variances, and their covariance."""
+    paired = first.sample.group is None
+    se, df = difference_se(*moments), None
+    if se and not paired and options.test != "bootstrap":
+        df = welch_df(moments[:2], (first.ranking.n_total, second.ranking.n_total))
+    difference, margin_met = Difference(value, se, df), None
+    if options.test in PERMUTING:
+        test = _permutation_test(first.ranking, second.ranking, paired, options, run)
+    elif options.margin:
+        test, margin_met = difference.margin_test(options.hypothesis, options.margin, options.level)
+    else:
+        test = difference.test(options.alternative)
+    _warn_of_pair(first, second, difference, paired, run)
+    return ComparedPair(
+        first=first.sample.name,
+        second=second.sample.name,
+        difference=difference.estimate(options.level),
+        test=test,
+        p_adjusted=None,
+        correlation=correlation(*moments) if paired else None,
+        margin_met=margin_met,
+    )
+
+
+def _permutation_test(
+    first: Ranking, second: Ranking, paired: bool, options: CompareOptions, run: Run
+) -> Test:
+    whole_curves = options.test == "venkatraman"
+    if not paired:
+        observed, resampling = permutation.unpaired(first, second, whole_curves=whole_curves)
+    elif whole_curves:
+        observed, resampling = permutation.paired_venkatraman(first, second)
+    else:
+        observed, resampling = permutation.paired_auc(first, second)
+    replicates = run.replicate(resampling, options.replicates)
+    p_value = permutation.p_value(observed, replicates, options.alternative)
+    return Test(statistic=observed, df=None, p_value=p_value)
+
+
+def _warn_of_pair(
+    first: Contender, second: Contender, difference: Difference, paired: bool, run: Run
+) -> None:
+    if not difference.se:
+        run.warn(
+            "zero_variance",
+            f"The difference between {first.sample.title} and {second.sample.title} has no "
+            "sampling variance, as when two markers rank everybody alike, so it has no interval.",
+        )
+    specificity, lead = crossing(first.profile, second.profile, paired)
+    if lead:
+        above, below = (first, second) if lead > 0 else (second, first)
+        run.warn(
+            "curves_cross",
+            f"The curves cross: {above.sample.title} leads at specificities above about "
+            f"{specificity:g}, and {below.sample.title} below. The AUC averages over both parts; "
+            'consider the measure "partial_auc" or the test "venkatraman".',
+        )

@@ -1,0 +1,214 @@
+"""`compare` in words, tables and charts."""
+
+import math
+from collections.abc import Iterator
+
+from stats_engine.methods.empirical.compare.schema import (
+    PERMUTING,
+    ComparedPair,
+    CompareOptions,
+    CompareResult,
+)
+from stats_engine.presentation import aucs, words
+from stats_engine.presentation.curve_charts import roc_chart
+from stats_engine.presentation.forest import forest_chart
+from stats_engine.presentation.model import Presentation, Table
+from stats_engine.results import Estimate
+from stats_engine.spec import Spec
+
+TESTS = {
+    ("delong", True): "the paired test of DeLong et al. (1988)",
+    ("delong", False): "the unpaired test of DeLong et al. (1988), referred to Student's t",
+    ("bootstrap", True): "a paired z test on the bootstrap standard error of the difference",
+    ("bootstrap", False): "an unpaired z test on the bootstrap standard error of the difference",
+    ("permutation", True): "a test that swaps each subject's two ranks (Bandos et al. 2005)",
+    ("permutation", False): "a test that shuffles the groups among cases and among controls",
+    ("venkatraman", True): "the paired permutation test of Venkatraman and Begg (1996)",
+    ("venkatraman", False): "the unpaired permutation test of Venkatraman (2000)",
+}
+NOT_EQUIVALENCE = "That does not show equivalence, which takes a margin."
+
+
+def describe(result: CompareResult, options: CompareOptions, spec: Spec) -> Presentation:
+    entries = result.markers or result.groups or []
+    tables = [aucs.auc_table(entries, spec, options.level), _pairs_table(result, options)]
+    if options.measure != "auc":
+        tables.insert(1, _measure_table(result, options, spec))
+    margins = [-options.margin] if options.margin else []
+    if options.margin and options.hypothesis == "equivalence":
+        margins.append(options.margin)
+    return Presentation(
+        headline=_headline(result, options),
+        tables=tables,
+        charts=[
+            roc_chart(entries, options.level, partial=options.partial),
+            forest_chart(result.pairs, options.compared.in_words, options.level, margins),
+        ],
+        methods=words.paragraph(
+            aucs.design_sentences(result.reference, entries, spec),
+            aucs.interval_sentence(entries, options.level),
+            *_method_sentences(result, options, spec),
+        ),
+    )
+
+
+def _headline(result: CompareResult, options: CompareOptions) -> str:
+    if options.margin:
+        return _margin_headline(result.pairs, options)
+    measure, alpha = options.compared.in_words, 1 - options.level
+    found = [
+        pair for pair in result.pairs if pair.p_adjusted is not None and pair.p_adjusted < alpha
+    ]
+    whole_curves = options.test == "venkatraman"
+    if len(result.pairs) == 1:
+        [pair] = result.pairs
+        return _one_pair_headline(pair, bool(found), options)
+    n_pairs = f"After allowing for {len(result.pairs):,} comparisons"
+    if not found:
+        what = "curves differ" if whole_curves else f"one has a higher {measure} than another"
+        return f"{n_pairs}, the data do not show that {what}. {NOT_EQUIVALENCE}"
+    if whole_curves:
+        curves = words.series([f"{pair.first} against {pair.second}" for pair in found])
+        return f"{n_pairs}, the curves differ for {curves}."
+    leads = [
+        f"{ahead} beats {behind} by {words.with_interval(lead, options.level)}"
+        for ahead, behind, lead in map(_leader_first, found)
+    ]
+    rest = " No other difference is established." if len(found) < len(result.pairs) else ""
+    return f"{n_pairs}, in {measure} {words.series(leads, most=4)}.{rest}"
+
+
+def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions) -> str:
+    measure = options.compared.in_words
+    p = "no test is possible" if pair.test.p_value is None else words.p_clause(pair.test.p_value)
+    difference = (
+        f"The {measure} of {pair.first} minus that of {pair.second} is "
+        f"{words.with_interval(pair.difference, options.level)}"
+    )
+    if options.test == "venkatraman":
+        verdict = "differ" if found else "are not shown to differ"
+        return f"The curves of {pair.first} and {pair.second} {verdict} ({p}). {difference}."
+    if not found:
+        question = {
+            "two_sided": "which is higher",
+            "greater": f"that {pair.first} is higher",
+            "less": f"that {pair.first} is lower",
+        }[options.alternative]
+        return f"{difference}: the data do not show {question} ({p}). {NOT_EQUIVALENCE}"
+    ahead, behind, lead = _leader_first(pair)
+    by = words.with_interval(lead, options.level)
+    return f"{ahead} has a higher {measure} than {behind}, by {by}; {p}."
+
+
+def _margin_headline(pairs: list[ComparedPair], options: CompareOptions) -> str:
+    relation = "equivalent" if options.hypothesis == "equivalence" else "non-inferior"
+    claim = f"{relation} in {options.compared.in_words}, with a margin of {options.margin:g}"
+    if len(pairs) > 1:
+        met = [f"{pair.first} to {pair.second}" for pair in pairs if pair.margin_met]
+        return (
+            f"Shown to be {claim}: {words.series(met) or 'no pair'}. These {len(pairs):,} "
+            "verdicts rest on unadjusted intervals; see the adjusted p-values."
+        )
+    [pair] = pairs
+    return (
+        f"Against {pair.second}, {pair.first} is {'' if pair.margin_met else 'not '}shown to be "
+        f"{claim}. The difference is {words.with_interval(pair.difference, options.level)}."
+    )
+
+
+def _leader_first(pair: ComparedPair) -> tuple[str, str, Estimate]:
+    difference = pair.difference
+    if difference.estimate >= 0:
+        return pair.first, pair.second, difference
+    ci = difference.ci and (-difference.ci[1], -difference.ci[0])
+    return pair.second, pair.first, Estimate(estimate=-difference.estimate, se=difference.se, ci=ci)
+
+
+def _measure_table(result: CompareResult, options: CompareOptions, spec: Spec) -> Table:
+    return Table(
+        title=words.capitalised(options.compared.in_words),
+        columns=[aucs.entry_heading(spec), "Estimate", f"{words.percent(options.level)} CI"],
+        rows=[
+            [entry.name, words.point(entry.measure), words.interval(entry.measure)]
+            for entry in result.markers or result.groups or []
+        ],
+    )
+
+
+def _pairs_table(result: CompareResult, options: CompareOptions) -> Table:
+    pairs = result.pairs
+    columns = {
+        "Pair": [f"{pair.first} − {pair.second}" for pair in pairs],
+        "Difference": [words.point(pair.difference) for pair in pairs],
+        f"{words.percent(options.level)} CI": [words.interval(pair.difference) for pair in pairs],
+        "p": [words.p_value(pair.test.p_value) for pair in pairs],
+    }
+    if options.test in PERMUTING:
+        columns["± of p"] = [
+            words.number(math.sqrt(p * (1 - p) / options.replicates), 4)
+            for p in (pair.test.p_value or 0 for pair in pairs)
+        ]
+    if len(pairs) > 1:
+        columns["Holm's p"] = [words.p_value(pair.p_adjusted) for pair in pairs]
+    if options.margin:
+        verdicts = {True: "yes", False: "no", None: words.MISSING}
+        columns["Margin met"] = [verdicts[pair.margin_met] for pair in pairs]
+    return Table(
+        title=f"Differences in {options.compared.in_words}",
+        columns=list(columns),
+        rows=[list(row) for row in zip(*columns.values(), strict=True)],
+        note=words.paragraph(*_table_notes(result, options)),
+    )
+
+
+def _table_notes(result: CompareResult, options: CompareOptions) -> Iterator[str]:
+    yield f"Null hypothesis: {_null_hypothesis(options)}."
+    if options.test in PERMUTING:
+        yield "± is the Monte Carlo standard error: how much p varies with the seed."
+    elif options.test == "bootstrap":
+        wobble = 1 / math.sqrt(2 * (options.replicates - 1))
+        yield f"Standard errors vary by about {wobble:.1%} with the seed."
+    if (joint := result.global_test) and joint.df and len(result.pairs) > 1:
+        yield (
+            f"All equal: χ² = {words.number(joint.statistic, 2)} on "
+            f"{words.degrees_of_freedom(joint)} df, {words.p_clause(joint.p_value)}."
+        )
+
+
+def _null_hypothesis(options: CompareOptions) -> str:
+    if options.hypothesis == "non_inferiority":
+        return f"the first is worse by {options.margin:g} or more"
+    if options.hypothesis == "equivalence":
+        return f"the two differ by {options.margin:g} or more"
+    if options.test == "venkatraman":
+        return "the two curves are the same everywhere (this is no test of their areas)"
+    null = "the two curves are the same" if options.test in PERMUTING else "no difference"
+    one_sided = {"greater": ", against a higher first", "less": ", against a lower first"}
+    return null + one_sided.get(options.alternative, "")
+
+
+def _method_sentences(result: CompareResult, options: CompareOptions, spec: Spec) -> Iterator[str]:
+    compared = (
+        "The whole ROC curve"
+        if options.test == "venkatraman"
+        else f"The {options.compared.in_words}"
+    )
+    between = "markers, on subjects who had all of them," if result.paired else "groups"
+    yield f"{compared} was compared between {between} by {TESTS[options.test, result.paired]}."
+    if options.margin:
+        yield (
+            f"{options.hypothesis.replace('_', '-').capitalize()} was concluded where the "
+            f"{words.percent(options.level)} interval of the difference lay "
+            f"{'within ±' if options.hypothesis == 'equivalence' else 'above −'}{options.margin:g}."
+        )
+    elif options.test != "venkatraman":
+        yield f"Tests were {'two' if options.alternative == 'two_sided' else 'one'}-sided."
+    if options.test in PERMUTING:
+        yield (
+            f"Each test drew {options.replicates:,} permutations (seed {spec.seed}), and counted "
+            "the observed one too; the intervals of AUC differences are DeLong's."
+        )
+    if options.resampled:
+        yield aucs.bootstrap_sentence(options.replicates, spec)
+    if len(result.pairs) > 1:
+        yield f"P-values were adjusted for {len(result.pairs):,} comparisons after Holm (1979)."

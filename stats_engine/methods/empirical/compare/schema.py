@@ -1,0 +1,121 @@
+"""The options and the result of `compare`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from stats_engine.core.differences import Hypothesis
+from stats_engine.core.measures import AUC, Kind, Measure, partial_area
+from stats_engine.options import (
+    BOOTSTRAP_REPLICATES,
+    PERMUTATIONS,
+    RESAMPLED_INTERVALS,
+    Alternative,
+    AucOptions,
+    Partial,
+    Replicates,
+    Shares,
+)
+from stats_engine.results import AucEntry, Classes, Estimate, Output, Pair, Test
+
+PERMUTING = ("permutation", "venkatraman")
+NEEDED_BY = {
+    "partial": "partial_auc",
+    "at_specificity": "sensitivity",
+    "at_sensitivity": "specificity",
+}
+
+
+def _default_test(given: dict[str, Any]) -> Literal["delong", "bootstrap"]:
+    return "delong" if given["measure"] == "auc" else "bootstrap"
+
+
+def _default_replicates(given: dict[str, Any]) -> int:
+    return PERMUTATIONS if given["test"] in PERMUTING else BOOTSTRAP_REPLICATES
+
+
+class CompareOptions(AucOptions):
+    measure: Literal["auc", "partial_auc", "sensitivity", "specificity"] = "auc"
+    """What is compared. The last three need `partial`, `at_specificity` and `at_sensitivity`."""
+    test: Literal["delong", "bootstrap", "permutation", "venkatraman"] = Field(
+        default_factory=_default_test
+    )
+    """By default `delong` for the AUC, and `bootstrap`, which alone takes the other measures."""
+    replicates: Replicates = Field(default_factory=_default_replicates)
+    """By default 2000 bootstrap samples, or 9999 permutations."""
+    alternative: Alternative = "two_sided"
+    """`greater`: the first of a pair exceeds the second."""
+    hypothesis: Hypothesis = "difference"
+    """`non_inferiority` of the first to the second, and `equivalence`, need a `margin`."""
+    margin: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The largest difference that would not matter, in the measure's units."""
+    partial: Partial | None = None
+    """The range of a partial AUC, such as `{"specificity": [0.9, 1]}`."""
+    at_specificity: Shares | None = None
+    """The one specificity at which sensitivities are compared."""
+    at_sensitivity: Shares | None = None
+    """The one sensitivity at which specificities are compared."""
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        for option, measure in NEEDED_BY.items():
+            given = getattr(self, option)
+            if given is None and self.measure == measure:
+                raise ValueError(f'The measure "{measure}" needs "{option}".')
+            if given is not None and self.measure != measure:
+                raise ValueError(f'"{option}" has no effect without "measure": "{measure}".')
+            if isinstance(given, list) and len(given) > 1:
+                raise ValueError(f'A comparison takes one value of "{option}".')
+        if self.measure != "auc" and self.test != "bootstrap":
+            raise ValueError(f'Only "test": "bootstrap" can compare the measure "{self.measure}".')
+        if (self.margin is None) != (self.hypothesis == "difference"):
+            raise ValueError(
+                'A "margin" and a "hypothesis" of "non_inferiority" or "equivalence" '
+                "each need the other."
+            )
+        if self.margin and self.test in PERMUTING:
+            raise ValueError('A "margin" needs the "test" "delong" or "bootstrap".')
+        if self.alternative != "two_sided" and (self.margin or self.test == "venkatraman"):
+            raise ValueError('"alternative" cannot be set with a "margin" or with "venkatraman".')
+        return self
+
+    @property
+    def compared(self) -> Measure:
+        if self.partial:
+            return partial_area(self.partial)
+        if self.at_specificity:
+            return Measure(Kind.SENSITIVITY, self.at_specificity[0])
+        return Measure(Kind.SPECIFICITY, self.at_sensitivity[0]) if self.at_sensitivity else AUC
+
+    @property
+    def resampled(self) -> list[Measure]:
+        """Everything that needs the bootstrap."""
+        for_test = [self.compared] if self.test == "bootstrap" else []
+        return [*for_test, *([AUC] if self.ci in RESAMPLED_INTERVALS else [])]
+
+    def passes(self, n_samples: int) -> int:
+        per_partner = {"permutation": 1, "venkatraman": 4}.get(self.test, 0)
+        return self.replicates * (len(self.resampled) + per_partner * (n_samples - 1))
+
+
+class ComparedEntry(AucEntry):
+    measure: Estimate
+    """What is being compared."""
+
+
+class ComparedPair(Pair):
+    correlation: float | None
+    """Of the two estimates; null for groups, or where one has no variance."""
+    margin_met: bool | None
+
+
+class CompareResult(Output):
+    reference: Classes
+    paired: bool
+    markers: list[ComparedEntry] | None
+    groups: list[ComparedEntry] | None
+    """In place of `markers`, for one marker and `columns.group`."""
+    n_ungrouped: int
+    pairs: list[ComparedPair]
+    global_test: Test | None
+    """That all measures are equal; null for permutation tests and margins."""

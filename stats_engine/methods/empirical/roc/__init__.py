@@ -1,0 +1,1 @@
+"""How well does a marker separate cases from controls?"""

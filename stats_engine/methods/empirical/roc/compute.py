@@ -1,0 +1,133 @@
+"""The statistics of `roc`."""
+
+from collections.abc import Callable
+
+from stats_engine.core import estimates
+from stats_engine.core.auc import auc_entry, chance_test
+from stats_engine.core.bootstrap import bootstrap
+from stats_engine.core.driver import Run
+from stats_engine.core.measures import AUC, Kind, Measure, partial_area
+from stats_engine.core.points import precision_recall_points
+from stats_engine.core.ranking import rank
+from stats_engine.data.samples import BinaryData, Sample
+from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.empirical.roc.describe import describe
+from stats_engine.methods.empirical.roc.schema import (
+    PartialAuc,
+    RocEntry,
+    RocOptions,
+    RocResult,
+    SensitivityAt,
+    SpecificityAt,
+)
+from stats_engine.options import (
+    Partial,
+)
+from stats_engine.registry import method
+from stats_engine.results import (
+    Estimate,
+)
+
+EVERYTHING = {
+    "ci": "bca",
+    "partial": {"specificity": [0.8, 1]},
+    "at_specificity": [0.8, 0.9],
+    "at_sensitivity": 0.9,
+    "band": "simultaneous",
+    "precision_recall": True,
+}
+EXAMPLES = [
+    {"reference": REFERENCE, "markers": ["assay", RESERVE, GRADE]},
+    {"reference": REFERENCE, "markers": ["assay", RESERVE], "options": EVERYTHING},
+    {
+        "reference": REFERENCE,
+        "markers": [GRADE],
+        "columns": {"group": "site"},
+        "options": {"ci": "bootstrap", "band": "pointwise", "partial": {"sensitivity": [0.7, 1]}},
+    },
+]
+
+
+@method("roc", version=1, describe=describe, examples=EXAMPLES)
+def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
+    """How well does each marker separate cases from controls?
+
+    The empirical curve and its area, P(case > control) + P(case = control)/2 (Bamber 1975).
+    """
+    entries = [
+        _analyse(sample, options, run, stream=place if data.grouped else 0)
+        for place, sample in enumerate(run.track(data.samples))
+    ]
+    if options.precision_recall and options.prevalence is None:
+        run.warn(
+            "sample_prevalence",
+            "Precision is computed at the sample's share of cases. Unless the sample mirrors the "
+            'population that will be tested, set "prevalence".',
+        )
+    return RocResult(
+        reference=data.classes,
+        markers=None if data.grouped else entries,
+        groups=entries if data.grouped else None,
+        n_ungrouped=data.n_ungrouped,
+    )
+
+
+def _analyse(sample: Sample, options: RocOptions, run: Run, stream: int) -> RocEntry:
+    ranking = rank(sample.cases, sample.controls)
+    prevalence = options.prevalence or ranking.n_cases / ranking.n_total
+    [drawn] = bootstrap([ranking], options.resampled(prevalence), options.replicates, run, stream)
+
+    def estimate(measure: Measure) -> Estimate:
+        replicates = drawn[measure]
+        return estimates.bootstrap_estimate(
+            measure, sample, ranking, replicates, options.level, run
+        )
+
+    band = precision_recall = None
+    if options.band == "pointwise":
+        band = estimates.pointwise_band(drawn, options.level)
+    if options.band == "simultaneous":
+        band = estimates.simultaneous_band(ranking, drawn, options.level)
+    entry = auc_entry(sample, ranking, options, drawn.get(AUC), run)
+    if options.precision_recall:
+        average = estimate(Measure(Kind.AVERAGE_PRECISION, prevalence))
+        precision_recall = precision_recall_points(entry.curve, prevalence, average)
+    sensitivities = [
+        SensitivityAt(specificity=at, sensitivity=estimate(Measure(Kind.SENSITIVITY, at)))
+        for at in options.at_specificity or []
+    ]
+    specificities = [
+        SpecificityAt(sensitivity=at, specificity=estimate(Measure(Kind.SPECIFICITY, at)))
+        for at in options.at_sensitivity or []
+    ]
+    return RocEntry(
+        **vars(entry),
+        test=chance_test(ranking, options.alternative),
+        partial_auc=options.partial and _partial_auc(options.partial, estimate, sample, run),
+        sensitivity_at=sensitivities or None,
+        specificity_at=specificities or None,
+        band=band,
+        precision_recall=precision_recall,
+    )
+
+
+def _partial_auc(
+    partial: Partial, estimate: Callable[[Measure], Estimate], sample: Sample, run: Run
+) -> PartialAuc:
+    """McClish (1989); Jiang, Metz and Nishikawa (1996)."""
+    measure = partial_area(partial)
+    area, (low, high) = estimate(measure), partial.limits
+    width = high - low
+    chance = width * (1 - (low + high) / 2)
+    if area.estimate < chance - 1e-12:
+        run.warn(
+            "partial_below_chance",
+            f"The {measure.in_words} of {sample.title} is less than that of a useless marker, "
+            "so its standardized value is below 0.5.",
+        )
+    slope = 0.5 / (width - chance)
+    return PartialAuc(
+        area=area,
+        standardized=estimates.rescaled(area, slope, 0.5 - slope * chance),
+        index=estimates.rescaled(area, 1 / width),
+    )

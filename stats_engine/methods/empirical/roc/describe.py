@@ -1,0 +1,121 @@
+"""`roc` in words, tables and charts."""
+
+from collections.abc import Iterator, Sequence
+
+from stats_engine.core.measures import Kind, Measure, partial_area
+from stats_engine.methods.empirical.roc.schema import (
+    RocEntry,
+    RocOptions,
+    RocResult,
+)
+from stats_engine.presentation import aucs, words
+from stats_engine.presentation.curve_charts import precision_recall_chart, roc_chart
+from stats_engine.presentation.model import Presentation, Table
+from stats_engine.spec import Spec
+
+
+def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation:
+    entries = result.markers or result.groups or []
+    bands = {entry.name: entry.band for entry in entries if entry.band}
+    charts = [roc_chart(entries, options.level, bands=bands, partial=options.partial)]
+    if curves := {
+        entry.name: entry.precision_recall for entry in entries if entry.precision_recall
+    }:
+        charts.append(precision_recall_chart(entries, curves, options.level))
+    tables = [_auc_table(entries, options, spec), _measures_table(entries, options, spec)]
+    return Presentation(
+        headline=_headline(entries, options, spec),
+        tables=[table for table in tables if table.rows],
+        charts=charts,
+        methods=words.paragraph(
+            aucs.design_sentences(result.reference, entries, spec),
+            aucs.interval_sentence(entries, options.level),
+            *_method_sentences(entries, options),
+            aucs.bootstrap_sentence(options.replicates, spec) if options.resampled() else None,
+        ),
+    )
+
+
+def _headline(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> str:
+    best = max(entries, key=lambda entry: entry.auc.estimate)
+    auc = words.with_interval(best.auc, options.level)
+    if len(entries) == 1:
+        return f"The AUC of {best.name} is {auc}. {aucs.auc_meaning(best)}"
+    return (
+        f"Of {len(entries):,} {aucs.entry_heading(spec).lower()}s, {best.name} has the highest "
+        f"AUC, {auc}. {aucs.auc_meaning(best)} "
+        "To learn whether it truly beats the others, compare them."
+    )
+
+
+def _auc_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> Table:
+    table = aucs.auc_table(entries, spec, options.level)
+    against = {"two_sided": "≠", "greater": ">", "less": "<"}[options.alternative]
+    return Table(
+        title=table.title,
+        columns=[*table.columns, "p"],
+        rows=[
+            [*row, words.p_value(entry.test.p_value)]
+            for row, entry in zip(table.rows, entries, strict=True)
+        ],
+        note=f"p tests AUC = 0.5 against AUC {against} 0.5"
+        + (", with no adjustment for the number of tests." if entries[1:] else "."),
+    )
+
+
+def _measures_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> Table:
+    rows = []
+    for entry in entries:
+        measures = {}
+        if options.partial and entry.partial_auc:
+            height = "sensitivity" if options.partial.specificity else "specificity"
+            measures[partial_area(options.partial).in_words] = entry.partial_auc.area
+            measures["standardized partial AUC"] = entry.partial_auc.standardized
+            measures[f"mean {height} in that range"] = entry.partial_auc.index
+        for point in entry.sensitivity_at or []:
+            measures[Measure(Kind.SENSITIVITY, point.specificity).in_words] = point.sensitivity
+        for other in entry.specificity_at or []:
+            measures[Measure(Kind.SPECIFICITY, other.sensitivity).in_words] = other.specificity
+        if curve := entry.precision_recall:
+            measures[f"average precision at prevalence {curve.baseline:.3g}"] = (
+                curve.average_precision
+            )
+        rows += [
+            [entry.name, words.capitalised(name), words.point(value), words.interval(value)]
+            for name, value in measures.items()
+        ]
+    columns = [
+        aucs.entry_heading(spec),
+        "Measure",
+        "Estimate",
+        f"{words.percent(options.level)} CI",
+    ]
+    return Table(title="Parts of the curve", columns=columns, rows=rows)
+
+
+def _method_sentences(entries: Sequence[RocEntry], options: RocOptions) -> Iterator[str]:
+    sides = "two-sided" if options.alternative == "two_sided" else "one-sided"
+    yield f"Each AUC was compared with 0.5 by the {sides} test of Brunner and Munzel (2000)."
+    if any(entry.ci_method == "separation_bound" for entry in entries):
+        yield "Under perfect separation the Mann-Whitney test took its place."
+    if options.partial:
+        yield (
+            "The partial AUC was standardized after McClish (1989), and has a bootstrap "
+            "percentile interval."
+        )
+    if options.at_specificity or options.at_sensitivity:
+        yield (
+            "Operating points were interpolated along the curve. Their bootstrap percentile "
+            "intervals allow for the cutoff being estimated; Wilson's replaced any without width."
+        )
+    if options.band == "pointwise":
+        yield "The band joins pointwise bootstrap percentile intervals."
+    if options.band == "simultaneous":
+        yield "The band is the simultaneous fixed-width band of Campbell (1994)."
+    if options.precision_recall:
+        given = f"a prevalence of {options.prevalence}"
+        yield (
+            "Average precision is the area under the precision-recall steps at "
+            f"{given if options.prevalence else 'the prevalence in the sample'}, and has a "
+            "bootstrap percentile interval."
+        )

@@ -1,0 +1,77 @@
+"""Options that several methods share: one name for one idea."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from stats_engine.validation import Frozen
+
+MAX_REPLICATES = 1_000_000
+BOOTSTRAP_REPLICATES = 2000
+PERMUTATIONS = 9999
+
+
+def _number_or_list(given: object) -> object:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Shares = Annotated[
+    list[Share],
+    Field(min_length=1, max_length=101),
+    BeforeValidator(_number_or_list, json_schema_input_type=Share | list[Share]),
+]
+Prevalence = Annotated[float, Field(gt=0, lt=1)]
+Level = Annotated[
+    float, Field(ge=0.5, le=0.9999, description="Confidence level of every interval.")
+]
+Replicates = Annotated[int, Field(ge=99, le=MAX_REPLICATES)]
+MaxPoints = Annotated[
+    int,
+    Field(ge=10, le=100_000, description="Most points in a reported curve. Statistics use all."),
+]
+Alternative = Literal["two_sided", "greater", "less"]
+AucInterval = Literal["auto", "delong", "logit", "hanley_mcneil", "bootstrap", "bca"]
+RESAMPLED_INTERVALS = ("bootstrap", "bca")
+
+
+class Options(Frozen):
+    """The base of every method's options."""
+
+    def passes(self, n_samples: int) -> int:
+        """Roughly how often resampling goes over each sample's rows; this sizes up a job."""
+        return 0
+
+
+class Partial(Frozen):
+    """The part of a curve that matters: a range of specificities or of sensitivities."""
+
+    specificity: tuple[Share, Share] | None = None
+    sensitivity: tuple[Share, Share] | None = None
+
+    @model_validator(mode="after")
+    def _one_rising_range(self) -> Self:
+        if (self.specificity is None) == (self.sensitivity is None):
+            raise ValueError('Give either "specificity" or "sensitivity", as [from, to].')
+        low, high = self.limits
+        if high - low < 1e-6:
+            raise ValueError(f"The range must rise, as in [0.8, 1], but is [{low:g}, {high:g}].")
+        return self
+
+    @property
+    def axis(self) -> Literal["specificity", "sensitivity"]:
+        return "specificity" if self.specificity else "sensitivity"
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        limits: tuple[float, float] = getattr(self, self.axis)
+        return limits
+
+
+class AucOptions(Options):
+    """For methods that report each marker's AUC and curve."""
+
+    ci: AucInterval = "auto"
+    """The interval of each AUC. `auto` is the logit interval, widened in small samples."""
+    level: Level = 0.95
+    max_points: MaxPoints = 2000

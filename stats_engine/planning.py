@@ -1,0 +1,80 @@
+"""From a spec as a user wrote it to one with nothing left open."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from stats_engine.errors import InputError, listed, quoted, unknown
+from stats_engine.labels import ColumnNames
+from stats_engine.options import Options
+from stats_engine.registry import METHODS, Method
+from stats_engine.spec import Marker, Reference, Spec
+from stats_engine.validation import validated
+
+GivenSpec = Mapping[str, Any] | Spec
+Part = TypeVar("Part", Marker, Reference)
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: Method
+    spec: Spec
+    options: Options
+
+
+def complete_spec(spec: GivenSpec, columns: Sequence[str]) -> Spec:
+    """The spec with every default filled in, a seed, and columns spelt as the table has them."""
+    return make_plan(spec, columns).spec
+
+
+def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
+    spec = validated(Spec, dict(given) if isinstance(given, Mapping) else given)
+    if spec.method not in METHODS:
+        raise InputError(unknown("method", spec.method, METHODS))
+    method = METHODS[spec.method]
+    options = validated(method.options, spec.options, at="options")
+    names = ColumnNames(columns)
+    completed = {
+        "reference": spec.reference and _as_in_table(spec.reference, names),
+        "markers": [_as_in_table(marker, names) for marker in spec.markers],
+        "columns": _role_columns(spec, method, names),
+        "options": options.model_dump(mode="json"),
+    }
+    spec = spec.model_copy(update=completed)
+    _refuse_confusable_markers(spec)
+    return Plan(method, spec, options)
+
+
+def _as_in_table(part: Part, names: ColumnNames) -> Part:
+    found = {
+        field: column
+        for field in ("column", "time")
+        if (wanted := vars(part).get(field)) and (column := names.find(wanted)) != wanted
+    }
+    return part.model_copy(update=found) if found else part
+
+
+def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for role, wanted in spec.columns.items():
+        if wanted is None:
+            found[role] = None
+        elif role not in method.roles:
+            cause = f"Method {quoted(method.name)} cannot use this role."
+            raise InputError(f"columns: {cause} {unknown('role', role, method.roles)}")
+        elif isinstance(wanted, str):
+            found[role] = names.find(wanted)
+        else:
+            found[role] = [names.find(name) for name in wanted]
+    return found
+
+
+def _refuse_confusable_markers(spec: Spec) -> None:
+    names = [marker.name for marker in spec.markers]
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise InputError(f'markers: {listed(repeated)} is given twice. Give each its own "name".')
+    if spec.reference and any(marker.column == spec.reference.column for marker in spec.markers):
+        column = quoted(spec.reference.column)
+        raise InputError(f"Column {column} cannot be both the reference and a marker.")

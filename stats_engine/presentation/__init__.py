@@ -1,0 +1,1 @@
+"""A result as words, tables and charts, for the terminal, pages and reports alike."""

@@ -1,0 +1,103 @@
+"""What every method that reports AUCs says of them."""
+
+from collections.abc import Sequence
+
+from stats_engine.presentation import words
+from stats_engine.presentation.model import Table
+from stats_engine.results import AucEntry, Classes, Entry
+from stats_engine.spec import Spec
+
+GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "fair"), (0.5, "poor"), (0, "below chance"))
+INTERVALS = {
+    "logit": "on the logit scale from DeLong's variance (DeLong et al. 1988)",
+    "logit_newcombe": "on the logit scale from DeLong's variance (DeLong et al. 1988), widened to "
+    "the score interval of Newcombe (2006) because few subjects carried the variance",
+    "separation_bound": "as a distribution-free bound, because cases and controls did not overlap",
+    "delong": "by the method of DeLong et al. (1988)",
+    "hanley_mcneil": "by the method of Hanley and McNeil (1982)",
+    "bootstrap": "as bootstrap percentile intervals",
+    "bca": "as bias-corrected and accelerated bootstrap intervals (Efron 1987)",
+}
+
+
+def entry_heading(spec: Spec) -> str:
+    """What the first column of a table lists."""
+    return "Group" if spec.columns.get("group") else "Marker"
+
+
+def auc_table(entries: Sequence[AucEntry], spec: Spec, level: float) -> Table:
+    return Table(
+        title="Area under the ROC curve",
+        columns=[
+            entry_heading(spec),
+            "Cases",
+            "Controls",
+            "Excluded",
+            "AUC",
+            f"{words.percent(level)} CI",
+        ],
+        rows=[
+            [
+                entry.name,
+                f"{entry.n_cases:,}",
+                f"{entry.n_controls:,}",
+                f"{entry.n_excluded:,}",
+                words.point(entry.auc),
+                words.interval(entry.auc),
+            ]
+            for entry in entries
+        ],
+    )
+
+
+def auc_meaning(entry: AucEntry) -> str:
+    """The AUC as a chance, and its customary grade at both ends of its interval."""
+    chance = (
+        f"That is a {entry.auc.estimate:.0%} chance that a random case looks more abnormal than "
+        "a random control"
+    )
+    if entry.auc.ci is None:
+        return f"{chance}."
+    low, high = (next(word for start, word in GRADES if end >= start) for end in entry.auc.ci)
+    return f"{chance}; by convention, {low if low == high else f'between {low} and {high}'}."
+
+
+def design_sentences(classes: Classes, entries: Sequence[Entry], spec: Spec) -> str:
+    """Who was a case, which way each marker points, and who was left out."""
+    sentences = [
+        f"Cases had {classes.column} = {words.series(classes.positive, 'or')}, "
+        f"and controls {words.series(classes.negative, 'or')}."
+    ]
+    for direction in ("higher", "lower"):
+        if names := [marker.name for marker in spec.markers if marker.direction == direction]:
+            sentences.append(
+                f"{direction.capitalize()} values of {words.series(names)} were declared to "
+                "suggest the condition."
+            )
+    if group := spec.columns.get("group"):
+        sentences.append(f"Subjects were grouped by {group}.")
+    if losses := [f"{e.n_excluded:,} for {e.name}" for e in entries if e.n_excluded]:
+        sentences.append(
+            f"Rows without a usable reference or marker were excluded ({words.series(losses)})."
+        )
+    return words.paragraph(*sentences)
+
+
+def interval_sentence(entries: Sequence[AucEntry], level: float) -> str:
+    names: dict[str, list[str]] = {}
+    for entry in entries:
+        if entry.ci_method:
+            names.setdefault(INTERVALS[entry.ci_method], []).append(entry.name)
+    ways = [f"{way} for {words.series(of)}" if len(names) > 1 else way for way, of in names.items()]
+    intervals = f" Its {words.percent(level)} confidence intervals were formed {'; '.join(ways)}."
+    return "The area under the empirical ROC curve (AUC) was computed with ties counting half." + (
+        intervals if ways else ""
+    )
+
+
+def bootstrap_sentence(replicates: int, spec: Spec) -> str:
+    within = " within each group" if spec.columns.get("group") else ""
+    return (
+        f"The bootstrap drew {replicates:,} samples, of cases and of controls separately{within} "
+        f"(seed {spec.seed})."
+    )

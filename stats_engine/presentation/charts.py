@@ -1,0 +1,93 @@
+"""The house style of charts, as Vega-Lite data. Users' text goes into data, never expressions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from stats_engine.presentation.model import Chart
+
+Layer = dict[str, Any]
+
+SIDE = 340
+GREY = "#777777"
+# Okabe and Ito's colours suit colour-blind readers; the dashes survive greyscale.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9", "#777777"]
+DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [12, 4], [4, 4], [1, 4], [8, 2, 2, 2, 2, 2]]
+MOST_SERIES = len(COLOURS)
+CONFIG = {
+    "font": "Arial, Helvetica, Liberation Sans, sans-serif",
+    "background": "white",
+    "view": {"stroke": "#333333"},
+    "title": {"fontSize": 14, "anchor": "start", "frame": "group", "subtitleColor": "#444444"},
+    "axis": {
+        "labelFontSize": 11,
+        "labelLimit": 260,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "gridColor": "#EEEEEE",
+        "domainColor": "#333333",
+        "tickColor": "#333333",
+    },
+    "legend": {
+        "orient": "bottom",
+        "direction": "vertical",
+        "labelFontSize": 11,
+        "labelLimit": 600,
+        "titleFontWeight": "normal",
+        "titleLimit": 600,
+        "symbolType": "stroke",
+        "symbolSize": 700,
+        "symbolStrokeWidth": 2,
+        "symbolOpacity": 1,
+        "rowPadding": -10,
+    },
+}
+
+
+def chart(
+    title: str, layers: Sequence[Layer], *, notes: Sequence[str] = (), height: int = SIDE
+) -> Chart:
+    definition = {
+        "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
+        "title": {"text": title, "subtitle": list(notes)} if notes else title,
+        "width": SIDE,
+        "height": height,
+        "layer": list(layers),
+        "config": CONFIG,
+    }
+    return Chart(title=title, vega_lite=definition)
+
+
+def layer(rows: Sequence[dict[str, Any]], mark: dict[str, Any], **encoding: Any) -> Layer:
+    return {"data": {"values": list(rows)}, "mark": mark, "encoding": encoding}
+
+
+def quantity(field: str, title: str | None = None, **more: Any) -> dict[str, Any]:
+    return {"field": field, "type": "quantitative", **({"title": title} if title else {}), **more}
+
+
+def share_axis(field: str, title: str) -> dict[str, Any]:
+    axis = {"values": [0, 0.2, 0.4, 0.6, 0.8, 1], "format": ".1f"}
+    return quantity(field, title, scale={"domain": [0, 1]}, axis=axis)
+
+
+def by_series(labels: Sequence[str], legend_title: str | None = None) -> dict[str, Any]:
+    """Colour and dash for the field `series`, with one legend for both."""
+
+    def channel(styles: Sequence[Any]) -> dict[str, Any]:
+        scale = {"domain": list(labels), "range": list(styles[: len(labels)])}
+        return {"field": "series", "type": "nominal", "scale": scale, "title": legend_title}
+
+    return {"color": channel(COLOURS), "strokeDash": channel(DASHES)}
+
+
+def guide(start: tuple[float, float], end: tuple[float, float]) -> Layer:
+    """A thin line that the eye compares with, such as the diagonal of chance."""
+    rows = [{"x": x, "y": y} for x, y in (start, end)]
+    mark = {"type": "line", "color": "#AAAAAA", "strokeWidth": 1}
+    return layer(rows, mark, x=quantity("x"), y=quantity("y"))
+
+
+def hover(rows: Sequence[dict[str, Any]], fields: Sequence[str], **encoding: Any) -> Layer:
+    """Unseen points that show `fields` under the pointer."""
+    tooltip = [{"field": field, "type": "nominal"} for field in fields]
+    return layer(rows, {"type": "circle", "size": 80, "opacity": 0}, tooltip=tooltip, **encoding)

@@ -1,0 +1,74 @@
+"""Numbers and lists as they are printed."""
+
+import math
+from collections.abc import Sequence
+
+from stats_engine.results import Estimate, Test
+
+MISSING = "–"
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    return MISSING if value is None else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.6g}%"
+
+
+def digits_for(estimate: Estimate) -> int:
+    """Three decimals, or more where the interval is too narrow to show in three."""
+    width = estimate.ci[1] - estimate.ci[0] if estimate.ci else 0
+    return min(max(3, 1 - math.floor(math.log10(width))), 8) if width > 0 else 3
+
+
+def point(estimate: Estimate) -> str:
+    return number(estimate.estimate, digits_for(estimate))
+
+
+def interval(estimate: Estimate) -> str:
+    if estimate.ci is None:
+        return MISSING
+    return " to ".join(number(end, digits_for(estimate)) for end in estimate.ci)
+
+
+def with_interval(estimate: Estimate, level: float | None = None) -> str:
+    """`0.731 (0.620 to 0.820)`; given a level, `0.731 (95% CI 0.620 to 0.820)`."""
+    if estimate.ci is None:
+        return point(estimate)
+    return f"{point(estimate)} ({f'{percent(level)} CI ' if level else ''}{interval(estimate)})"
+
+
+def p_value(p: float | None) -> str:
+    if p is not None and p < 0.0001:
+        return "< 0.0001"
+    return number(p, 4 if p is not None and p < 0.1 else 3)
+
+
+def p_clause(p: float | None) -> str:
+    shown = p_value(p)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def degrees_of_freedom(test: Test) -> str:
+    if test.df is None:
+        return MISSING
+    return ", ".join(
+        f"{df:,.1f}".removesuffix(".0")
+        for df in (test.df if isinstance(test.df, tuple) else [test.df])
+    )
+
+
+def series(items: Sequence[str], conjunction: str = "and", most: int = 10) -> str:
+    """`a, b and c`."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if items[1:] else "".join(items)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def paragraph(*sentences: str | None) -> str:
+    return " ".join(sentence for sentence in sentences if sentence)

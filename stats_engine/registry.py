@@ -1,0 +1,62 @@
+"""Every method, declared once. Validation, schemas, help and reference pages derive from here."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from stats_engine.core.driver import Run
+from stats_engine.data.samples import Data
+from stats_engine.options import Options
+from stats_engine.presentation.model import Presentation
+from stats_engine.results import Output
+from stats_engine.spec import Spec
+
+Compute = Callable[[Any, Any, Run], Output]
+Describe = Callable[[Any, Any, Spec], Presentation]
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    version: int
+    """Raised by any change that moves the method's numbers."""
+    summary: str
+    data: type[Data]
+    options: type[Options]
+    result: type[Output]
+    examples: list[dict[str, Any]]
+    """Specs for the table in `stats_engine.example` that between them reach every kernel."""
+    compute: Compute
+    describe: Describe
+    """Turns a result, its options and its spec into words, tables and charts."""
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.data.roles
+
+
+METHODS: dict[str, Method] = {}
+
+
+def method(
+    name: str, *, version: int, describe: Describe, examples: Sequence[Mapping[str, Any]]
+) -> Callable[[Compute], Method]:
+    """Register a function of `(data, options, run)`. Its annotations give the three types."""
+
+    def register(compute: Compute) -> Method:
+        hints = get_type_hints(compute)
+        METHODS[name] = Method(
+            name=name,
+            version=version,
+            summary=(inspect.getdoc(compute) or "").partition("\n")[0],
+            data=hints["data"],
+            options=hints["options"],
+            result=hints["return"],
+            examples=[{"method": name, "seed": 1, **example} for example in examples],
+            compute=compute,
+            describe=describe,
+        )
+        return METHODS[name]
+
+    return register

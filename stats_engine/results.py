@@ -1,0 +1,110 @@
+"""The shapes that all results are built from."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Output(BaseModel):
+    """Part of a result. NaN and infinity are refused: an undefined value is an explained null."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class Caution(Output):
+    """A warning: something to know before trusting a result."""
+
+    code: str
+    message: str
+
+
+class Estimate(Output):
+    estimate: float
+    se: float | None
+    ci: tuple[float, float] | None
+
+
+class Test(Output):
+    statistic: float | None
+    df: int | float | tuple[float, float] | None
+    p_value: float | None
+
+
+NO_TEST = Test(statistic=None, df=None, p_value=None)
+
+
+class Classes(Output):
+    """The labels that were read as cases and as controls."""
+
+    column: str
+    positive: list[str]
+    negative: list[str]
+
+
+class Entry(Output):
+    """One marker, or one group."""
+
+    name: str
+    n_cases: int
+    n_controls: int
+    n_excluded: int
+    """Rows left out, for want of a usable truth or of a marker value."""
+
+
+class CurvePoints(Output):
+    """An empirical ROC curve, from calling nobody positive to calling everybody positive."""
+
+    rule: str
+    """How a cutoff calls a subject positive, such as `s100b > cutoff`."""
+    cutoffs: list[float | None] | list[str | None]
+    sensitivity: list[float]
+    specificity: list[float]
+    n_points: int
+    """Before thinning."""
+    thinned: bool
+
+
+class Band(Output):
+    """Limits for the sensitivity at each specificity."""
+
+    specificity: list[float]
+    lower: list[float]
+    upper: list[float]
+    distance: float | None
+    """How far a simultaneous band lies from its curve; null for a pointwise one."""
+
+
+class PrecisionRecall(Output):
+    """The points of the ROC curve after the first, at the prevalence `baseline`."""
+
+    cutoffs: list[float | None] | list[str | None]
+    recall: list[float]
+    precision: list[float]
+    baseline: float
+    average_precision: Estimate
+
+
+CiMethod = Literal[
+    "logit", "logit_newcombe", "separation_bound", "delong", "hanley_mcneil", "bootstrap", "bca"
+]
+
+
+class AucEntry(Entry):
+    auc: Estimate
+    ci_method: CiMethod | None
+    """The interval that the AUC got."""
+    curve: CurvePoints
+
+
+class Pair(Output):
+    """A comparison of two markers or groups."""
+
+    first: str
+    second: str
+    difference: Estimate
+    """First minus second."""
+    test: Test
+    p_adjusted: float | None
+    """Holm's, over all pairs."""

@@ -1,0 +1,72 @@
+"""Checking, running and presenting an analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from stats_engine.answer import Answer
+from stats_engine.core.driver import Driver, Run
+from stats_engine.core.ranking import SECONDS_PER_ROW
+from stats_engine.data.samples import Data
+from stats_engine.example import example_table
+from stats_engine.planning import GivenSpec, Plan, make_plan
+from stats_engine.presentation.model import Presentation
+from stats_engine.registry import METHODS
+from stats_engine.spec import Spec
+
+# On one core of a current server, to within a factor of about five.
+SECONDS_PER_ROW_AND_PASS = 1e-9
+
+
+@dataclass(frozen=True)
+class Workload:
+    seconds: float
+    """A rough time on one core: enough to tell short work from long."""
+
+
+def run(frame: pd.DataFrame, spec: GivenSpec, driver: Driver | None = None) -> Answer:
+    """Analyse `frame` as `spec` says. Bad data or a bad spec raises `InputError`."""
+    plan, data = _prepare(frame, spec)
+    this_run = Run(plan.spec.seed, driver or Driver())
+    with this_run.driver.stage(1):
+        result = plan.method.compute(data, plan.options, this_run)
+    return Answer(result, data.cautions + this_run.cautions, plan.spec, plan.method.version)
+
+
+def check(frame: pd.DataFrame, spec: GivenSpec) -> Workload:
+    """Raise the `InputError` that `run` would, without computing anything."""
+    plan, data = _prepare(frame, spec)
+    passes = plan.options.passes(len(data.sizes))
+    return Workload(sum(data.sizes) * (SECONDS_PER_ROW + passes * SECONDS_PER_ROW_AND_PASS))
+
+
+def present(answer: Mapping[str, Any]) -> Presentation:
+    """A stored answer, as `Answer.to_dict` gave it, in words, tables and charts."""
+    provenance = answer["provenance"]
+    method, spec = METHODS[provenance["method"]], Spec.model_validate(provenance["spec"])
+    result = method.result.model_validate(answer["result"])
+    shown = method.describe(result, method.options.model_validate(spec.options), spec)
+    software = (
+        f"Computed with rocservice {provenance['software']['rocservice']} "
+        f"(method {method.name}, version {provenance['method_version']})."
+    )
+    return shown.model_copy(update={"methods": f"{shown.methods} {software}"})
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from disk, so that no analysis waits for that."""
+    frame = example_table()
+    for method in METHODS.values():
+        for example in method.examples:
+            run(frame, example, Driver(threads=1))
+
+
+def _prepare(frame: pd.DataFrame, spec: GivenSpec) -> tuple[Plan, Data]:
+    names = frame.columns.tolist()
+    if not all(isinstance(name, str) for name in names):
+        names = [str(name) for name in names]
+        frame = frame.set_axis(names, axis="columns")
+    plan = make_plan(spec, names)
+    return plan, plan.method.data.prepare(frame, plan.spec)

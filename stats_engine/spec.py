@@ -1,0 +1,144 @@
+"""The description of an analysis: the same in Python, on the command line and over REST."""
+
+import secrets
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from stats_engine.errors import listed, quoted
+from stats_engine.labels import label_key
+from stats_engine.validation import Frozen
+
+MAX_MARKERS = 1000
+MAX_LABELS = 1000
+MAX_NAME_LENGTH = 1000
+MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
+
+
+def _one_label(given: object) -> object:
+    if not isinstance(given, str | bool | int | float) or given != given:
+        raise ValueError(f"A label is text, a number, true or false, not {quoted(given)}.")
+    return given
+
+
+def _one_label_or_several(given: object) -> object:
+    if not isinstance(given, list | tuple):
+        return _one_label(given)
+    if not 1 <= len(given) <= MAX_LABELS:
+        raise ValueError(f"Give between 1 and {MAX_LABELS} labels.")
+    return [_one_label(label) for label in given]
+
+
+def _distinct_levels(given: object) -> object:
+    if isinstance(given, list | tuple):
+        counts = Counter(label_key(level) for level in given)
+        if repeated := [level for level, count in counts.items() if count > 1]:
+            raise ValueError(f"{listed(repeated)} is listed twice (letter case does not count).")
+    return given
+
+
+def _column_names(given: object) -> object:
+    names = given if isinstance(given, list) else [given]
+    if given is not None and not all(isinstance(name, str) for name in names):
+        raise ValueError(f"Give a column's name, not {quoted(given)}.")
+    return given
+
+
+def _bare_column(given: object) -> object:
+    return {"column": given} if isinstance(given, str) else given
+
+
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+Label = Annotated[str | bool | int | float, BeforeValidator(_one_label)]
+Labels = Annotated[str | bool | int | float | list[Label], BeforeValidator(_one_label_or_several)]
+Levels = Annotated[
+    list[Label], Field(min_length=2, max_length=MAX_LABELS), BeforeValidator(_distinct_levels)
+]
+RoleColumns = Annotated[str | list[str] | None, BeforeValidator(_column_names)]
+
+
+def as_list(given: Any) -> list[Any]:
+    """The items of a field that takes nothing, one item or a list."""
+    if given is None:
+        return []
+    return given if isinstance(given, list) else [given]
+
+
+class Marker(Frozen):
+    """A test, biomarker, rating or risk score."""
+
+    column: Name
+    name: Name = Field(default_factory=lambda fields: fields.get("column"))
+    """What results call it; by default its column."""
+    direction: Literal["higher", "lower", "both"] = "higher"
+    """Which values suggest the condition. It is never chosen from the data."""
+    levels: Levels | None = None
+    """The order of a text-valued marker, lowest first."""
+
+
+class Reference(Frozen):
+    """The truth that markers are judged against."""
+
+    column: Name
+    kind: Literal["binary", "ordinal", "continuous", "survival", "fuzzy"] = "binary"
+    positive: Labels | None = None
+    """The label or labels of the condition; optional for 0/1, true/false and yes/no."""
+    negative: Labels | None = None
+    """The labels of controls, where there are more than two. Other rows are excluded."""
+    levels: Levels | None = None
+    """The order of an ordinal reference, lowest first."""
+    time: Name | None = None
+    """The follow-up column of a survival reference."""
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.levels is not None and self.kind != "ordinal":
+            raise ValueError('"levels" belongs to a reference of kind "ordinal".')
+        if (self.time is not None) != (self.kind == "survival"):
+            raise ValueError('A reference of kind "survival" needs "time", and no other takes it.')
+        positive = {label_key(label) for label in as_list(self.positive)}
+        if both := [label for label in as_list(self.negative) if label_key(label) in positive]:
+            raise ValueError(f'{listed(both)} cannot be both "positive" and "negative".')
+        return self
+
+
+GivenMarker = Annotated[Marker, BeforeValidator(_bare_column, json_schema_input_type=str | Marker)]
+GivenReference = Annotated[
+    Reference, BeforeValidator(_bare_column, json_schema_input_type=str | Reference)
+]
+
+
+class Spec(Frozen):
+    """One analysis."""
+
+    method: Name
+    reference: GivenReference | None = None
+    markers: list[GivenMarker] = Field(default_factory=list, max_length=MAX_MARKERS)
+    columns: dict[str, RoleColumns] = Field(default_factory=dict)
+    """Further roles, such as `group`, and the column that plays each."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """The method's own options."""
+    seed: int = Field(default_factory=lambda: secrets.randbits(31), ge=0, le=MAX_SEED)
+    """Fixes all random draws; drawn and recorded when left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_left_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = cls.__pydantic_fields__
+        return {key: value for key, value in given.items() if value is not None or key not in known}
+
+    @property
+    def used_columns(self) -> list[str]:
+        """Every column that the analysis reads, once."""
+        names = [marker.column for marker in self.markers]
+        if self.reference:
+            names += [self.reference.column, *as_list(self.reference.time)]
+        for columns in self.columns.values():
+            names += as_list(columns)
+        return list(dict.fromkeys(names))
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
