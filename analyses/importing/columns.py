@@ -1,10 +1,12 @@
 """The rules for cells, which make each column either numbers or text."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from analyses.importing.grid import Cells
@@ -12,6 +14,8 @@ from analyses.importing.labels import unify_spellings
 from analyses.importing.missing import MissingCodes, find_unlisted_code
 from analyses.importing.numbers import Doubt, Numbers, Values, could_be_thousands, read_numbers
 from analyses.importing.recipe import DecimalSign, ReadOptions
+
+ROWS_WORTH_THREADS = 20_000
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,17 @@ def read_columns(
     *,
     hints_decimal_comma: bool,
 ) -> dict[str, Column]:
-    present = {name: codes[name].clear_text(column) for name, column in cells.items()}
-    readings = {name: read_numbers(column, options.decimal) for name, column in present.items()}
+
+    def parse(name: str) -> tuple[Cells, Numbers | Doubt | None]:
+        column = codes[name].clear_text(cells[name])
+        return column, read_numbers(column, options.decimal)
+
+    present, readings = {}, {}
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
+        is_long = len(next(iter(cells.values()))) >= ROWS_WORTH_THREADS
+        parsed = pool.map(parse, cells) if is_long else map(parse, cells)
+        for name, (column, reading) in zip(cells, parsed, strict=True):
+            present[name], readings[name] = column, reading
     if options.decimal is None:
         signs = {name: r.decimal for name, r in readings.items() if isinstance(r, Numbers)}
         readings |= _doubtful_points(present, signs, hints_decimal_comma)

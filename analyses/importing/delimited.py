@@ -10,18 +10,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
-from analyses.importing.grid import Cells, Grid, Lines
+from analyses.importing.grid import Cells, Grid, Lines, trimmed
 from analyses.importing.layout import Layout, find_layout, rows
 from analyses.importing.limits import MAX_CELLS, MAX_ROWS, refuse_above
-from analyses.importing.numbers import looks_like_number
+from analyses.importing.margins import find_margins, rows_equal_to
 from analyses.importing.recipe import ReadOptions
 from analyses.importing.text import decode
 from stats_engine import InputError
-
-MOST_NOTE_ROWS = 50
 
 
 class Body(NamedTuple):
@@ -38,14 +35,13 @@ def read_delimited(content: bytes, options: ReadOptions) -> Grid:
     refuse_above(MAX_CELLS, line_count * layout.fields, "cells")
 
     body = _regular_body(text, layout) or _irregular_body(text, layout)
-    columns = [pc.utf8_trim_whitespace(cells) for cells in body.columns]
+    columns = list(map(trimmed, body.columns))
     header = layout.header.cells + [""] * (layout.fields - len(layout.header.cells))
     _refuse_cells_past_header(header, columns, body.lines)
 
-    empty = _rows_equal_to([""] * len(header), columns)
-    repeated = _rows_equal_to(header, columns)
-    notes = _notes_below(header, columns, empty)
-    kept = ~(empty | repeated | notes)
+    short = np.isin(body.lines, body.short_lines)
+    margins = find_margins(header, columns, short)
+    kept = ~np.any(list(margins.values()), axis=0)
     if not kept.any():
         raise InputError(
             f"There are no rows of data under the header on line {layout.header.line}. "
@@ -54,20 +50,15 @@ def read_delimited(content: bytes, options: ReadOptions) -> Grid:
     if not kept.all():
         mask = pa.array(kept)
         columns = [cells.filter(mask) for cells in columns]
-    lines = body.lines[kept]
+    skipped = {reason: int(mask.sum()) for reason, mask in margins.items()}
     report = {
         "encoding": encoding,
         "delimiter": layout.delimiter,
         "header_row": layout.header.line,
-        "rows_skipped": {
-            "above_header": layout.header.line - 1,
-            "empty": int(empty.sum()),
-            "repeated_header": int(repeated.sum()),
-            "notes_below": int(notes.sum()),
-        },
-        "short_rows": int(np.isin(body.short_lines, lines).sum()),
+        "rows_skipped": {"above_header": layout.header.line - 1, **skipped},
+        "short_rows": int((short & kept).sum()),
     }
-    return Grid(header, columns, lines, layout.delimiter == ";", report)
+    return Grid(header, columns, body.lines[kept], layout.delimiter == ";", report)
 
 
 def _regular_body(text: bytes, layout: Layout) -> Body | None:
@@ -106,7 +97,7 @@ def _irregular_body(text: bytes, layout: Layout) -> Body:
         writer.writerow(fields[: layout.fields] + [""] * lacking)
         lines.append(line)
     if not lines:
-        columns = [pa.array([], pa.large_string())] * layout.fields
+        columns = [pa.chunked_array([], pa.large_string())] * layout.fields
     else:
         columns = _split(pa.py_buffer(regular.getvalue().encode()), layout, multiline=True)
     return Body(columns, np.asarray(lines), np.asarray(short_lines))
@@ -134,7 +125,7 @@ def _split(body: pa.Buffer, layout: Layout, *, multiline: bool) -> list[Cells]:
 def _refuse_cells_past_header(header: list[str], columns: list[Cells], lines: Lines) -> None:
     named = max(index for index, name in enumerate(header, 1) if name)
     for index in range(named, len(header)):
-        filled = ~_rows_equal_to([""], [columns[index]])
+        filled = ~rows_equal_to([""], [columns[index]])
         if filled.any():
             raise _too_wide(lines[filled.argmax()], index + 1, named)
 
@@ -145,33 +136,3 @@ def _too_wide(line: int, fields: int, named: int) -> InputError:
         "a cell that holds the separator, or name every column. If the header or the separator "
         "was mistaken, set `read.header_row` or `read.delimiter`."
     )
-
-
-def _rows_equal_to(row: list[str], columns: list[Cells]) -> NDArray[np.bool_]:
-    equal = np.ones(len(columns[0]), dtype=bool)
-    for cell, cells in zip(row, columns, strict=True):
-        equal &= np.asarray(pc.equal(cells, pa.scalar(cell, cells.type)))
-        if not equal.any():
-            break
-    return equal
-
-
-def _notes_below(
-    header: list[str], columns: list[Cells], empty: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
-    """The closing rows that hold only a remark in the first column, such as "Source: ward 3"."""
-    notes = np.zeros_like(empty)
-    first = next(index for index, name in enumerate(header) if name)
-    others = columns[:first] + columns[first + 1 :]
-    if not others:
-        return notes
-    for row in np.flatnonzero(~empty)[:-MOST_NOTE_ROWS:-1]:
-        if any(cells[row].as_py() for cells in others):
-            break
-        cell = columns[first][row]
-        is_set_apart = empty[row - 1] or " " in cell.as_py()
-        is_label = pc.index(columns[first], cell).as_py() < row
-        if not is_set_apart or is_label or looks_like_number(cell.as_py()):
-            break
-        notes[row] = True
-    return notes

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Cells: TypeAlias = Any
@@ -23,3 +24,13 @@ class Grid:
     hints_decimal_comma: bool
     """The file is of a kind that is usual where 1.250 means 1250."""
     report: dict[str, Any]
+
+
+def trimmed(cells: Cells) -> Cells:
+    """The column without space round its cells. Most have none, which their bytes show at once."""
+    for chunk in cells.chunks:
+        _validity, _offsets, characters = chunk.buffers()
+        # As signed bytes, both ASCII space and all that is not ASCII lie at or below " ".
+        if characters and np.frombuffer(characters, np.int8).min() <= ord(" "):
+            return pc.utf8_trim_whitespace(cells)
+    return cells

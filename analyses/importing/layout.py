@@ -80,14 +80,14 @@ def _lines(text: bytes, start: int) -> Iterator[bytes]:
 
 
 def _detect_delimiter(text: bytes, start: int) -> str:
-    lines = b"".join(islice(filter(bytes.strip, _lines(text, start)), DIALECT_LINES))
+    lines = b"".join(islice((line for line in _lines(text, start) if line.strip()), DIALECT_LINES))
     # Quoted cells are masked first, so that shortening a line cannot leave a quote open.
     masked = re.sub(rb'"[^"]*"', b"x", lines).splitlines()
     sample = b"\n".join(line[:DIALECT_LINE_BYTES] for line in masked).decode(errors="ignore")
     dialect = Detector().detect(sample, delimiters=get_args(Delimiter))
     if dialect is None:
         raise InputError(
-            'It is unclear what separates the cells. Set `read.delimiter` to ",", ";", "|" or a tab.'
+            'The separator is unclear. Set `read.delimiter` to ",", ";", "|" or a tab.'
         )
     return dialect.delimiter or ","  # a single column has none
 
@@ -112,7 +112,7 @@ def _find_header(sample: Sequence[Row]) -> Row:
     usual_fields = mode(len(row.cells) for row in tabular)
     width = max(row.filled for row in tabular if len(row.cells) == usual_fields)
     widest = next(index for index, row in enumerate(sample) if row.filled >= width)
-    candidates = []
+    candidates: list[Row] = []
     for index, row in enumerate(sample[: widest + 1]):
         names, values = _count_names_and_values(row, sample[index + 1 :])
         # Columns may be named by numbers (masses, gene ids), if nothing above names them better.

@@ -44,15 +44,15 @@ def find_columns(wanted: Iterable[str], names: Collection[str], *, key: str) -> 
     """The columns that a recipe's `key` means: exactly, or but for case where only one fits."""
     alike = defaultdict(list)
     for name in names:
-        alike[_folded(name)].append(name)
+        alike[folded(name)].append(name)
     found = []
     for name in wanted:
-        fits = alike[_folded(name)]
+        fits = alike[folded(name)]
         if name not in fits and len(fits) != 1:
             raise InputError(f"recipe.{key}: {unknown('column', name, names)}")
         found.append(name if name in fits else fits[0])
     return found
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(name.split()).casefold()

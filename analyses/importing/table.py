@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from analyses.importing.limits import MAX_FILE_BYTES, refuse_above
+from analyses.importing.names import folded
 from analyses.importing.recipe import Recipe
 from stats_engine import InputError, validated
-from stats_engine.errors import listed
+from stats_engine.errors import listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,10 +48,14 @@ def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None)
 
 
 def refuse_unusable(unusable: Mapping[str, str], columns: Iterable[str]) -> None:
-    """Raise `InputError` for the first of `columns`, named as in the frame, that is unusable."""
+    """Raise `InputError` for the first of `columns` that is unusable.
+
+    A spec may name a column in another letter case, and must not slip past by doing so.
+    """
+    reasons = {folded(column): reason for column, reason in unusable.items()}
     for column in columns:
-        if column in unusable:
-            raise InputError(f'Column "{column}" cannot be a marker. {unusable[column]}')
+        if reason := unusable.get(column) or reasons.get(folded(column)):
+            raise InputError(f"Column {quoted(column)} cannot be a marker. {reason}")
 
 
 def _only_file(files: Sequence[Upload]) -> Upload:

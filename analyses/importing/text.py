@@ -19,6 +19,9 @@ TEXT_FORMATS = {
     r'\s*(\[\s*)*\{\s*["}]|\s*\[\s*[\["\]]': "JSON",
     r"(?i)\s*<(\?xml|!doctype|html|table)": "XML or HTML",
 }
+SAVE_AS_TEXT = (
+    'Save the table as CSV in UTF-8, or name its encoding in `read.encoding`, such as "utf-16-le".'
+)
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -28,8 +31,9 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise _other_format(kind)
     text, encoding = _detected(content) if encoding is None else _declared(content, encoding)
     text = text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
-    if "\0" in text:
-        raise _not_text()
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise InputError(f"Line {line} has a NUL character, which text does not. {SAVE_AS_TEXT}")
     if not text or text.isspace():
         raise InputError("The file is empty. It needs a row of column names, then the data.")
     for opening, kind in TEXT_FORMATS.items():
@@ -41,9 +45,13 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _detected(content: bytes) -> tuple[str, str]:
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # The smallest sample makes the first encoding that decodes the whole file win. Judged on how
+    # much it resembles prose, sound UTF-8 with a few "≥" or "−" can lose to Windows-1252.
+    match = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, steps=1, chunk_size=1
+    ).best()
     if match is None:
-        raise _not_text()
+        raise InputError(f"This is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_TEXT}")
     return str(match), match.encoding
 
 
@@ -58,10 +66,3 @@ def _declared(content: bytes, encoding: str) -> tuple[str, str]:
 
 def _other_format(kind: str) -> InputError:
     return InputError(f"This is {kind}, and only CSV and TSV are read. Save the table as CSV.")
-
-
-def _not_text() -> InputError:
-    return InputError(
-        "This is not text in UTF-8, UTF-16 or Windows-1252. Save the table as CSV in UTF-8, or "
-        'name its encoding in `read.encoding` ("utf-16-le", for example).'
-    )
