@@ -112,6 +112,8 @@ def _find_header(sample: Sequence[Row]) -> Row:
     usual_fields = mode(len(row.cells) for row in tabular)
     width = max(row.filled for row in tabular if len(row.cells) == usual_fields)
     widest = next(index for index, row in enumerate(sample) if row.filled >= width)
+    if _is_title_over_header(sample[widest:]):
+        return sample[widest + 1]
     candidates: list[Row] = []
     for index, row in enumerate(sample[: widest + 1]):
         names, values = _count_names_and_values(row, sample[index + 1 :])
@@ -124,6 +126,16 @@ def _find_header(sample: Sequence[Row]) -> Row:
             f"set `read.header_row` to {sample[0].line} if these are the names."
         )
     return max(candidates, key=lambda row: row.filled)
+
+
+def _is_title_over_header(sample: Sequence[Row]) -> bool:
+    """In a narrow table a title can fill every column. An empty line and names then follow it."""
+    if len(sample) < 3:
+        return False
+    title, header, *below = sample
+    names, values = _count_names_and_values(header, below)
+    is_set_apart = header.line > title.last_line + 1 and below[0].line == header.last_line + 1
+    return is_set_apart and header.filled >= title.filled and names > 1 and not values
 
 
 def _count_names_and_values(row: Row, below: Sequence[Row]) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from stats_engine.errors import quoted
 
 Delimiter = Literal[",", "\t", ";", "|"]
 DecimalSign = Literal[".", ","]
-Code = StrictStr | StrictInt | StrictFloat
+Code = Annotated[StrictStr, Field(max_length=200)] | StrictInt | StrictFloat
 
 
 def _form_of_missing(given: Any) -> str:

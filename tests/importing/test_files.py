@@ -85,6 +85,7 @@ def test_oversized_tables_are_refused(monkeypatch):
         ({"mising": []}, 'Did you mean "missing"'),
         ({"read": {"delimeter": ";"}}, 'Did you mean "delimiter"'),
         ({"read": {"header_row": 0}}, "recipe.read.header_row"),
+        ({"missing": ["\ud800"]}, "recipe.missing"),
         ({"missing": "-999"}, "recipe.missing"),
         ({"missing": {"crpp": [-999]}}, 'Did you mean "crp"'),
         ({"drop": ["crpp"]}, 'Did you mean "crp"'),

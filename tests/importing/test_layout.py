@@ -13,6 +13,7 @@ BODY = "ill,north,1.5\nwell,south,2\nill,north,3\nwell,north,4\n"
         "Sepsis study,,\n,,\n" + HEADER + BODY,
         "Exported,2024-01-05\nRows,4\n" + HEADER + BODY,
         '"Sepsis" study; second export\n' + HEADER + BODY,
+        "Sepsis study, ward 3, final\n\n" + HEADER + BODY,
         "Patient,,Marker\n" + HEADER + BODY,
         "sep=,\n" + HEADER + BODY,
         HEADER + ",,ng/L\n" + BODY,
