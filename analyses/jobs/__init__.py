@@ -1,0 +1,7 @@
+"""How an accepted analysis reaches a final status exactly once, whatever crashes on the way.
+
+A message carries a unit's id, and may be lost or repeated. A worker claims the unit, renews a
+lease while it computes, and writes only while its attempt is the current one: the fence. The
+reconciler requeues units whose lease ran out, and resends messages that never arrived. So a
+computation may run twice, but its outcome is recorded once.
+"""

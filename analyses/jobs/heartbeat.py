@@ -1,0 +1,62 @@
+"""The thread that keeps a claim alive while its worker computes."""
+
+import logging
+import threading
+import time
+from typing import Self
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from analyses.jobs import lifecycle
+from analyses.jobs.lifecycle import Claim, Failure
+
+logger = logging.getLogger(__name__)
+
+LONGEST_INTERVAL = 1.0  # seconds
+
+TOOK_TOO_LONG = Failure(
+    "timed_out",
+    "The analysis ran past this server's time limit. Try fewer markers or replicates, or ask an"
+    " administrator to raise the limit.",
+)
+
+
+class Heartbeat:
+    """Renews the lease, records progress, and notices when the work is no longer wanted."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.dismissed = threading.Event()
+        self._claim = claim
+        self._progress = 0.0
+        self._deadline = time.monotonic() + settings.MAX_RUN_TIME.total_seconds()
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def report(self, progress: float) -> None:
+        self._progress = progress
+
+    def _keep_beating(self) -> None:
+        interval = min(LONGEST_INTERVAL, settings.LEASE.total_seconds() / 4)
+        while not (self.dismissed.is_set() or self._done.wait(interval)):
+            try:
+                self._beat()
+            except DatabaseError:  # an outage is not a lost lease
+                logger.warning("Could not renew the lease on analysis %s", self._claim.analysis_id)
+                connection.close()
+        connection.close()
+
+    def _beat(self) -> None:
+        if time.monotonic() > self._deadline:
+            lifecycle.fail(self._claim, TOOK_TOO_LONG)
+        if not lifecycle.renew(self._claim, self._progress):
+            self.dismissed.set()

@@ -1,0 +1,91 @@
+"""Making up for dead workers, lost messages and restarts. Every step is safe to repeat."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from analyses.jobs import lifecycle, messages
+from analyses.models import Dataset, Status, Unit, writing
+
+MOST_DOUBLINGS = 7
+ABANDONED_AFTER = timedelta(hours=6)
+
+
+class Wakefulness:
+    """Tells from the gaps between calls whether this machine has lately been asleep."""
+
+    def __init__(self) -> None:
+        self._last_seen = self._awake_since = timezone.now()
+
+    def awake_for(self, now: datetime) -> timedelta:
+        if now - self._last_seen > settings.LEASE / 2:
+            self._awake_since = now
+        self._last_seen = now
+        return now - self._awake_since
+
+
+_wakefulness = Wakefulness()
+
+
+def reconcile() -> None:
+    # Healthy workers cannot renew while the database is away, so give them one lease to do so.
+    if database_uptime() >= settings.LEASE:
+        lifecycle.requeue(Unit.objects.filter(lease_until__lt=Now()), lost=True)
+    due = Q(resend_at__lte=Now())
+    if not settings.EMBEDDED:  # embedded workers take every message at once, so theirs look empty
+        due |= Q(queue__in=messages.empty_queues())
+    _resend(due)
+    _discard_imports(older_than=ABANDONED_AFTER)
+
+
+def resume() -> None:
+    """At the start of an embedded server: its workers and messages all ended with the last."""
+    lifecycle.requeue(Unit.objects.all(), lost=True)
+    _resend(Q())
+    _discard_imports(older_than=timedelta(0))
+
+
+def suspend() -> None:
+    """At the clean end of an embedded server: requeue its work, without counting a loss."""
+    lifecycle.requeue(Unit.objects.all(), lost=False)
+
+
+def hand_back(worker: str) -> None:
+    """At the clean end of one worker: requeue its work, without counting a loss."""
+    lifecycle.requeue(Unit.objects.filter(worker=worker), lost=False)
+
+
+def database_uptime() -> timedelta:
+    if connection.vendor == "sqlite":
+        return _wakefulness.awake_for(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT now() - pg_postmaster_start_time()")
+        uptime: timedelta = cursor.fetchone()[0]
+    return uptime
+
+
+def _resend(due: Q) -> None:
+    """The delay doubles, because resending a backlog on every tick would multiply it."""
+    queued = Unit.objects.filter(status=Status.QUEUED)
+    for unit in queued.filter(due).order_by("analysis__created_at"):
+        delay = settings.LEASE * 2 ** min(unit.n_resent + 1, MOST_DOUBLINGS)
+        with writing():
+            is_ours = queued.filter(pk=unit.pk, n_resent=unit.n_resent).update(
+                n_resent=unit.n_resent + 1, resend_at=Now() + delay
+            )
+        if is_ours:
+            messages.publish(unit)
+
+
+def _discard_imports(older_than: timedelta) -> None:
+    """Delete the pieces left by a web process that died while it stored a table."""
+    abandoned = Dataset.objects.filter(
+        status=Dataset.Status.IMPORTING, created_at__lte=timezone.now() - older_than
+    )
+    if abandoned.exists():
+        with writing():
+            abandoned.delete()

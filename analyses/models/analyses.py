@@ -1,0 +1,113 @@
+import json
+import uuid
+from typing import Any
+
+from django.db import models
+
+from analyses.models.base import ExactJSONField, Owned
+from analyses.models.datasets import Dataset
+from analyses.models.studies import Study
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @classmethod
+    def unfinished(cls) -> list["Status"]:
+        return [cls.QUEUED, cls.RUNNING]
+
+
+class Queue(models.TextChoices):
+    """Each has its own workers, so that quick analyses never wait behind slow ones."""
+
+    SHORT = "short"
+    LONG = "long"
+
+
+class Analysis(Owned):
+    """A frozen question about one dataset version. Only `analyses.jobs` moves its status."""
+
+    path_to_group = "study__group"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="analyses", db_index=False)
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="analyses")
+    original = models.ForeignKey("self", models.PROTECT, null=True, related_name="reproductions")
+    method = models.CharField(max_length=64)
+    spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    progress = models.FloatField(default=0, help_text="From 0 to 1.")
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    result_sha256 = models.CharField(max_length=64, blank=True)
+    error = ExactJSONField(null=True)
+
+    class Meta:
+        verbose_name_plural = "analyses"
+        indexes = [models.Index(fields=["study", "-created_at"], name="analyses_newest_first")]
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.pk}"
+
+    @property
+    def is_identical(self) -> bool | None:
+        """Whether a reproduction gave its original's result; None while it has no result."""
+        if self.original is None or self.status != Status.SUCCEEDED:
+            return None
+        return self.result_sha256 == self.original.result_sha256
+
+    def read_answer(self) -> dict[str, Any]:
+        """The result, warnings and provenance, with what only the service knows added."""
+        answer: dict[str, Any] = json.loads(bytes(self.answer.document))
+        answer["provenance"] |= {
+            "analysis": self.pk,
+            "created_by": self.created_by.username,
+            "created_at": self.created_at,
+            "finished_at": self.finished_at,
+            "dataset": {
+                "id": self.dataset_id,
+                "version": self.dataset.version,
+                "sha256": self.dataset.sha256,
+            },
+        }
+        return answer
+
+
+class Answer(models.Model):
+    """The engine's JSON, byte for byte, in a table of its own so that lists never load it."""
+
+    analysis = models.OneToOneField(Analysis, models.CASCADE, primary_key=True)
+    document = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Answer to {self.pk}"
+
+
+class Unit(models.Model):
+    """The work that one Celery message stands for. This row, not the message, is the truth."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="units", db_index=False)
+    index = models.PositiveIntegerField(default=0)
+    queue = models.CharField(max_length=16, choices=Queue)
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+
+    attempt = models.PositiveIntegerField(default=0, help_text="How often it has been claimed.")
+    worker = models.TextField(blank=True, help_text="Who claimed it last.")
+    lease_until = models.DateTimeField(null=True)
+    n_lost = models.PositiveIntegerField(default=0, help_text="Attempts whose worker vanished.")
+
+    resend_at = models.DateTimeField(help_text="When to send its message again, if still queued.")
+    n_resent = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["analysis", "index"], name="one_unit_per_index")
+        ]
+
+    def __str__(self) -> str:
+        return f"Unit {self.index} of {self.analysis_id}"

@@ -1,0 +1,47 @@
+from django.db import models
+
+from analyses.models.base import NAME_LENGTH, ExactJSONField, Owned
+from analyses.models.groups import ResearchGroup
+
+
+class Study(Owned):
+    path_to_group = "group"
+
+    group = models.ForeignKey(ResearchGroup, models.PROTECT, related_name="studies")
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Definition(Owned):
+    """A part of a spec that a study has named. Analyses copy it, so it is safe to edit."""
+
+    path_to_group = "study__group"
+
+    study = models.ForeignKey(Study, models.CASCADE)
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True)
+    meaning = ExactJSONField(help_text="The keys that stand for the name in a spec.")
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_%(class)s_per_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Marker(Definition):
+    """A test under evaluation: its column, and which way it points."""
+
+
+class ReferenceStandard(Definition):
+    """The truth that markers are judged against: its column, and what its labels mean."""

@@ -1,0 +1,54 @@
+"""Where this process keeps its data: a private folder, or servers named in the environment."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+SECRET_KEY_FILE = "secret-key"  # noqa: S105 - a file's name
+
+
+def is_embedded() -> bool:
+    return not os.environ.get("ROCSERVICE_DATABASE_URL")
+
+
+def data_dir() -> Path:
+    named = os.environ.get("ROCSERVICE_DATA_DIR")
+    return Path(named).absolute() if named else user_data_path("rocservice", appauthor=False)
+
+
+def select(folder: Path | None = None) -> None:
+    """Point Django at this installation, and create its data folder if it is new."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "rocservice.settings"
+    if folder is not None:
+        os.environ["ROCSERVICE_DATA_DIR"] = str(folder)
+    if is_embedded():
+        _create_privately(data_dir())
+
+
+def start_django() -> None:
+    """Load Django, and bring an embedded database up to date."""
+    import django
+    from django.core.management import call_command
+
+    django.setup()
+    if is_embedded():
+        with _setup_lock(data_dir()):
+            call_command("migrate", verbosity=0)
+
+
+def _create_privately(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    key_file = folder / SECRET_KEY_FILE
+    with _setup_lock(folder):
+        key_file.touch(mode=0o600)
+        if not key_file.read_text():
+            key_file.write_text(secrets.token_urlsafe(50))
+
+
+def _setup_lock(folder: Path) -> FileLock:
+    """`serve` and `token` may both be the first to use a folder."""
+    return FileLock(folder / "setup.lock")

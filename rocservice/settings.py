@@ -1,0 +1,177 @@
+"""Settings for both ways to run. docs/running.md lists the environment variables."""
+
+import sys
+from datetime import timedelta
+from importlib.metadata import version
+from typing import Any
+
+import environ
+from csp.constants import NONE, SELF
+
+from rocservice import installation
+
+env = environ.Env()
+
+EMBEDDED = installation.is_embedded()
+
+# Jobs
+
+LEASE = timedelta(seconds=env.float("ROCSERVICE_LEASE_SECONDS", default=30))
+RECONCILE_EVERY = LEASE / 6
+MAX_RUN_TIME = timedelta(hours=env.float("ROCSERVICE_MAX_RUN_HOURS", default=24))
+ANALYSIS_THREADS = env.int("ROCSERVICE_ANALYSIS_THREADS", default=0) or None  # 0: every core
+
+# The database guarantees delivery, so messages are acknowledged early and results are not kept.
+CELERY_IMPORTS = ["analyses.tasks"]
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_ACKS_LATE = False
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+CELERY_BEAT_SCHEDULE = {
+    "reconcile": {
+        "task": "analyses.reconcile",
+        "schedule": RECONCILE_EVERY,
+        "options": {"queue": "control", "expires": LEASE.total_seconds()},
+    }
+}
+
+# Everything that differs between the two ways to run
+
+database: dict[str, Any]
+if EMBEDDED:
+    key_file = installation.data_dir() / installation.SECRET_KEY_FILE
+    SECRET_KEY = key_file.read_text() if key_file.exists() else ""  # Django refuses an empty key
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": installation.data_dir() / "rocservice.sqlite3",
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            # FULL, so that an accepted analysis survives a power cut.
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+            ),
+        },
+    }
+    CELERY_BROKER_URL = "memory://localhost/"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+else:
+    SECRET_KEY = env.str("ROCSERVICE_SECRET_KEY")
+    database = env.db_url("ROCSERVICE_DATABASE_URL")
+    database["OPTIONS"] = {
+        "connect_timeout": 3,
+        # A frozen worker must not hold an analysis's row lock for ever.
+        "options": "-c idle_in_transaction_session_timeout=30s",
+        **database.get("OPTIONS", {}),
+    }
+    CELERY_BROKER_URL = env.str("ROCSERVICE_BROKER_URL")
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_timeout": 2,
+        "socket_connect_timeout": 1,
+        "max_retries": 0,
+    }
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+    CELERY_WORKER_DISABLE_PREFETCH = True
+
+DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+
+# Django
+
+DEBUG = False
+ALLOWED_HOSTS = env.list("ROCSERVICE_ALLOWED_HOSTS", default=["localhost", "127.0.0.1"])
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.staticfiles",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
+    "analyses",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.common.CommonMiddleware",
+]
+ROOT_URLCONF = "rocservice.urls"
+APPEND_SLASH = False  # a redirect would turn a POST into a GET
+AUTH_USER_MODEL = "analyses.User"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TIME_ZONE = "UTC"
+USE_I18N = False
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+# Django's temporary files would outlive a crash. The upload parser limits the size.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
+FILE_UPLOAD_MAX_MEMORY_SIZE = sys.maxsize
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "discreet": {
+            "class": "rocservice.logs.DiscreetFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "analyses": {"level": "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
+
+# REST
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["analyses.api.authentication.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["analyses.api.parsers.JSONObjectParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "analyses.api.paging.NewestFirst",
+    "DEFAULT_SCHEMA_CLASS": "analyses.api.openapi.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "analyses.api.errors.reply_to",
+    "URL_FORMAT_OVERRIDE": None,
+}
+REST_KNOX = {"TOKEN_TTL": timedelta(days=env.float("ROCSERVICE_TOKEN_DAYS", default=90))}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "rocservice",
+    "VERSION": version("rocservice"),
+    "DESCRIPTION": (
+        "Evaluate diagnostic markers, with provenance.\n\n"
+        "1. Get a token from `rocservice token YOUR_NAME`, or use the one that"
+        " `rocservice serve --demo` printed. Press **Authorize** and enter `Token`, a space,"
+        " and the token.\n"
+        "2. Create a **group** and a **study** in it, and upload a table as a **dataset**."
+        " With the demo, `GET studies/` gives the id of a study that is ready.\n"
+        "3. Submit an **analysis**, with `wait` set to 30 to get the result in the reply."
+    ),
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": ["analyses.api.openapi.add_engine_schemas"],
+}
