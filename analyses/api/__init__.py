@@ -1,0 +1,1 @@
+"""The REST door. Views find a row, validate a body, and call a service."""

@@ -1,0 +1,87 @@
+"""One shape for every refusal: {"error": {"code": ..., "message": ...}}."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import DisallowedHost, SuspiciousOperation
+from django.http import HttpRequest, JsonResponse
+from rest_framework import exceptions
+
+from analyses.services.errors import Conflict, Forbidden, Missing
+from stats_engine import InputError
+
+CODES: dict[int, str] = {
+    HTTPStatus.BAD_REQUEST: "invalid",
+    HTTPStatus.UNAUTHORIZED: "not_authenticated",
+    HTTPStatus.FORBIDDEN: "forbidden",
+    HTTPStatus.NOT_FOUND: "not_found",
+    HTTPStatus.METHOD_NOT_ALLOWED: "method_not_allowed",
+    HTTPStatus.CONFLICT: "conflict",
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "too_large",
+    HTTPStatus.UNSUPPORTED_MEDIA_TYPE: "unsupported_media_type",
+    HTTPStatus.INTERNAL_SERVER_ERROR: "internal_error",
+}
+STATUSES = {
+    InputError: HTTPStatus.BAD_REQUEST,
+    SuspiciousOperation: HTTPStatus.BAD_REQUEST,  # Django's limits, such as on the number of files
+    Forbidden: HTTPStatus.FORBIDDEN,
+    Missing: HTTPStatus.NOT_FOUND,
+    Conflict: HTTPStatus.CONFLICT,
+}
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"The request is over the limit of {limit:,} bytes.")
+
+
+def refusal(status: int, message: str) -> JsonResponse:
+    error = {"code": CODES.get(status, "invalid"), "message": message}
+    return JsonResponse({"error": error}, status=status, json_dumps_params={"ensure_ascii": False})
+
+
+def reply_to(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
+    """DRF's exception handler. What it does not know is a bug, and becomes a 500."""
+    if isinstance(error, exceptions.APIException):
+        reply = refusal(error.status_code, _in_words(error.detail) + _advice(error, context))
+        if challenge := getattr(error, "auth_header", None):
+            reply["WWW-Authenticate"] = challenge
+        return reply
+    for kind, status in STATUSES.items():
+        if isinstance(error, kind):
+            return refusal(status, str(error))
+    return None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+    if isinstance(exception, DisallowedHost):
+        return refusal(400, "This host name is not in the server's ROCSERVICE_ALLOWED_HOSTS.")
+    return refusal(400, "The request is malformed.")
+
+
+def no_such_address(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return refusal(
+        404, "No such address. Ids are UUIDs, paths end in a slash, and /api/v1/ lists them."
+    )
+
+
+def server_error(request: HttpRequest) -> JsonResponse:
+    return refusal(500, "Something went wrong on the server. Its log has the details.")
+
+
+def _in_words(detail: object) -> str:
+    if isinstance(detail, dict):
+        return " ".join(f"{field}: {_in_words(faults)}" for field, faults in detail.items())
+    if isinstance(detail, list):
+        return " ".join(map(_in_words, detail))
+    return str(detail)
+
+
+def _advice(error: exceptions.APIException, context: dict[str, Any]) -> str:
+    if error.status_code == HTTPStatus.UNAUTHORIZED:
+        return ' Send "Authorization: Token ..." with a token from `rocservice token`.'
+    if isinstance(error, exceptions.UnsupportedMediaType):
+        return f" Send Content-Type: {context['request'].parsers[0].media_type}."
+    return ""

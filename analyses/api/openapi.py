@@ -1,0 +1,114 @@
+"""The parts of the OpenAPI document that views cannot declare: errors, and the engine's models."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from analyses.api.resource import IDEMPOTENCY_HEADER
+from analyses.services.definitions import MarkerDetails, ReferenceStandardDetails
+from stats_engine import METHODS, Presentation, Spec
+from stats_engine.results import Caution
+
+JSONSchema = dict[str, Any]
+
+REFERENCE = "#/components/schemas/{model}"
+TEXT = {"type": "string"}
+IDEMPOTENCY_KEY = OpenApiParameter(
+    IDEMPOTENCY_HEADER,
+    location=OpenApiParameter.HEADER,
+    description="Optional. Repeating a request with the same key creates nothing new.",
+)
+
+
+def component(name: str) -> JSONSchema:
+    return {"$ref": REFERENCE.format(model=name)}
+
+
+def nullable(schema: JSONSchema) -> JSONSchema:
+    return {"anyOf": [schema, {"type": "null"}]}
+
+
+def json_body(schema: JSONSchema) -> dict[str, JSONSchema]:
+    return {"application/json": schema}
+
+
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "analyses.api.authentication.TokenAuthentication"
+    name = "token"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> JSONSchema:
+        return {
+            "type": "apiKey",
+            "in": "header",
+            "name": "Authorization",
+            "description": "The word `Token`, a space, and what `rocservice token` printed.",
+        }
+
+
+class Schema(AutoSchema):
+    """Adds what holds for all operations."""
+
+    def get_override_parameters(self) -> list[Any]:
+        creates = getattr(self.view, "action", None) in ("create", "reproduce")
+        return [IDEMPOTENCY_KEY] if creates else []
+
+    def get_operation(self, *args: Any, **kwargs: Any) -> JSONSchema | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation is not None:
+            operation["responses"]["4XX"] = {
+                "description": "Refused; the message says why.",
+                "content": json_body({"schema": component("Refusal")}),
+            }
+        return operation
+
+
+def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
+    """A postprocessing hook. A newly registered method appears here by itself."""
+    schemas = result["components"]["schemas"]
+    added = _engine_schemas() | {
+        "Error": _record(code=TEXT, message=TEXT),
+        "Refusal": _record(error=component("Error")),
+    }
+    for stored, details in [("StudyMarker", "Marker"), ("StudyReference", "ReferenceStandard")]:
+        properties = added[f"{details}Details"]["properties"]
+        schemas[stored]["properties"] |= properties
+        added[f"{details}Changes"] = {"type": "object", "properties": properties}
+    if clashes := schemas.keys() & added.keys():
+        raise ValueError(f"The API and the engine both have a schema named {sorted(clashes)}.")
+    schemas |= added
+    return result
+
+
+def _engine_schemas() -> dict[str, JSONSchema]:
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
+        (Spec, "validation"),
+        (MarkerDetails, "validation"),
+        (ReferenceStandardDetails, "validation"),
+        (Caution, "serialization"),
+        (Presentation, "serialization"),
+    ]
+    for method in METHODS.values():
+        models += [(method.options, "validation"), (method.result, "serialization")]
+    references, document = models_json_schema(models, ref_template=REFERENCE)
+    schemas: dict[str, JSONSchema] = document["$defs"]
+    submissions = [
+        _submission(schemas["Spec"], name, references[method.options, "validation"])
+        for name, method in METHODS.items()
+    ]
+    results = [references[method.result, "serialization"] for method in METHODS.values()]
+    return schemas | {"Submission": {"oneOf": submissions}, "AnyResult": {"anyOf": results}}
+
+
+def _submission(spec: JSONSchema, method: str, options: JSONSchema) -> JSONSchema:
+    dataset = {"type": "string", "format": "uuid", "description": "By default the newest version."}
+    own = {"method": {"const": method}, "options": options, "dataset": dataset}
+    about = {"title": method, "description": METHODS[method].summary}
+    return spec | about | {"properties": spec["properties"] | own}
+
+
+def _record(**properties: JSONSchema) -> JSONSchema:
+    return {"type": "object", "properties": properties, "required": list(properties)}

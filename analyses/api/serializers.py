@@ -1,0 +1,134 @@
+"""How objects look in replies. Request bodies are the services' pydantic models."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from analyses.api.openapi import component, nullable
+from analyses.models import (
+    Analysis,
+    Dataset,
+    Definition,
+    Membership,
+    ResearchGroup,
+    Status,
+    Study,
+)
+from analyses.services.definitions import details_of
+
+RECORD = ["created_by", "created_at"]
+OBJECT = {"type": "object"}
+
+
+def json_field(schema: dict[str, Any]) -> serializers.ReadOnlyField:
+    """A value that is served as it is stored, and that `schema` describes."""
+
+    @extend_schema_field(schema)
+    class Described(serializers.ReadOnlyField):
+        pass
+
+    return Described()
+
+
+class OwnedSerializer(serializers.ModelSerializer[Any]):
+    created_by = serializers.CharField(source="created_by.username")
+
+
+class ResearchGroupSerializer(OwnedSerializer):
+    class Meta:
+        model = ResearchGroup
+        fields = ["id", "name", *RECORD]
+
+
+class MemberSerializer(OwnedSerializer):
+    user = serializers.CharField(source="user.username")
+
+    class Meta:
+        model = Membership
+        fields = ["id", "group", "user", "role", *RECORD]
+
+
+class StudySerializer(OwnedSerializer):
+    class Meta:
+        model = Study
+        fields = ["id", "group", "name", "description", *RECORD]
+
+
+class DefinitionSerializer(serializers.Serializer[Definition]):
+    id = serializers.UUIDField()
+    study = serializers.UUIDField(source="study_id")
+    created_by = serializers.CharField(source="created_by.username")
+    created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField()
+
+    def to_representation(self, instance: Definition) -> dict[str, Any]:
+        return super().to_representation(instance) | details_of(instance)
+
+
+class StudyMarkerSerializer(DefinitionSerializer):
+    """A marker that a study has named."""
+
+
+class StudyReferenceSerializer(DefinitionSerializer):
+    """A reference standard that a study has named."""
+
+
+class DatasetSummarySerializer(OwnedSerializer):
+    columns = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Dataset
+        fields = ["id", "study", "version", "status", "sha256", "rows", "columns", *RECORD]
+
+
+class SourceFileSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    bytes = serializers.IntegerField()
+    sha256 = serializers.CharField()
+
+
+class DatasetSerializer(DatasetSummarySerializer):
+    files = SourceFileSerializer(many=True)
+    recipe = json_field(nullable(OBJECT))
+    unusable = serializers.DictField(child=serializers.CharField())
+    report = json_field(OBJECT)
+
+    class Meta(DatasetSummarySerializer.Meta):
+        fields = [*DatasetSummarySerializer.Meta.fields, "files", "recipe", "unusable", "report"]
+
+
+class ReproductionSerializer(serializers.Serializer[Analysis]):
+    analysis = serializers.UUIDField(source="original_id")
+    identical = serializers.BooleanField(source="is_identical", allow_null=True)
+
+    def get_attribute(self, instance: Analysis) -> Analysis | None:
+        return instance if instance.original_id else None
+
+
+class AnalysisSummarySerializer(OwnedSerializer):
+    spec = json_field(component("Spec"))
+    error = json_field(nullable(component("Error")))
+    reproduces = ReproductionSerializer(allow_null=True)
+
+    class Meta:
+        model = Analysis
+        fields = [
+            *["id", "study", "dataset", "method", "status", "progress", "error", "reproduces"],
+            *[*RECORD, "started_at", "finished_at", "spec"],
+        ]
+
+
+class AnalysisSerializer(AnalysisSummarySerializer):
+    result = json_field(nullable(component("AnyResult")))
+    warnings = json_field(nullable({"type": "array", "items": component("Caution")}))
+    provenance = json_field(nullable(OBJECT))
+
+    class Meta(AnalysisSummarySerializer.Meta):
+        fields = [*AnalysisSummarySerializer.Meta.fields, "result", "warnings", "provenance"]
+
+    def to_representation(self, instance: Analysis) -> dict[str, Any]:
+        answer = dict.fromkeys(["result", "warnings", "provenance"])
+        if instance.status == Status.SUCCEEDED:
+            answer = instance.read_answer()
+        return super().to_representation(instance) | answer

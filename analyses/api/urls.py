@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.urls import path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.renderers import JSONRenderer
+
+from analyses.api.analyses import Analyses
+from analyses.api.datasets import Datasets
+from analyses.api.definitions import Markers, ReferenceStandards
+from analyses.api.groups import Groups, Members
+from analyses.api.methods import Methods
+from analyses.api.studies import Studies
+
+Verbs = dict[str, Any]
+
+LIST: Verbs = {"get": "list", "post": "create"}
+READ: Verbs = {"get": "retrieve"}
+EDIT: Verbs = {**READ, "patch": "partial_update"}
+EDIT_OR_DELETE: Verbs = {**EDIT, "delete": "destroy"}
+
+urlpatterns = [
+    path("", TemplateView.as_view(template_name="analyses/api.html"), name="api-page"),
+    path("schema/", SpectacularJSONAPIView.as_view(renderer_classes=[JSONRenderer]), name="schema"),
+    path("groups/", Groups.as_view(LIST)),
+    path("groups/<uuid:id>/", Groups.as_view(EDIT)),
+    path("groups/<uuid:group>/members/", Members.as_view(LIST)),
+    path("members/<uuid:id>/", Members.as_view(EDIT_OR_DELETE)),
+    path("studies/", Studies.as_view(LIST)),
+    path("studies/<uuid:id>/", Studies.as_view(EDIT)),
+    path("studies/<uuid:study>/datasets/", Datasets.as_view(LIST)),
+    path("datasets/<uuid:id>/", Datasets.as_view(READ)),
+    path("studies/<uuid:study>/markers/", Markers.as_view(LIST)),
+    path("markers/<uuid:id>/", Markers.as_view(EDIT_OR_DELETE)),
+    path("studies/<uuid:study>/reference-standards/", ReferenceStandards.as_view(LIST)),
+    path("reference-standards/<uuid:id>/", ReferenceStandards.as_view(EDIT_OR_DELETE)),
+    path("studies/<uuid:study>/analyses/", Analyses.as_view(LIST)),
+    path("analyses/<uuid:id>/", Analyses.as_view(READ)),
+    path("analyses/<uuid:id>/presentation/", Analyses.as_view({"get": "presentation"})),
+    path("analyses/<uuid:id>/cancel/", Analyses.as_view({"post": "cancel"})),
+    path("analyses/<uuid:id>/reproduce/", Analyses.as_view({"post": "reproduce"})),
+    path("methods/", Methods.as_view({"get": "index"})),
+    path("methods/<slug:name>/", Methods.as_view(READ)),
+]
