@@ -1,0 +1,15 @@
+"""The `rocservice` command. Each subcommand imports its heavy packages only when it runs."""
+
+import typer
+
+from rocservice.cli.serve import serve
+from rocservice.cli.token import token
+
+app = typer.Typer(
+    help="Evaluate diagnostic markers, with provenance.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_show_locals=False,  # they would hold patients' values
+)
+app.command()(serve)
+app.command()(token)

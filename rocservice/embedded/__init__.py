@@ -1,0 +1,26 @@
+"""The whole service in one process: the same tasks and views as production, in threads."""
+
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import stats_engine
+from analyses.jobs import recovery
+from rocservice.embedded import web, workers
+
+
+def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    """Serve until Ctrl-C or SIGTERM. The caller must hold the data folder, and then exit."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        workers.start()
+        recovery.resume()
+        web.start(listener)
+        threading.Thread(target=stats_engine.warm_up, name="warm-up", daemon=True).start()
+        on_ready()
+        while True:
+            time.sleep(1)  # the one way to wait that Ctrl-C interrupts on Windows too
+    recovery.suspend()
