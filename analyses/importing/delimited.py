@@ -77,7 +77,7 @@ def _regular_body(text: bytes, layout: Layout) -> Body | None:
 
 
 def _quotes_are_regular(body: pa.Buffer, delimiter: str) -> bool:
-    separator = re.escape(delimiter) + r"\n"
+    separator = re.escape(delimiter) + r"\r\n"
     cell = rf'(?:"(?:[^"\n]|"")*"|[^"{separator}]*)'
     whole = pa.scalar(memoryview(body), pa.large_binary())
     return bool(pc.match_substring_regex(whole, rf"^{cell}(?:[{separator}]{cell})*$").as_py())

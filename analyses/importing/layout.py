@@ -59,7 +59,7 @@ def rows(
     text: bytes, delimiter: str, start: int, *, strict: bool
 ) -> Iterator[tuple[int, int, list[str]]]:
     """The first line, last line and fields of each row from line `start` on."""
-    lines = map(bytes.decode, _lines(text, start))
+    lines = (line.decode().replace("\r\n", "\n") for line in _lines(text, start))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = start
     try:
@@ -108,7 +108,7 @@ def _find_header(sample: Sequence[Row]) -> Row:
 
     A header that lacks a name is narrower than its data, and must not pass for a title.
     """
-    tabular = [row for row in sample if row.filled > 1] or sample
+    tabular = [row for row in sample if len(row.cells) > 1] or sample
     usual_fields = mode(len(row.cells) for row in tabular)
     width = max(row.filled for row in tabular if len(row.cells) == usual_fields)
     widest = next(index for index, row in enumerate(sample) if row.filled >= width)

@@ -25,7 +25,7 @@ SAVE_AS_TEXT = (
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The file as UTF-8 with every line ended by LF, and the encoding that it came in."""
+    """The file as UTF-8 with every line ended by LF or CRLF, and the encoding that it came in."""
     for signature, kind in BINARY_FORMATS.items():
         if content.startswith(signature):
             raise _other_format(kind)
@@ -40,7 +40,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         if re.match(opening, text[:200]):
             raise _other_format(kind)
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = re.sub("\r(?!\n)", "\n", text)
     return text.encode(errors="replace"), encoding
 
 

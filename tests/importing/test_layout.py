@@ -25,6 +25,8 @@ BODY = "ill,north,1.5\nwell,south,2\nill,north,3\nwell,north,4\n"
         HEADER + BODY.replace("\n", "\n" + HEADER, 1),
         HEADER + BODY.replace(",north", ', "north"'),
         HEADER + BODY + "\x1a",
+        (HEADER + BODY).replace("\n", "\r"),
+        HEADER + BODY.replace("\n", "\r\r\n"),
     ],
 )
 def test_what_surrounds_the_table_is_skipped(text):
@@ -45,6 +47,10 @@ def test_text_in_the_last_row_of_a_marker_is_not_taken_for_a_note(cell):
 def test_a_header_that_lacks_a_name_is_not_taken_for_a_title():
     frame = read(",status,x\n0,ill,1.5\n1,well,2\n2,ill,3\n").frame
     assert (list(frame), len(frame)) == (["column 1", "status", "x"], 3)
+
+
+def test_a_title_is_skipped_above_rows_that_are_mostly_blank():
+    assert values(read("Sepsis, 2024\n" + HEADER + ",,1\n,,2\n")) == [1, 2]
 
 
 def test_columns_may_be_named_by_numbers():
