@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+DATABASE_FILE = "rocservice.sqlite3"
 SECRET_KEY_FILE = "secret-key"  # noqa: S105 - a file's name
 
 
@@ -41,10 +42,13 @@ def start_django() -> None:
 
 def _create_privately(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.chmod(0o700)
+    if not any(folder.iterdir()):  # a folder that holds other things is not ours to close
+        folder.chmod(0o700)
     key_file = folder / SECRET_KEY_FILE
     with _setup_lock(folder):
-        key_file.touch(mode=0o600)
+        for file in (key_file, folder / DATABASE_FILE):  # SQLite's other files copy its mode
+            if not file.exists():
+                file.touch(mode=0o600)
         if not key_file.read_text():
             key_file.write_text(secrets.token_urlsafe(50))
 

@@ -47,7 +47,7 @@ if EMBEDDED:
     SECRET_KEY = key_file.read_text() if key_file.exists() else ""  # Django refuses an empty key
     database = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": installation.data_dir() / "rocservice.sqlite3",
+        "NAME": installation.data_dir() / installation.DATABASE_FILE,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,

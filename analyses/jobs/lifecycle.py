@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from uuid import UUID
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
@@ -87,24 +87,24 @@ def renew(claim: Claim, progress: float) -> bool:
 
 
 def succeed(claim: Claim, document: bytes, result_sha256: str) -> None:
-    with _locked(claim.analysis_id) as analysis:
+    with _locked(claim.analysis_id):
         if claim.fenced().update(status=Status.SUCCEEDED):
             Answer.objects.create(analysis_id=claim.analysis_id, document=document)
-            _finalise(analysis, Status.SUCCEEDED, progress=1, result_sha256=result_sha256)
+            _finalise(claim.analysis_id, Status.SUCCEEDED, progress=1, result_sha256=result_sha256)
 
 
 def fail(claim: Claim, failure: Failure) -> None:
-    with _locked(claim.analysis_id) as analysis:
+    with _locked(claim.analysis_id):
         if claim.fenced().update(status=Status.FAILED):
-            _finalise(analysis, Status.FAILED, error=asdict(failure))
+            _finalise(claim.analysis_id, Status.FAILED, error=asdict(failure))
 
 
 def cancel(analysis_id: UUID) -> bool:
     """False means that it had already finished. Its worker stops at the next heartbeat."""
-    with _locked(analysis_id) as analysis:
+    with _locked(analysis_id):
         units = Unit.objects.filter(analysis=analysis_id, status__in=Status.unfinished())
         units.update(status=Status.CANCELLED)
-        return _finalise(analysis, Status.CANCELLED)
+        return _finalise(analysis_id, Status.CANCELLED)
 
 
 def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
@@ -119,7 +119,7 @@ def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
             if lost and unit.filter(n_lost__gte=MOST_LOSSES - 1).update(
                 status=Status.FAILED, n_lost=MOST_LOSSES
             ):
-                _finalise(analysis, Status.FAILED, error=asdict(WORKER_KEEPS_DYING))
+                _finalise(analysis_id, Status.FAILED, error=asdict(WORKER_KEEPS_DYING))
                 logger.error("Analysis %s failed: it keeps losing its worker", analysis_id)
             elif unit.update(
                 status=Status.QUEUED, n_lost=F("n_lost") + int(lost), resend_at=Now(), n_resent=0
@@ -132,11 +132,12 @@ def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
 def _locked(analysis_id: UUID) -> Iterator[QuerySet[Analysis]]:
     analysis = Analysis.objects.filter(pk=analysis_id)
     with writing():
-        analysis.select_for_update(no_key=True).values_list("pk").get()
+        if connection.features.has_select_for_update:  # in SQLite, writing locks everything
+            analysis.select_for_update(no_key=True).values_list("pk").get()
         yield analysis
 
 
-def _finalise(analysis: QuerySet[Analysis], status: Status, **outcome: object) -> bool:
-    unfinished = analysis.filter(status__in=Status.unfinished())
-    transaction.on_commit(waiting.wake_waiters)
+def _finalise(analysis_id: UUID, status: Status, **outcome: object) -> bool:
+    unfinished = Analysis.objects.filter(pk=analysis_id, status__in=Status.unfinished())
+    transaction.on_commit(lambda: waiting.announce_final(analysis_id))
     return bool(unfinished.update(status=status, finished_at=timezone.now(), **outcome))

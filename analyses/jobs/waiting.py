@@ -2,7 +2,11 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from uuid import UUID
+from weakref import WeakValueDictionary
+
+from django.conf import settings
 
 from analyses.models import Analysis, Status
 
@@ -12,7 +16,7 @@ FIRST_PAUSE = 0.005
 LONGEST_PAUSE = 0.25
 
 _places = threading.BoundedSemaphore(MOST_WAITERS)
-_something_finished = threading.Condition()
+_awaited: WeakValueDictionary[UUID, threading.Event] = WeakValueDictionary()
 
 
 def wait_for(analysis_id: UUID, seconds: float) -> None:
@@ -25,16 +29,24 @@ def wait_for(analysis_id: UUID, seconds: float) -> None:
         _places.release()
 
 
-def wake_waiters() -> None:
-    """Only a hint, for waiters in the worker's own process. All of them also poll."""
-    with _something_finished:
-        _something_finished.notify_all()
+def announce_final(analysis_id: UUID) -> None:
+    """A short cut for waiters in this process. They poll too, so none depends on it."""
+    if is_final := _awaited.get(analysis_id):
+        is_final.set()
 
 
 def _poll(analysis_id: UUID, deadline: float) -> None:
+    is_final = _awaited.setdefault(analysis_id, threading.Event())
     unfinished = Analysis.objects.filter(pk=analysis_id, status__in=Status.unfinished())
-    pause = FIRST_PAUSE
-    while (remaining := deadline - time.monotonic()) > 0 and unfinished.exists():
-        with _something_finished:
-            _something_finished.wait(min(pause, remaining))
+    for pause in _pauses():
+        remaining = deadline - time.monotonic()
+        if remaining <= 0 or not unfinished.exists() or is_final.wait(min(pause, remaining)):
+            return
+
+
+def _pauses() -> Iterator[float]:
+    """Embedded workers announce their results, so quick polling would only slow them down."""
+    pause = LONGEST_PAUSE if settings.EMBEDDED else FIRST_PAUSE
+    while True:
+        yield pause
         pause = min(pause * 1.5, LONGEST_PAUSE)

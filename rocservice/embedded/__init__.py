@@ -16,11 +16,12 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until Ctrl-C or SIGTERM. The caller must hold the data folder, and then exit."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        workers.start()
         recovery.resume()
+        workers.start()
         web.start(listener)
         threading.Thread(target=stats_engine.warm_up, name="warm-up", daemon=True).start()
         on_ready()
         while True:
             time.sleep(1)  # the one way to wait that Ctrl-C interrupts on Windows too
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends it at once
     recovery.suspend()

@@ -13,7 +13,8 @@ LONGEST_START = 60  # seconds
 def start() -> None:
     for queue, threads in THREADS_BY_QUEUE.items():
         _start_worker(queue, threads)
-    EmbeddedService(app, thread=True).start()  # type: ignore[union-attr]  # it is a Thread
+    beat = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
+    beat.start()  # type: ignore[union-attr]  # it is a Thread
 
 
 def _start_worker(queue: str, threads: int) -> None:
