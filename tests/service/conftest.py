@@ -1,0 +1,74 @@
+from types import SimpleNamespace
+
+import pytest
+from django.conf import settings as django_settings
+
+from analyses.jobs import messages
+from analyses.models import Membership, Role
+from analyses.services.users import ensure_user
+from tests.service.api import Caller, delivered
+from tests.service.examples import SPEC, TABLE
+from tests.service.servers import Embedded
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, tmp_path_factory):
+    """A file, because SQLite in memory locks differently, and some tests race threads."""
+    if django_settings.EMBEDDED:
+        file = tmp_path_factory.mktemp("database") / "test.sqlite3"
+        django_settings.DATABASES["default"]["TEST"]["NAME"] = str(file)
+
+
+@pytest.fixture(autouse=True)
+def _fresh_installation(settings, monkeypatch):
+    monkeypatch.setattr(settings._wrapped, "SECRET_KEY", "only for tests")
+    monkeypatch.setattr(messages, "_paused_until", 0.0)
+
+
+@pytest.fixture
+def cast(transactional_db):
+    """Real commits, so that messages are published and other threads see the rows."""
+    delivered()
+    names = ["owner", "analyst", "viewer", "outsider"]
+    callers = {name: Caller(ensure_user(name)) for name in names}
+    return SimpleNamespace(**callers, anonymous=Caller(None))
+
+
+@pytest.fixture
+def owner(cast):
+    return cast.owner
+
+
+@pytest.fixture
+def group(cast):
+    group = cast.owner.create("groups/", {"name": "Neurology"})
+    for role in (Role.ANALYST, Role.VIEWER):
+        user = getattr(cast, role).user
+        Membership.objects.create(
+            group_id=group["id"], user=user, role=role, created_by=cast.owner.user
+        )
+    return group["id"]
+
+
+@pytest.fixture
+def study(owner, group):
+    return owner.create("studies/", {"group": group, "name": "Stroke"})["id"]
+
+
+@pytest.fixture
+def dataset(owner, study):
+    return owner.upload(study, TABLE).json()
+
+
+@pytest.fixture
+def submit(owner, study, dataset):
+    """Queue an analysis of the example table, and return its id."""
+    return lambda **changes: owner.create(f"studies/{study}/analyses/", SPEC | changes)["id"]
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """A `rocservice serve` that has yet to be started."""
+    server = Embedded(tmp_path)
+    yield server
+    server.kill()

@@ -1,0 +1,114 @@
+"""The production set-up: PostgreSQL, Redis, gunicorn, prefork workers and beat."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from tests.needs import CHECKOUT, require
+from tests.service.examples import ENDLESS, SLOW, SPEC, TABLE, large_table
+from tests.service.servers import environment, eventually
+from tests.service.stack import COMPOSE_FILE, DOT_ENV, Stack
+from tests.service.story import compare_three_markers_and_reproduce
+
+pytestmark = pytest.mark.xdist_group("compose")
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    stack = Stack(tmp_path_factory.mktemp("stack"))
+    try:
+        stack.up()
+        yield stack
+    finally:
+        stack.down()
+
+
+@pytest.fixture(scope="module")
+def large_study(stack):
+    return stack.client.study_of(large_table())
+
+
+def attempts_and_losses(stack, analysis):
+    return stack.query("SELECT attempt, n_lost FROM analyses_unit WHERE analysis_id = %s", analysis)
+
+
+def compose_config(env_file):
+    require(shutil.which("docker-compose"), "docker-compose is not on the PATH")
+    command = ["docker-compose", "--file", COMPOSE_FILE, "--env-file", env_file, "config"]
+    return subprocess.run(
+        [*command, "--format", "json"], env=environment(), capture_output=True, text=True
+    )
+
+
+def test_compose_accepts_the_file_and_publishes_only_the_web_on_loopback(tmp_path):
+    env_file = tmp_path / "env"
+    env_file.write_text("".join(f"{name}={value}\n" for name, value in DOT_ENV.items()))
+    done = compose_config(env_file)
+    assert done.returncode == 0, done.stderr
+    services = json.loads(done.stdout)["services"]
+    published = [(name, p["host_ip"]) for name, s in services.items() for p in s.get("ports", [])]
+    assert published == [("web", "127.0.0.1")]
+
+
+def test_compose_refuses_to_start_without_secrets():
+    done = compose_config(CHECKOUT / ".env.example")
+    assert done.returncode != 0
+    assert "set it in .env" in done.stderr
+
+
+def test_the_main_job(stack):
+    compare_three_markers_and_reproduce(stack.client)
+
+
+def test_a_killed_workers_analysis_finishes_with_the_same_result(stack, large_study):
+    analysis = stack.client.start(large_study, SLOW)
+    stack.processes["worker-long"].kill()
+    stack.start("worker-long")
+
+    stack.client.finish(analysis)
+    assert attempts_and_losses(stack, analysis) == [(2, 1)]
+    assert stack.client.reproduce(analysis)["reproduces"]["identical"]
+
+
+def test_a_stopped_worker_hands_its_analysis_back(stack, large_study):
+    analysis = stack.client.start(large_study, ENDLESS)
+    assert stack.processes["worker-long"].stop(signal.SIGTERM) == 0
+    assert stack.client.status(analysis) == "queued"
+    assert attempts_and_losses(stack, analysis) == [(1, 0)]
+
+    stack.client.call("POST", f"analyses/{analysis}/cancel/")
+    stack.start("worker-long")
+
+
+def test_an_analysis_accepted_while_redis_is_down_still_runs(stack):
+    study = stack.client.study_of(TABLE)
+    stack.processes["redis"].kill()
+    analysis = stack.client.submit(study, SPEC)
+    stack.start_redis()
+
+    stack.client.finish(analysis)
+    assert attempts_and_losses(stack, analysis) == [(1, 0)]
+
+
+def test_a_database_outage_discards_no_work(stack, large_study):
+    analysis = stack.client.start(large_study, SLOW)
+    stack.processes["postgres"].stop(signal.SIGQUIT)
+    eventually(lambda: "not answering" in stack.processes["worker-long"].log.read_text())
+    stack.start_postgres()
+
+    stack.client.finish(analysis)
+    assert attempts_and_losses(stack, analysis) == [(1, 0)]
+
+
+def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
+    """SQLite has no row locks, and stores what PostgreSQL refuses."""
+    modules = ["lifecycle", "idempotency", "groups", "datasets", "bad_requests"]
+    files = [f"tests/service/test_{module}.py" for module in modules]
+    broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
+    pytest_command = ["pytest", "-q", "-p", "no:cacheprovider", *files]
+    output = stack.run("env", f"ROCSERVICE_BROKER_URL={broker}", *pytest_command)
+    assert re.search(r"\d+ passed in", output)

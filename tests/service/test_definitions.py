@@ -1,0 +1,72 @@
+import pytest
+
+from tests.service.api import refusal, work
+from tests.service.examples import GCS_AUC, REFERENCE, SCORE_AUC
+
+
+@pytest.fixture
+def marker(owner, study):
+    body = {"name": "gcs", "column": "gcs", "direction": "lower"}
+    return owner.create(f"studies/{study}/markers/", body)
+
+
+@pytest.fixture
+def reference(owner, study):
+    return owner.create(f"studies/{study}/reference-standards/", {"name": "truth", **REFERENCE})
+
+
+def aucs(owner, analysis):
+    work()
+    entries = owner.read(f"analyses/{analysis}/")["result"]["markers"]
+    return {entry["name"]: entry["auc"]["estimate"] for entry in entries}
+
+
+@pytest.mark.parametrize("name", ["gcs", "GCS "])
+def test_a_name_means_the_studys_definition_and_else_a_column(
+    owner, submit, marker, reference, name
+):
+    analysis = submit(reference="truth", markers=[name, "score"])
+    assert aucs(owner, analysis) == {"gcs": GCS_AUC, "score": SCORE_AUC}
+
+
+def test_another_studys_definitions_do_not_apply(owner, group, submit):
+    other = owner.create("studies/", {"group": group, "name": "Other"})["id"]
+    owner.create(f"studies/{other}/markers/", {"name": "score", "column": "gcs"})
+    assert aucs(owner, submit()) == {"score": SCORE_AUC}
+
+
+def test_edits_change_new_analyses_and_leave_frozen_ones(owner, submit, marker, reference):
+    frozen = submit(reference="truth", markers=["gcs"])
+    edited = owner.call("PATCH", f"markers/{marker['id']}/", {"direction": "higher"}).json()
+    assert (edited["column"], edited["direction"]) == ("gcs", "higher")
+    later = submit(reference="truth", markers=["gcs"])
+    owner.call("DELETE", f"reference-standards/{reference['id']}/")
+
+    assert aucs(owner, frozen) == {"gcs": GCS_AUC}
+    assert aucs(owner, later) == {"gcs": 1 - GCS_AUC}
+    assert aucs(owner, owner.create(f"analyses/{frozen}/reproduce/")["id"]) == {"gcs": GCS_AUC}
+
+
+def test_a_name_is_used_once_in_a_study(owner, study, marker):
+    reply = owner.call("POST", f"studies/{study}/markers/", {"name": "GCS", "column": "score"})
+    assert 'already has a marker "gcs"' in refusal(reply, 409)
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "cause"),
+    [
+        ("markers", {"name": "a", "column": "a", "directoin": "lower"}, '"direction"'),
+        ("markers", {"name": "a", "column": "a", "direction": "up"}, "higher"),
+        ("markers", {"name": "a"}, "column is required"),
+        ("reference-standards", {"column": "a"}, "name is required"),
+        ("reference-standards", {"name": "a", "column": "a", "kind": "survival"}, '"time"'),
+    ],
+)
+def test_the_engines_rules_apply(owner, study, kind, body, cause):
+    assert cause in refusal(owner.call("POST", f"studies/{study}/{kind}/", body), 400)
+
+
+def test_an_edit_is_judged_together_with_what_stays(owner, reference):
+    path = f"reference-standards/{reference['id']}/"
+    assert "cannot be both" in refusal(owner.call("PATCH", path, {"negative": "poor"}), 400)
+    assert owner.read(path) == reference

@@ -1,0 +1,218 @@
+"""The job protocol: whatever is lost, repeated or raced, an outcome is recorded once."""
+
+import time
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from django.db import OperationalError
+from django.utils import timezone
+
+from analyses import tasks
+from analyses.jobs import lifecycle, messages, recovery, running
+from analyses.jobs.heartbeat import Heartbeat
+from analyses.models import Analysis, Answer, ColumnPiece, Dataset, Unit
+from rocservice.celery import app
+from tests.service.api import delivered, together, work
+from tests.service.servers import PATIENCE, eventually
+
+FAILURE = lifecycle.Failure("invalid", "No.")
+
+
+@pytest.fixture(autouse=True)
+def _settled_database(monkeypatch, settings):
+    settings.LEASE = timedelta(seconds=30)
+    monkeypatch.setattr(recovery, "database_uptime", lambda: timedelta(days=1))
+
+
+@pytest.fixture
+def unit(submit):
+    """A queued unit whose message has been taken off the broker."""
+    submit()
+    (unit_id,) = delivered()
+    return unit_id
+
+
+@pytest.fixture
+def claim(unit):
+    return lifecycle.claim(unit, "first")
+
+
+@pytest.fixture
+def quick_heartbeat(settings):
+    settings.LEASE = timedelta(seconds=0.04)
+
+
+def a_moment_ago():
+    return timezone.now() - timedelta(seconds=1)
+
+
+def lose_the_worker():
+    Unit.objects.update(lease_until=a_moment_ago())
+    recovery.reconcile()
+
+
+def status():
+    return Analysis.objects.get().status
+
+
+def failing_once(step):
+    outages = [OperationalError()]
+
+    def flaky(*arguments):
+        if outages:
+            raise outages.pop()
+        return step(*arguments)
+
+    return flaky
+
+
+def test_a_message_delivered_many_times_runs_once(unit):
+    together(*[partial(tasks.run_unit, unit)] * 3)
+    tasks.run_unit(unit)
+    assert (status(), Unit.objects.get().attempt, Answer.objects.count()) == ("succeeded", 1, 1)
+
+
+def test_a_replaced_worker_cannot_write(unit, claim):
+    lose_the_worker()
+    successor = lifecycle.claim(unit, "second")
+
+    assert not lifecycle.renew(claim, 0.5)
+    lifecycle.succeed(claim, b"stale", "stale")
+    lifecycle.fail(claim, FAILURE)
+    assert (status(), Analysis.objects.get().progress) == ("running", 0)
+
+    lifecycle.succeed(successor, b"fresh", "fresh")
+    assert (status(), bytes(Answer.objects.get().document)) == ("succeeded", b"fresh")
+
+
+def test_a_worker_cannot_overwrite_a_cancellation(claim):
+    assert lifecycle.cancel(claim.analysis_id)
+    lifecycle.succeed(claim, b"late", "late")
+    assert (status(), Answer.objects.count()) == ("cancelled", 0)
+
+
+def test_cancel_racing_finish_has_one_winner(submit):
+    for _ in range(15):
+        submit()
+        claim = lifecycle.claim(delivered()[0], "worker")
+        cancelled, _ = together(
+            partial(lifecycle.cancel, claim.analysis_id),
+            partial(lifecycle.succeed, claim, b"{}", "hash"),
+        )
+        unit = Unit.objects.get(pk=claim.unit_id)
+        assert unit.status == unit.analysis.status == ("cancelled" if cancelled else "succeeded")
+        assert Answer.objects.filter(pk=claim.analysis_id).exists() != cancelled
+
+
+def test_a_live_lease_is_left_alone(claim):
+    Unit.objects.update(lease_until=a_moment_ago())
+    assert lifecycle.renew(claim, 0.5)
+    recovery.reconcile()
+    assert (status(), Analysis.objects.get().progress, delivered()) == ("running", 0.5, [])
+
+
+def test_two_reconcilers_count_one_loss(claim):
+    Unit.objects.update(lease_until=a_moment_ago())
+    together(recovery.reconcile, recovery.reconcile)
+    work()
+    assert (status(), Unit.objects.get().n_lost) == ("succeeded", 1)
+
+
+def test_no_lease_expires_just_after_an_outage(claim, monkeypatch):
+    monkeypatch.setattr(recovery, "database_uptime", lambda: timedelta(seconds=1))
+    lose_the_worker()
+    assert status() == "running"
+
+
+def test_a_gap_between_ticks_counts_as_sleep():
+    start, clock = timezone.now(), recovery.Wakefulness()
+    awake = [clock.awake_for(start + timedelta(seconds=s)) for s in (600, 605, 610, 900, 905)]
+    assert [span.total_seconds() for span in awake] == [0, 5, 10, 0, 5]
+
+
+def test_an_analysis_that_keeps_killing_its_worker_fails(unit):
+    for _ in range(lifecycle.MOST_LOSSES):
+        assert status() == "queued"
+        lifecycle.claim(unit, "doomed")
+        lose_the_worker()
+    assert status() == "failed"
+    assert "memory" in Analysis.objects.get().error["message"]
+
+
+def test_a_clean_shutdown_requeues_only_its_own_units_and_is_no_loss(claim):
+    recovery.hand_back("another")
+    assert status() == "running"
+    recovery.hand_back("first")
+    assert (status(), Unit.objects.get().n_lost) == ("queued", 0)
+
+
+def test_a_dead_broker_does_not_fail_a_submission(submit, monkeypatch):
+    def refuse(*_, **__):
+        raise ConnectionRefusedError
+
+    with monkeypatch.context() as outage:
+        outage.setattr(app, "send_task", refuse)
+        submit()
+    monkeypatch.setattr(messages, "_paused_until", time.monotonic())
+    assert delivered() == []
+
+    Unit.objects.update(resend_at=a_moment_ago())
+    recovery.reconcile()
+    work()
+    assert status() == "succeeded"
+
+
+def test_a_backlog_is_resent_ever_more_rarely(submit, settings):
+    submit()
+    delays = []
+    for _ in range(3):
+        Unit.objects.update(resend_at=a_moment_ago())
+        recovery.reconcile()
+        recovery.reconcile()
+        delays.append(round((Unit.objects.get().resend_at - timezone.now()) / settings.LEASE))
+    assert delays == [2, 4, 8]
+    assert len(delivered()) == 1 + 3
+
+
+def test_a_unit_is_resent_at_once_when_its_queue_is_empty(unit, settings):
+    settings.EMBEDDED = False
+    recovery.reconcile()
+    assert delivered() == [unit]
+
+
+def test_the_heartbeat_outlives_an_outage_and_notices_a_cancellation(
+    claim, quick_heartbeat, monkeypatch
+):
+    monkeypatch.setattr(lifecycle, "renew", failing_once(lifecycle.renew))
+    with Heartbeat(claim) as heartbeat:
+        heartbeat.report(0.25)
+        eventually(lambda: Analysis.objects.get().progress == 0.25)
+        assert not heartbeat.dismissed.is_set()
+        lifecycle.cancel(claim.analysis_id)
+        assert heartbeat.dismissed.wait(PATIENCE)
+
+
+def test_an_analysis_fails_at_the_time_limit(claim, quick_heartbeat, settings):
+    settings.MAX_RUN_TIME = timedelta(0)
+    with Heartbeat(claim) as heartbeat:
+        assert heartbeat.dismissed.wait(PATIENCE)
+    assert Analysis.objects.get().error["code"] == "timed_out"
+
+
+def test_a_result_is_stored_once_the_database_is_back(unit, monkeypatch):
+    monkeypatch.setattr(running, "RETRY_PAUSE", 0)
+    monkeypatch.setattr(lifecycle, "succeed", failing_once(lifecycle.succeed))
+    tasks.run_unit(unit)
+    assert (status(), Unit.objects.get().attempt) == ("succeeded", 1)
+
+
+def test_an_abandoned_import_is_swept_away_but_not_a_recent_one(dataset):
+    Dataset.objects.update(status="importing", version=None)
+    recovery.reconcile()
+    assert ColumnPiece.objects.exists()
+
+    Dataset.objects.update(created_at=timezone.now() - recovery.ABANDONED_AFTER)
+    recovery.reconcile()
+    assert not Dataset.objects.exists()
+    assert not ColumnPiece.objects.exists()

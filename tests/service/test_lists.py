@@ -1,0 +1,84 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from analyses.services.users import ensure_user
+from tests.service.api import work
+from tests.service.examples import REFERENCE, TABLE
+
+
+@pytest.fixture
+def add_one_of_each(owner, group, study, submit):
+    def add(name):
+        ensure_user(name)
+        owner.create("groups/", {"name": name})
+        owner.create(f"groups/{group}/members/", {"user": name})
+        owner.create("studies/", {"group": group, "name": name})
+        owner.upload(study, TABLE)
+        owner.create(f"studies/{study}/markers/", {"name": name, "column": "gcs"})
+        owner.create(f"studies/{study}/reference-standards/", {"name": name, **REFERENCE})
+        analysis = submit()
+        work()
+        owner.create(f"analyses/{analysis}/reproduce/")
+        work()
+
+    return add
+
+
+def read_with_queries(caller, path):
+    with CaptureQueriesContext(connection) as queries:
+        rows = caller.read(path)["results"]
+    return len(rows), [query["sql"] for query in queries]
+
+
+def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
+    owner, group, study, add_one_of_each
+):
+    kinds = ["datasets", "markers", "reference-standards", "analyses"]
+    paths = ["groups/", f"groups/{group}/members/", "studies/"]
+    paths += [f"studies/{study}/{kind}/" for kind in kinds]
+    add_one_of_each("a")
+    short = {path: read_with_queries(owner, path) for path in paths}
+    for name in "bcd":
+        add_one_of_each(name)
+
+    for path, (few_rows, few_queries) in short.items():
+        rows, queries = read_with_queries(owner, path)
+        assert rows > few_rows
+        assert len(queries) == len(few_queries), path
+        assert not any(word in " ".join(queries) for word in ("answer", "columnpiece", "report"))
+
+
+def test_pages_run_from_the_newest_and_skip_nothing_while_the_list_grows(owner):
+    for name in "abcde":
+        owner.create("groups/", {"name": name})
+    pages, link = [], "/api/v1/groups/?limit=2"
+    while link:
+        page = owner.http.get(link).json()
+        pages.append("".join(group["name"] for group in page["results"]))
+        owner.create("groups/", {"name": "newer"})
+        link = page["next"]
+    assert pages == ["ed", "cb", "a"]
+
+
+def test_filters_narrow_a_list(owner, group, study, dataset, submit):
+    def found(path):
+        return [row["id"] for row in owner.read(path)["results"]]
+
+    finished = submit()
+    work()
+    again = owner.create(f"analyses/{finished}/reproduce/")["id"]
+    second = owner.upload(study, TABLE + b"good,0,15,low,i\n").json()
+    comparison = submit(method="compare", markers=["score", "gcs"])
+    owner.create("studies/", {"group": owner.create("groups/", {"name": "B"})["id"], "name": "B"})
+
+    analyses = f"studies/{study}/analyses/"
+    assert found(f"{analyses}?status=succeeded") == [finished]
+    assert found(f"{analyses}?method=compare") == [comparison]
+    assert found(f"{analyses}?dataset={dataset['id']}") == [again, finished]
+    assert found(f"{analyses}?reproduces={finished}") == [again]
+    assert found(f"{analyses}?created_by=viewer") == []
+    assert found(f"studies/{study}/datasets/?version=1") == [dataset["id"]]
+    assert found(f"studies/{study}/datasets/?sha256={second['sha256']}") == [second["id"]]
+    assert found("studies/?name=TROK") == found(f"studies/?group={group}") == [study]
+    assert len(found(f"groups/{group}/members/?role=viewer")) == 1

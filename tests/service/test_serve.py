@@ -1,0 +1,190 @@
+"""`rocservice serve` and `rocservice token`, as real processes."""
+
+import re
+import runpy
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+from http.client import HTTPConnection
+
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+from analyses.api.parsers import MAX_UPLOAD_BYTES
+from rocservice.demo import TABLE as DEMO_TABLE
+from tests.needs import CHECKOUT, SHARED, require
+from tests.service.examples import ENDLESS, SCORE_AUC, SLOW, SPEC, TABLE, large_table
+from tests.service.servers import Client, Embedded, environment, eventually
+from tests.service.story import compare_three_markers_and_reproduce
+
+pytestmark = pytest.mark.xdist_group("serve")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    server = Embedded(tmp_path_factory.mktemp("serve"))
+    try:
+        server.start("--demo")
+        yield server
+    finally:
+        server.kill()
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    return server.client()
+
+
+def words(text):
+    """Undo the box and the line breaks that the command puts around an error."""
+    return " ".join(re.sub("[│╭╮╰╯─]", " ", text).split())
+
+
+def paste(commands, **settings):
+    require(shutil.which("curl"), "curl is not installed")
+    return subprocess.check_output(
+        ["sh", "-e"], input=commands, env=environment(**settings), cwd=CHECKOUT, text=True
+    )
+
+
+def test_the_main_job(client):
+    compare_three_markers_and_reproduce(client)
+
+
+def test_the_demos_commands_work_when_pasted(server):
+    commands = "\n".join(line for line in server.output.splitlines() if line.startswith("    "))
+    headline, provenance, reproduces = paste(commands).splitlines()
+    assert "radius" in headline
+    assert "'created_by': 'demo'" in provenance
+    assert "'identical': True" in reproduces
+
+
+def test_the_manuals_commands_work_when_pasted(server):
+    commands = re.search("```sh\n(.*?)```", (CHECKOUT / "docs/rest.md").read_text("utf-8"), re.S)[1]
+    output = paste(
+        commands.replace("http://127.0.0.1:8000", server.url),
+        ROCSERVICE_DATA_DIR=str(server.data_dir),
+    )
+    rows, *_, reproduces = output.splitlines()
+    assert rows == "569"
+    assert "'identical': True" in reproduces
+    assert "'error'" not in output
+
+
+def test_the_demo_table_is_scikit_learns():
+    ours, theirs = pd.read_csv(DEMO_TABLE), load_breast_cancer()
+    assert ours.pop("diagnosis").tolist() == theirs.target_names[theirs.target].tolist()
+    assert (ours.to_numpy() == theirs.data).all()
+
+
+def test_short_analyses_pass_a_long_one_which_shows_progress_and_can_be_cancelled(client):
+    study = client.study_of(large_table())
+    long = client.start(study, ENDLESS)
+    client.finish(client.submit(client.study_of(TABLE), SPEC))
+    eventually(lambda: 0 < client.call("GET", f"analyses/{long}/")["progress"] < 1)
+
+    assert client.call("POST", f"analyses/{long}/cancel/")["status"] == "cancelled"
+    next_in_line = client.start(study, ENDLESS)  # there is one long slot, so it must be free again
+    client.call("POST", f"analyses/{next_in_line}/cancel/")
+
+
+def test_all_is_written_to_a_private_data_folder(server):
+    assert {path.name for path in server.folder.iterdir()} == {"data", "serve.log"}
+    assert stat.S_IMODE(server.data_dir.stat().st_mode) == 0o700
+
+
+def test_a_folder_in_other_use_keeps_its_mode_and_gets_private_files(embedded):
+    (embedded.data_dir / "thesis").mkdir(parents=True)
+    embedded.data_dir.chmod(0o755)
+    assert embedded.run("token", "ada").returncode == 0
+    names = [".", "rocservice.sqlite3", "secret-key"]
+    modes = [stat.S_IMODE((embedded.data_dir / name).stat().st_mode) for name in names]
+    assert modes == [0o755, 0o600, 0o600]
+
+
+def test_only_a_tokens_hash_is_stored(server, client):
+    token = client.headers["Authorization"].split()[1]
+    assert client.call("GET", "methods/")["results"]
+    assert token not in str(server.query("SELECT * FROM knox_authtoken"))
+
+
+def test_a_huge_upload_is_refused_before_it_is_sent(server):
+    connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
+    connection.request("POST", "/api/v1/groups/", headers={"Content-Length": MAX_UPLOAD_BYTES + 1})
+    reply = connection.getresponse()
+    assert reply.status == 413
+    assert b'"code": "too_large"' in reply.read()
+
+
+def test_a_second_serve_on_the_folder_is_refused(server):
+    second = server.run("serve", "--port", "0")
+    assert second.returncode == 2
+    assert "already using" in words(second.stderr)
+    assert Client(server.url).is_healthy()
+
+
+def test_a_busy_port_is_explained(embedded):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = embedded.run("serve", "--port", str(taken.getsockname()[1]))
+    assert done.returncode == 2
+    assert "Cannot listen on port" in words(done.stderr)
+
+
+@pytest.mark.parametrize("arguments", [["serve"], ["token", "ada"]])
+def test_a_data_folder_and_a_database_url_are_not_mixed(embedded, arguments):
+    done = embedded.run(*arguments, ROCSERVICE_DATABASE_URL="postgres://")
+    assert done.returncode == 2
+    assert "ROCSERVICE_DATABASE_URL" in done.stderr
+
+
+def test_token_refuses_a_bad_name(server):
+    done = server.run("token", "two words")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "valid user name" in words(done.stderr)
+
+
+def test_kill_9_loses_no_accepted_analysis(embedded):
+    embedded.start()
+    client = embedded.client()
+    study, small_study = client.study_of(large_table()), client.study_of(TABLE)
+    running = client.start(study, SLOW | {"seed": 7})
+    waiting = client.submit(study, SLOW | {"seed": 7})
+    just_accepted = client.submit(small_study, SPEC)
+    embedded.kill()
+    embedded.start()
+
+    assert client.finish(running)["result"] == client.finish(waiting)["result"]
+    assert client.finish(just_accepted)["result"]["markers"][0]["auc"]["estimate"] == SCORE_AUC
+    long_units = "SELECT attempt, n_lost FROM analyses_unit WHERE queue = 'long' ORDER BY attempt"
+    assert embedded.query(long_units) == [(1, 0), (2, 1)]
+    assert embedded.query("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_ctrl_c_stops_at_once_and_a_restart_resumes_without_a_second_demo(embedded):
+    embedded.start("--demo")
+    client = embedded.client()
+    analysis = client.start(client.study_of(large_table()), ENDLESS)
+
+    assert embedded.process.stop(signal.SIGINT) == 0
+    assert "Traceback" not in embedded.output
+    assert embedded.query("SELECT status, n_lost FROM analyses_unit") == [("queued", 0)]
+
+    embedded.start("--demo")
+    eventually(lambda: client.status(analysis) == "running")
+    assert embedded.query("SELECT count(*) FROM analyses_study WHERE name LIKE '%demo%'") == [(1,)]
+    assert embedded.process.stop(signal.SIGTERM) == 0
+
+
+def test_an_independent_client_can_run_the_service(tmp_path):
+    script = SHARED / "reference" / "service.py"
+    require(script.exists(), "the independent client is not beside the checkout")
+    table = tmp_path / "table.csv"
+    table.write_bytes(TABLE)
+    with runpy.run_path(script)["running"]() as service:
+        client = service.client("ada")
+        study = client.new_study("Stroke")
+        assert client.upload(study, [table])["rows"] == 8
+        assert client.analyze(study, SPEC)["result"]["markers"][0]["auc"]["estimate"] == SCORE_AUC
