@@ -14,7 +14,8 @@ from rocservice.embedded import web, workers
 
 def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until Ctrl-C or SIGTERM. The caller must hold the data folder, and then exit."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         recovery.resume()
         workers.start()
