@@ -1,6 +1,6 @@
 """Options that several methods share: one name for one idea."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -35,12 +35,21 @@ AucInterval = Literal["auto", "delong", "logit", "hanley_mcneil", "bootstrap", "
 RESAMPLED_INTERVALS = ("bootstrap", "bca")
 
 
+class Effort(NamedTuple):
+    """What resampling takes. It sizes up a job before it is accepted."""
+
+    replicates: int = 0
+    passes: int = 0
+    """Over each sample's rows in one replicate, roughly."""
+    values: int = 0
+    """Kept from each replicate, at the most."""
+
+
 class Options(Frozen):
     """The base of every method's options."""
 
-    def passes(self, n_samples: int) -> int:
-        """Roughly how often resampling goes over each sample's rows; this sizes up a job."""
-        return 0
+    def effort(self, n_samples: int) -> Effort:
+        return Effort()
 
 
 class Partial(Frozen):

@@ -61,8 +61,10 @@ def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, A
         if wanted is None:
             found[role] = None
         elif role not in method.roles:
-            cause = f"Method {quoted(method.name)} cannot use this role."
-            raise InputError(f"columns: {cause} {unknown('role', role, method.roles)}")
+            raise InputError(
+                f"columns: Method {quoted(method.name)} cannot use the role {quoted(role)}. "
+                f"It takes {listed(method.roles)}."
+            )
         elif isinstance(wanted, str):
             found[role] = names.find(wanted)
         else:

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stats_engine.answer import Answer
 from stats_engine.core.driver import Driver, Run
 from stats_engine.core.ranking import SECONDS_PER_ROW
+from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.samples import Data
+from stats_engine.errors import InputError
 from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
 from stats_engine.presentation.model import Presentation
@@ -18,6 +21,7 @@ from stats_engine.spec import Spec
 
 # On one core of a current server, to within a factor of about five.
 SECONDS_PER_ROW_AND_PASS = 1e-9
+MAX_REPLICATE_VALUES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,8 @@ def run(frame: pd.DataFrame, spec: GivenSpec, driver: Driver | None = None) -> A
 def check(frame: pd.DataFrame, spec: GivenSpec) -> Workload:
     """Raise the `InputError` that `run` would, without computing anything."""
     plan, data = _prepare(frame, spec)
-    passes = plan.options.passes(len(data.sizes))
+    effort = plan.options.effort(len(data.sizes))
+    passes = effort.replicates * effort.passes
     return Workload(sum(data.sizes) * (SECONDS_PER_ROW + passes * SECONDS_PER_ROW_AND_PASS))
 
 
@@ -57,6 +62,7 @@ def present(answer: Mapping[str, Any]) -> Presentation:
 
 def warm_up() -> None:
     """Compile every kernel, or load it from disk, so that no analysis waits for that."""
+    sort(np.zeros(SHORT + 1))  # the examples are too short to need its kernel
     frame = example_table()
     for method in METHODS.values():
         for example in method.examples:
@@ -69,4 +75,9 @@ def _prepare(frame: pd.DataFrame, spec: GivenSpec) -> tuple[Plan, Data]:
         names = [str(name) for name in names]
         frame = frame.set_axis(names, axis="columns")
     plan = make_plan(spec, names)
-    return plan, plan.method.data.prepare(frame, plan.spec)
+    data = plan.method.data.prepare(frame, plan.spec)
+    effort = plan.options.effort(len(data.sizes))
+    if effort.replicates * effort.values > MAX_REPLICATE_VALUES:
+        most = MAX_REPLICATE_VALUES // effort.values
+        raise InputError(f'With this many measures, "replicates" can be at most {most:,}.')
+    return plan, data

@@ -20,7 +20,7 @@ class Curve(NamedTuple):
 def area(curve: Curve) -> float:
     """The AUC: the share of case-control pairs in the right order, a tie counting half."""
     last = curve.tp.size - 1
-    return _twice_area(curve.fp, curve.tp, 0, last) / (2.0 * curve.tp[last] * curve.fp[last])
+    return _twice_area(curve.fp, curve.tp, 0, last) / float(2.0 * curve.tp[last] * curve.fp[last])
 
 
 @kernel

@@ -9,12 +9,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from stats_engine.core.kernels import Counts, kernel
+from stats_engine.core.kernels import Counts, Positions, kernel
 
 Key = np.uint64
 Words = NDArray[np.uint64]
 
-CHUNK = 4096  # subjects whose counts fit in the fastest cache
+CHUNK = 4096  # subjects whose data fit in the fastest cache
 N_WORDS = 512  # the size of a buffer of words
 
 
@@ -55,40 +55,18 @@ def binomial(u: float, trials: int, p: float) -> int:
 
 
 @kernel
-def resample(key: Key, sizes: Counts, n_subjects: int, counts: Counts, words: Words) -> None:
-    """Draw `n_subjects` subjects with replacement, and count the draws that fall on each unit.
+def indices(key: Key, start: int, stop: int, below: int, words: Words) -> Positions:
+    """A stream's indices from an even `start` to `stop`, or as many of them as `words` holds.
 
-    A unit stands for `sizes` subjects. Draws are shared out as one multinomial: over the units
-    where these are whole blocks of ties, else over chunks, which are then filled one by one.
+    Each word gives two, by multiply and shift, in a loop that vectorises. With `below` at most
+    CHUNK, each index's chance is right to one part in a million.
     """
-    singly = sizes.size == n_subjects
-    step = CHUNK if singly else 1
-    draws_left = subjects_left = n_subjects
-    for start in range(0, sizes.size, step):
-        size = min(step, subjects_left) if singly else sizes[start]
-        n_draws = binomial(uniform(key, 2 * start), draws_left, size / subjects_left)
-        if singly:
-            _scatter(word(key, 2 * start + 1), n_draws, counts[start : start + size], words)
-        else:
-            counts[start] = n_draws
-        draws_left -= n_draws
-        subjects_left -= size
-
-
-@kernel
-def _scatter(key: Key, n_draws: int, counts: Counts, words: Words) -> None:
-    """Each word gives two indices, by multiply and shift, in a loop of its own that vectorises."""
-    size, half, low_half = np.uint64(np.uint32(counts.size)), np.uint64(32), np.uint64(2**32 - 1)
-    indices = words.view(np.uint32)
-    for i in range(counts.size):
-        counts[i] = 0
-    for done in range(0, n_draws, indices.size):
-        n_indices = min(indices.size, n_draws - done)
-        for i in range((n_indices + 1) // 2):
-            bits = word(key, done // 2 + i)
-            words[i] = ((bits & low_half) * size >> half) | ((bits >> half) * size & ~low_half)
-        for i in range(n_indices):
-            counts[indices[i]] += 1
+    size, half, low_half = np.uint64(np.uint32(below)), np.uint64(32), np.uint64(2**32 - 1)
+    n_indices = min(2 * words.size, stop - start)
+    for i in range((n_indices + 1) // 2):
+        bits = word(key, start // 2 + i)
+        words[i] = ((bits & low_half) * size >> half) | ((bits >> half) * size & ~low_half)
+    return words.view(np.uint32)[:n_indices]
 
 
 @kernel

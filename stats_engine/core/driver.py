@@ -12,12 +12,11 @@ import numpy as np
 
 from stats_engine.core.draws import Key, word
 from stats_engine.core.kernels import Floats
-from stats_engine.errors import Cancelled, InputError
+from stats_engine.errors import Cancelled
 from stats_engine.results import Caution
 
 BATCH_SECONDS = 0.05  # how long a cancellation may go unnoticed
 THREADED_SECONDS = 0.002  # below this, starting threads costs more than it saves
-MAX_REPLICATE_VALUES = 50_000_000
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -28,7 +27,7 @@ class Resampling:
     """What a method wants replicated.
 
     `kernel(key, first, out, *arguments)` fills each row r of `out` with replicate `first + r`,
-    and draws that replicate's random numbers from the stream `word(key, first + r)` alone.
+    whose random numbers depend on `key` and that index alone.
     """
 
     kernel: Callable[..., None]
@@ -37,6 +36,8 @@ class Resampling:
     """Per replicate."""
     nanoseconds: float
     """Per replicate, roughly. It sizes the batches, and never changes a result."""
+    at_once: int = 1
+    """The kernel makes this many replicates together, so batches are multiples of it."""
 
 
 class Driver:
@@ -55,13 +56,11 @@ class Driver:
 
     def replicate(self, resampling: Resampling, key: Key, replicates: int) -> Floats:
         """A row of values for each replicate; this takes up the rest of the current stage."""
-        if replicates * resampling.n_values > MAX_REPLICATE_VALUES:
-            most = MAX_REPLICATE_VALUES // resampling.n_values
-            raise InputError(f'With this many measures, "replicates" can be at most {most:,}.')
         values = np.empty((replicates, resampling.n_values))
         seconds = replicates * resampling.nanoseconds * 1e-9
-        n_batches = self._threads_for(seconds) * math.ceil(seconds / BATCH_SECONDS / self.threads)
-        size = math.ceil(replicates / max(n_batches, math.ceil(seconds / BATCH_SECONDS)))
+        threads = self._threads_for(seconds)
+        n_batches = threads * math.ceil(seconds / BATCH_SECONDS / threads)
+        size = resampling.at_once * math.ceil(replicates / n_batches / resampling.at_once)
 
         def fill(first: int) -> None:
             resampling.kernel(key, first, values[first : first + size], *resampling.arguments)

@@ -42,6 +42,11 @@ class Measure(NamedTuple):
     def of(self, curve: Curve) -> float:
         return read_off(curve, curve, int(self.kind), self.at, self.to)
 
+    def nanoseconds(self, n_points: int) -> float:
+        """Roughly what reading it off a curve costs."""
+        per_point = {Kind.SENSITIVITY: 0, Kind.SPECIFICITY: 0, Kind.BAND_DISTANCE: 10}
+        return 50 + per_point.get(self.kind, 0.5) * n_points
+
     @property
     def in_words(self) -> str:
         return _WORDS[self.kind].format(at=self.at, to=self.to)

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stats_engine.core.bootstrap import gather, subject_order
 from stats_engine.core.curves import ROUNDING, Curve, area, gap_between
 from stats_engine.core.draws import Key, choose, word
 from stats_engine.core.driver import Resampling
 from stats_engine.core.kernels import Counts, Floats, Positions, kernel
 from stats_engine.core.placements import placements
-from stats_engine.core.ranking import Ranking, rank, rank_subjects
+from stats_engine.core.ranking import Ranking, rank, subject_order
 from stats_engine.options import Alternative
 
 
@@ -84,7 +83,7 @@ def _pool(first: Ranking, second: Ranking) -> Ranking:
         above = np.add(*ranking.curve, dtype=np.float64)
         of_block = -(above[:-1] + above[1:])
         midranks.append([of_block.take(blocks) for blocks in ranking.blocks])
-    return rank_subjects(*(np.concatenate(side) for side in zip(*midranks, strict=True)))
+    return rank(*(np.concatenate(side) for side in zip(*midranks, strict=True)))
 
 
 def _places_in_mix(ranking: Ranking, prevalence: float) -> list[Floats]:
@@ -214,8 +213,8 @@ def _divide(
     key: Key, pooled: Counts, n_first: int, first: Counts, second: Counts, totals: Counts
 ) -> None:
     choose(key, n_first, totals[: pooled[-1] + 1])
-    gather(totals, pooled.view(np.uint32), first)
     for k in range(pooled.size):
+        first[k] = totals[np.uint32(pooled[k])]
         second[k] = pooled[k] - first[k]
 
 

@@ -31,7 +31,7 @@ def placements(ranking: Ranking) -> Placements:
 def delong_covariance(paired: Sequence[Placements]) -> Floats:
     """The covariance matrix of the AUCs of markers on the same subjects."""
     cases, controls = (np.array(side) for side in zip(*paired, strict=True))
-    return covariance(cases) / cases.shape[1] + covariance(controls) / controls.shape[1]
+    return covariance(cases) / paired[0].cases.size + covariance(controls) / paired[0].controls.size
 
 
 @kernel

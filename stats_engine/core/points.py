@@ -15,7 +15,7 @@ def curve_points(ranking: Ranking, marker: Marker, max_points: int) -> CurvePoin
     sensitivity, specificity = operating_points(ranking.curve, kept)
     return CurvePoints(
         rule=rule(marker, "cutoff"),
-        cutoffs=[None, *cutoffs(ranking, marker, kept[1:-1]), None],  # type: ignore[arg-type]
+        cutoffs=[None, *cutoffs(ranking, marker, kept[1:-1]), None],
         sensitivity=sensitivity.tolist(),
         specificity=specificity.tolist(),
         n_points=ranking.curve.tp.size,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stats_engine.core.curves import Curve, area
 from stats_engine.core.kernels import Counts, Floats, Positions, kernel
+from stats_engine.core.sorting import Order, sort
 
 SECONDS_PER_ROW = 1e-7  # to sort a marker and go over it a few times, roughly
 
@@ -22,8 +22,8 @@ class Ranking:
     n_cases: int
     n_controls: int
     auc: float
-    orders: tuple[NDArray[np.intp], NDArray[np.intp]] | None
-    """Cases and controls by rising score; None where it does not matter who is who."""
+    orders: tuple[Order, Order]
+    """The cases, and the controls, by rising score."""
 
     @property
     def n_total(self) -> int:
@@ -32,29 +32,26 @@ class Ranking:
     @cached_property
     def blocks(self) -> tuple[Positions, Positions]:
         """The block of each case, and of each control."""
-        cases, controls = self.orders or (np.arange(self.n_cases), np.arange(self.n_controls))
+        cases, controls = self.orders
         return subject_blocks(self.curve.tp, cases), subject_blocks(self.curve.fp, controls)
 
 
 def rank(cases: Floats, controls: Floats) -> Ranking:
-    """Rank without remembering who is who, which is several times faster."""
-    return _ranking(np.sort(cases), np.sort(controls), None)
-
-
-def rank_subjects(cases: Floats, controls: Floats) -> Ranking:
-    """Rank so that `blocks` follows the subjects' given order, as pairing needs."""
-    orders = cases.argsort(), controls.argsort()
-    return _ranking(cases.take(orders[0]), controls.take(orders[1]), orders)
-
-
-def _ranking(
-    cases: Floats, controls: Floats, orders: tuple[NDArray[np.intp], NDArray[np.intp]] | None
-) -> Ranking:
+    (cases, case_order), (controls, control_order) = sort(cases), sort(controls)
     size = cases.size + controls.size
     scores, tp, fp = np.empty(size), np.empty(size + 1, np.int32), np.empty(size + 1, np.int32)
     n_blocks = tally(cases, controls, scores, tp, fp)
     curve = Curve(tp[: n_blocks + 1], fp[: n_blocks + 1])
+    orders = case_order, control_order
     return Ranking(scores[:n_blocks], curve, cases.size, controls.size, area(curve), orders)
+
+
+def subject_order(blocks: Positions) -> Order:
+    """From a row of blocks for each marker, an order of subjects that row order cannot change."""
+    order = blocks[0].argsort()
+    first = blocks[0].take(order)
+    tied = len(blocks) > 1 and np.count_nonzero(first[1:] == first[:-1])
+    return np.lexsort(blocks[::-1]) if tied else order
 
 
 @kernel
@@ -78,7 +75,7 @@ def tally(cases: Floats, controls: Floats, scores: Floats, tp: Counts, fp: Count
 
 
 @kernel
-def subject_blocks(called: Counts, rising: NDArray[np.intp]) -> Positions:
+def subject_blocks(called: Counts, rising: Order) -> Positions:
     """Each subject's block, from one class's side of the curve and its subjects in rising order."""
     n = rising.size
     block_from = np.zeros(n + 1, np.uint32)

@@ -30,7 +30,7 @@ class Labelled:
         return np.array([*values, otherwise], dtype=np.int32).take(self.codes)
 
 
-def read_labels(column: "pd.Series[object]") -> Labelled:
+def read_labels(column: pd.Series) -> Labelled:
     codes, distinct = _factorize(column)
     texts = [label_text(cell) for cell in distinct]
     # Sorted, so that the spelling shown does not depend on the order of the rows.
@@ -38,7 +38,7 @@ def read_labels(column: "pd.Series[object]") -> Labelled:
     return Labelled(codes, [text.casefold() for text in texts], spellings)
 
 
-def read_scores(column: "pd.Series[object]", marker: Marker) -> NDArray[np.float64]:
+def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
     """The marker's values, turned so that higher suggests the condition; NaN where missing."""
     if marker.direction == "both":
         raise InputError(
@@ -60,15 +60,15 @@ def read_scores(column: "pd.Series[object]", marker: Marker) -> NDArray[np.float
     return -values if marker.direction == "lower" else values
 
 
-def _factorize(column: "pd.Series[object]") -> tuple[NDArray[np.intp], list[object]]:
+def _factorize(column: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
     try:
-        codes, distinct = pd.factorize(column.values)
+        codes, distinct = pd.factorize(column.values)  # type: ignore[arg-type]
     except (TypeError, NotImplementedError):
         raise InputError(f"Column {quoted(column.name)} holds lists or objects.") from None
     return codes, distinct.tolist()
 
 
-def _level_positions(column: "pd.Series[object]", marker: Marker) -> NDArray[np.float64]:
+def _level_positions(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
     levels = marker.levels or []
     positions = {label_key(level): position for position, level in enumerate(levels)}
     labels = read_labels(column)

@@ -53,20 +53,20 @@ def auc_table(entries: Sequence[AucEntry], spec: Spec, level: float) -> Table:
 def auc_meaning(entry: AucEntry) -> str:
     """The AUC as a chance, and its customary grade at both ends of its interval."""
     chance = (
-        f"That is a {entry.auc.estimate:.0%} chance that a random case looks more abnormal than "
-        "a random control"
+        "A random case looks more abnormal than a random control "
+        f"{entry.auc.estimate:.1%} of the time"
     )
     if entry.auc.ci is None:
         return f"{chance}."
     low, high = (next(word for start, word in GRADES if end >= start) for end in entry.auc.ci)
-    return f"{chance}; by convention, {low if low == high else f'between {low} and {high}'}."
+    return f"{chance}; by convention that is {low if low == high else f'between {low} and {high}'}."
 
 
 def design_sentences(classes: Classes, entries: Sequence[Entry], spec: Spec) -> str:
     """Who was a case, which way each marker points, and who was left out."""
     sentences = [
-        f"Cases had {classes.column} = {words.series(classes.positive, 'or')}, "
-        f"and controls {words.series(classes.negative, 'or')}."
+        f"Cases were subjects whose {classes.column} was {words.series(classes.positive, 'or')}, "
+        f"and controls those with {words.series(classes.negative, 'or')}."
     ]
     for direction in ("higher", "lower"):
         if names := [marker.name for marker in spec.markers if marker.direction == direction]:

@@ -16,11 +16,12 @@ MOST_SERIES = len(COLOURS)
 CONFIG = {
     "font": "Arial, Helvetica, Liberation Sans, sans-serif",
     "background": "white",
-    "view": {"stroke": "#333333"},
+    "view": {"stroke": None},
     "title": {"fontSize": 14, "anchor": "start", "frame": "group", "subtitleColor": "#444444"},
     "axis": {
         "labelFontSize": 11,
         "labelLimit": 260,
+        "labelFlush": False,
         "titleFontSize": 12,
         "titleFontWeight": "normal",
         "gridColor": "#EEEEEE",

@@ -46,7 +46,7 @@ def roc_chart(
     line = {"type": "line", "strokeWidth": 2, "strokeJoin": "round"}
     layers.append(charts.layer(rows, line, x=X, y=Y, order=charts.quantity("point"), **style))
     layers.append(charts.hover(rows, ["Rule", "Sensitivity", "Specificity"], x=X, y=Y))
-    if len(shown) == 1 and len(rows) <= MOST_LABELLED_POINTS + 2:
+    if len(shown) == 1 and 2 < len(rows) <= MOST_LABELLED_POINTS + 2:
         layers += _cutoff_labels(rows[1:-1])
     return charts.chart("ROC curves" if shown[1:] else "ROC curve", layers, notes=notes)
 
@@ -134,8 +134,12 @@ def _band(band: Band, colour: str) -> Layer:
 def _cutoff_labels(rows: Sequence[dict[str, Any]]) -> list[Layer]:
     dots = {"type": "circle", "color": charts.COLOURS[0], "size": 40, "opacity": 1}
     layers = [charts.layer(rows, dots, x=X, y=Y)]
+    apart = [rows[0]]
+    for row in rows[1:]:  # labels closer than a line of text would print over each other
+        if row["y"] - apart[-1]["y"] > 0.04 or row["x"] - apart[-1]["x"] > 0.3:
+            apart.append(row)
     for align, offset in (("left", 6), ("right", -2)):  # away from the nearer edge
-        side = [row for row in rows if (row["x"] < 0.7) == (align == "left")]
+        side = [row for row in apart if (row["x"] < 0.7) == (align == "left")]
         text = {"type": "text", "align": align, "baseline": "top", "dx": offset, "dy": 6}
         layers.append(charts.layer(side, text, x=X, y=Y, text={"field": "Rule"}))
     return layers

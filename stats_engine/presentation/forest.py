@@ -13,7 +13,8 @@ ROW_HEIGHT = 30
 def forest_chart(
     pairs: Sequence[Pair], measure: str, level: float, margins: Sequence[float] = ()
 ) -> Chart:
-    notes = [f"With {words.percent(level)} intervals, each for itself"]
+    unadjusted = ", not adjusted for their number" if pairs[1:] else ""
+    notes = [f"Lines: {words.percent(level)} intervals{unadjusted}"]
     if len(pairs) > MOST_PAIRS:
         notes.append(f"The {MOST_PAIRS} smallest p-values of {len(pairs):,} pairs")
         tested = [pair for pair in pairs if pair.test.p_value is not None]

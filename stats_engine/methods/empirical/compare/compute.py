@@ -15,7 +15,7 @@ from stats_engine.core.estimates import bootstrap_estimate
 from stats_engine.core.kernels import Floats
 from stats_engine.core.measures import AUC, Measure
 from stats_engine.core.placements import covariance, delong_covariance, placements
-from stats_engine.core.ranking import SECONDS_PER_ROW, Ranking, rank, rank_subjects
+from stats_engine.core.ranking import SECONDS_PER_ROW, Ranking, rank
 from stats_engine.core.significance import all_equal_test, welch_df, with_holm
 from stats_engine.data.samples import ComparedData, Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
@@ -86,7 +86,7 @@ def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareRes
 
 def _rank_all(data: ComparedData, run: Run) -> list[Contender]:
     def contender(sample: Sample) -> Contender:
-        ranking = (rank if data.grouped else rank_subjects)(sample.cases, sample.controls)
+        ranking = rank(sample.cases, sample.controls)
         return Contender(sample, ranking, profile(ranking.curve, placements(ranking)))
 
     return list(run.driver.map(contender, data.samples, sum(data.sizes) * SECONDS_PER_ROW))

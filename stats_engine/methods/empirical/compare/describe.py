@@ -71,11 +71,12 @@ def _headline(result: CompareResult, options: CompareOptions) -> str:
         curves = words.series([f"{pair.first} against {pair.second}" for pair in found])
         return f"{n_pairs}, the curves differ for {curves}."
     leads = [
-        f"{ahead} beats {behind} by {words.with_interval(lead, options.level)}"
+        f"{ahead} has a higher {measure} than {behind} "
+        f"by {words.with_interval(lead, options.level)}"
         for ahead, behind, lead in map(_leader_first, found)
     ]
     rest = " No other difference is established." if len(found) < len(result.pairs) else ""
-    return f"{n_pairs}, in {measure} {words.series(leads, most=4)}.{rest}"
+    return f"{n_pairs}, {words.series(leads, most=4)}.{rest}"
 
 
 def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions) -> str:
@@ -163,6 +164,8 @@ def _pairs_table(result: CompareResult, options: CompareOptions) -> Table:
 
 def _table_notes(result: CompareResult, options: CompareOptions) -> Iterator[str]:
     yield f"Null hypothesis: {_null_hypothesis(options)}."
+    if options.margin:
+        yield f"p is one-sided, so the margin is met below {(1 - options.level) / 2:.4g}."
     if options.test in PERMUTING:
         yield "± is the Monte Carlo standard error: how much p varies with the seed."
     elif options.test == "bootstrap":

@@ -12,6 +12,7 @@ from stats_engine.options import (
     RESAMPLED_INTERVALS,
     Alternative,
     AucOptions,
+    Effort,
     Partial,
     Replicates,
     Shares,
@@ -93,9 +94,10 @@ class CompareOptions(AucOptions):
         for_test = [self.compared] if self.test == "bootstrap" else []
         return [*for_test, *([AUC] if self.ci in RESAMPLED_INTERVALS else [])]
 
-    def passes(self, n_samples: int) -> int:
+    def effort(self, n_samples: int) -> Effort:
         per_partner = {"permutation": 1, "venkatraman": 4}.get(self.test, 0)
-        return self.replicates * (len(self.resampled) + per_partner * (n_samples - 1))
+        passes = len(self.resampled) + per_partner * (n_samples - 1)
+        return Effort(self.replicates, passes, values=len(self.resampled) * n_samples)
 
 
 class ComparedEntry(AucEntry):

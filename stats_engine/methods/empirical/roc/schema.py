@@ -11,6 +11,7 @@ from stats_engine.options import (
     RESAMPLED_INTERVALS,
     Alternative,
     AucOptions,
+    Effort,
     Partial,
     Prevalence,
     Replicates,
@@ -63,8 +64,9 @@ class RocOptions(AucOptions):
             *([Measure(Kind.AVERAGE_PRECISION, prevalence)] if self.precision_recall else []),
         ]
 
-    def passes(self, n_samples: int) -> int:
-        return self.replicates * min(len(self.resampled()), 5)
+    def effort(self, n_samples: int) -> Effort:
+        n_measures = len(self.resampled())
+        return Effort(self.replicates, passes=min(n_measures, 5), values=n_measures)
 
 
 class PartialAuc(Output):

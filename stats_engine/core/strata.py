@@ -1,0 +1,60 @@
+"""Cases and controls laid out for the bootstrap."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stats_engine.core.curves import Curve
+from stats_engine.core.kernels import Counts, Positions, kernel
+from stats_engine.core.ranking import Ranking, subject_order
+
+DRAWS_PER_BINOMIAL = 100  # one binomial draw costs about as much as drawing this many subjects
+
+
+class Stratum(NamedTuple):
+    """The cases, or the controls, as units: single subjects, or subjects alike in every marker."""
+
+    n_subjects: int
+    sizes: Counts
+    """The subjects in each unit."""
+    points: Positions
+    """For each marker, the point of its curve at which each unit turns positive."""
+    observed: Counts
+    """For each marker, this class's side of the observed curve."""
+
+    @property
+    def cost(self) -> int:
+        """In draws of one subject."""
+        return min(self.n_subjects, self.sizes.size * DRAWS_PER_BINOMIAL)
+
+
+def strata(paired: Sequence[Ranking], *, corners_only: bool) -> tuple[Stratum, Stratum]:
+    """`corners_only` drops the points along straight steps. That changes no draw."""
+    point_of_block = [point_after(ranking.curve, corners_only) for ranking in paired]
+    cases, controls = zip(*(ranking.blocks for ranking in paired), strict=True)
+    return _stratum(np.array(cases), point_of_block), _stratum(np.array(controls), point_of_block)
+
+
+def _stratum(blocks: Positions, point_of_block: list[Positions]) -> Stratum:
+    n_subjects, n_points = blocks.shape[1], 1 + int(max(each[-1] for each in point_of_block))
+    blocks = blocks.take(subject_order(blocks), axis=1)
+    points = np.array([each.take(row) for each, row in zip(point_of_block, blocks, strict=True)])
+    counts = [np.bincount(row, minlength=n_points) for row in points]
+    observed = np.cumsum(counts, axis=1, dtype=np.int32)
+    starts = 1 + (blocks[:, 1:] != blocks[:, :-1]).any(axis=0).nonzero()[0]
+    if (starts.size + 1) * DRAWS_PER_BINOMIAL > n_subjects:
+        return Stratum(n_subjects, np.ones(n_subjects, np.int32), points, observed)
+    sizes = np.diff(starts, prepend=0, append=n_subjects).astype(np.int32)
+    return Stratum(n_subjects, sizes, points.take([0, *starts], axis=1), observed)
+
+
+@kernel
+def point_after(curve: Curve, corners_only: bool) -> Positions:
+    """For each tie block, the number of the first point that is kept after it."""
+    tp, fp = curve
+    points = np.ones(tp.size - 1, np.uint32)
+    for k in range(1, points.size):
+        straight_on = (tp[k + 1] == tp[k - 1]) | (fp[k + 1] == fp[k - 1])
+        points[k] = points[k - 1] + (not (corners_only & straight_on))
+    return points
