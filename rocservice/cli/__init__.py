@@ -2,6 +2,8 @@
 
 import typer
 
+from rocservice.cli.analyze import analyze
+from rocservice.cli.methods import methods
 from rocservice.cli.serve import serve
 from rocservice.cli.token import token
 
@@ -13,3 +15,5 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(token)
+app.command()(analyze)
+app.command()(methods)

@@ -1,0 +1,74 @@
+"""Results, progress and refusals in a terminal. Users' text is never read as markup or escapes."""
+
+import threading
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table as Grid
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from stats_engine.presentation.model import Presentation, Table
+    from stats_engine.results import Caution
+
+WIDEST_PROSE = 100
+SECONDS_BEFORE_BAR = 1
+
+
+def plain(text: str, style: str = "") -> Text:
+    visible = ("�" if unicodedata.category(letter) == "Cc" else letter for letter in text)
+    return Text("".join(visible), style=style)
+
+
+def show(presentation: "Presentation", warnings: Sequence["Caution"]) -> None:
+    console = Console()
+    width = min(console.width, WIDEST_PROSE)
+    console.print(plain(presentation.headline, "bold"), width=width)
+    for warning in warnings:
+        label = Text(f"Warning ({warning.code}): ", style="yellow")
+        console.print(Text.assemble("\n", label, plain(warning.message)), width=width)
+    for table in presentation.tables:
+        show_table(table)
+    console.print(
+        Text.assemble("\n", ("Methods: ", "bold"), plain(presentation.methods)), width=width
+    )
+
+
+def show_table(table: "Table", *, numeric: bool = True) -> None:
+    console = Console()
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, heading in enumerate(table.columns):
+        words = not numeric or place == 0 or any(row[place][:1].isalpha() for row in table.rows)
+        grid.add_column(plain(heading), justify="left" if words else "right", overflow="fold")
+    for row in table.rows:
+        grid.add_row(*(plain(cell) for cell in row))
+    console.print(Text.assemble("\n", plain(table.title, "bold")))
+    console.print(grid)
+    if table.note:
+        console.print(plain(table.note, "dim"), width=min(console.width, WIDEST_PROSE))
+
+
+def show_refusal(message: str) -> None:
+    Console(stderr=True).print(Text.assemble(("Error: ", "red"), plain(message)), soft_wrap=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """A bar on standard error that appears only if the work turns out to be long."""
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task(title, total=1)
+    reveal = threading.Timer(SECONDS_BEFORE_BAR, bar.start)
+    reveal.start()
+    try:
+        yield lambda done: bar.update(task, completed=done)
+    finally:
+        reveal.cancel()
+        reveal.join()
+        if bar.live.is_started:
+            bar.stop()
