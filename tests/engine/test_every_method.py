@@ -1,0 +1,144 @@
+"""What must hold for every registered method, tried on each of its examples."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import vl_convert
+
+import stats_engine
+from stats_engine import METHODS, Cancelled, Driver, InputError
+from stats_engine.core import driver
+from stats_engine.example import REFERENCE, example_table
+from stats_engine.presentation.figures import draw
+from tests.engine.analysing import assert_same
+
+FRAME = example_table()
+STORED = Path(__file__).parent / "stored"
+EXAMPLES = {
+    f"{method.name}-{i}": spec
+    for method in METHODS.values()
+    for i, spec in enumerate(method.examples)
+}
+
+
+@pytest.fixture(params=EXAMPLES)
+def spec(request):
+    return EXAMPLES[request.param]
+
+
+def result(frame, spec, driver=None):
+    return stats_engine.run(frame, spec, driver).to_dict()["result"]
+
+
+def completed(spec):
+    return stats_engine.complete_spec(spec, FRAME.columns.tolist()).to_dict()
+
+
+def test_row_order_changes_nothing(spec):
+    assert_same(result(FRAME.sample(frac=1, random_state=0), spec), result(FRAME, spec))
+
+
+def test_the_spelling_of_labels_changes_nothing(spec):
+    renamed = FRAME.assign(outcome=FRAME["outcome"].map({"sick": "z", "well": "a"}))
+    respelt = spec | {"reference": REFERENCE | {"positive": " Z"}}
+    assert_same(result(renamed, respelt), result(FRAME, spec), ignore=["reference"])
+
+
+def test_a_mirrored_marker_with_the_other_direction_changes_only_cutoffs(spec):
+    frame, mirrored = FRAME.copy(), completed(spec)
+    for marker in mirrored["markers"]:
+        marker["direction"] = {"higher": "lower", "lower": "higher"}[marker["direction"]]
+        if marker["levels"]:
+            marker["levels"].reverse()
+        else:
+            frame[marker["column"]] *= -1
+    assert_same(result(frame, mirrored), result(FRAME, spec), ignore=["cutoff", "rule"])
+
+
+def test_a_seed_gives_the_same_bits_on_any_threads_and_in_any_batches(spec, monkeypatch):
+    expected = result(FRAME, spec, Driver(threads=1))
+    monkeypatch.setattr(driver, "THREADED_SECONDS", 0)
+    monkeypatch.setattr(driver, "BATCH_SECONDS", 2e-5)
+    assert result(FRAME, spec, Driver(threads=3)) == expected
+
+
+def test_the_seed_matters_just_where_the_method_resamples(spec):
+    options = METHODS[spec["method"]].options.model_validate(spec.get("options", {}))
+    assert (result(FRAME, spec | {"seed": 2}) != result(FRAME, spec)) == bool(
+        options.effort(2).passes
+    )
+
+
+def test_the_provenance_reproduces_the_result(spec):
+    answer = json.loads(stats_engine.run(FRAME, spec | {"seed": None}).to_json())
+    provenance = answer["provenance"]
+    assert stats_engine.run(FRAME, provenance["spec"]).to_dict() == answer
+    assert stats_engine.result_sha256(answer["result"]) == provenance["result_sha256"]
+    assert (
+        provenance["spec"]["options"].keys() == METHODS[spec["method"]].options.model_fields.keys()
+    )
+
+
+def test_the_frame_is_left_as_it_was(spec):
+    frame = example_table()
+    stats_engine.run(frame, spec)
+    assert frame.equals(FRAME)
+
+
+def test_one_class_alone_is_refused_before_any_work(spec):
+    with pytest.raises(InputError, match=r"0 control"):
+        stats_engine.check(FRAME.assign(outcome="sick"), spec)
+
+
+@pytest.mark.parametrize(
+    ("warning", "scores"),
+    [("constant_marker", np.zeros(120)), ("perfect_separation", FRAME["outcome"] == "sick")],
+)
+def test_degenerate_markers_give_strict_json_and_a_warning(spec, warning, scores):
+    names = [marker["column"] for marker in completed(spec)["markers"]]
+    frame = FRAME.assign(**dict.fromkeys(names, scores))
+    answer = stats_engine.run(frame, spec | {"markers": names}).to_dict()
+    assert warning in {each["code"] for each in answer["warnings"]}
+    assert stats_engine.present(json.loads(json.dumps(answer, allow_nan=False))).headline
+
+
+def test_progress_rises_to_one(spec):
+    reports = []
+    stats_engine.run(FRAME, spec, Driver(on_progress=reports.append))
+    assert reports == sorted(reports)
+    assert reports[-1] == 1
+
+
+def test_cancelling_stops_it(spec):
+    with pytest.raises(Cancelled):
+        stats_engine.run(FRAME, spec, Driver(cancelled=lambda: True))
+
+
+def test_the_presentation_is_whole_and_keeps_users_text_as_text(spec):
+    name, named = "a'b\"].c <i>&\\ datum.x", completed(spec)
+    named["markers"][0]["name"] = name
+    frame = FRAME.assign(site=FRAME["site"].replace("north", name))
+    shown = stats_engine.present(stats_engine.run(frame, named).to_dict())
+    assert "None" not in shown.headline + shown.methods
+    assert name in shown.methods
+    assert all(len(row) == len(table.columns) for table in shown.tables for row in table.rows)
+    assert all(vl_convert.vegalite_to_vega(chart.vega_lite)["marks"] for chart in shown.charts)
+    assert "&lt;i&gt;&amp;\\ datum.x" in draw(shown.charts, "svg").decode()
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_numbers_move_only_with_the_methods_version(name):
+    """After raising a version, store its answers with `python -m tests.engine.store_answers`."""
+    lines = (STORED / f"{name}-{METHODS[name].version}.jsonl").read_text().splitlines()
+    assert lines
+    for answer in map(json.loads, lines):
+        assert_same(result(FRAME, answer["provenance"]["spec"]), answer["result"])
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.jsonl")), ids=lambda path: path.stem)
+def test_answers_stored_by_any_version_can_be_presented(path):
+    assert all(
+        stats_engine.present(json.loads(line)).tables for line in path.read_text().splitlines()
+    )
