@@ -1,0 +1,1 @@
+"""Timings beside other programs. `make benchmark` runs them; docs/performance.md explains."""

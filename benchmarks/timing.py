@@ -1,0 +1,35 @@
+"""The data that is timed, and the stopwatch."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+SECONDS_PER_TIMING = 2
+
+
+class Timing(NamedTuple):
+    program: str
+    seconds: float
+    answer: float
+
+
+def least_time(program: str, work: Callable[[], float]) -> Timing:
+    """The least wall time among as many runs as fit into two seconds, and at least one."""
+    times: list[float] = []
+    while sum(times) < SECONDS_PER_TIMING:
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+    return Timing(program, min(times), answer)
+
+
+def study(n_rows: int, prevalence: float = 0.3, seed: int = 1) -> pd.DataFrame:
+    """Two correlated markers without ties, of AUC 0.76 and 0.71, in random row order."""
+    random = np.random.default_rng(seed)
+    sick = random.permutation(np.arange(n_rows) < prevalence * n_rows)
+    shared, own = random.standard_normal((2, n_rows))
+    b = 0.5 * shared + np.sqrt(0.75) * own + 0.8 * sick
+    return pd.DataFrame({"sick": sick.astype(int), "a": shared + sick, "b": b})
