@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--custom-compile-command "make lock"
 
-.PHONY: install run test lint simulate benchmark docs lock
+.PHONY: install run test lint docs simulate benchmark lock
 
 install: .venv/installed
 
@@ -16,6 +16,28 @@ install: .venv/installed
 run: install
 	$(BIN)/rocservice serve --demo
 
-lock: install
+# Kernels are compiled first, so that the test processes do not each do it.
+test: lint
+	$(BIN)/python -c "import stats_engine; stats_engine.warm_up()"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+lint: install
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/cog -I . -P --check --verbosity=1 docs/methods/*.md
+
+docs: install
+	$(BIN)/cog -I . -P -r --verbosity=1 docs/methods/*.md
+
+simulate: install
+	$(BIN)/pytest -m slow --capture=no tests/engine
+
+benchmark: install
+	$(BIN)/python -m benchmarks.engine
+	$(BIN)/python -m benchmarks.interfaces
+
+lock:
 	$(LOCK) pyproject.toml --extra production -o requirements.txt
 	$(LOCK) --group dev -c requirements.txt -o requirements-dev.txt

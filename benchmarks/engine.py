@@ -11,7 +11,7 @@ from typing import Any
 
 import stats_engine
 from benchmarks.peers import Peer, in_r, scikit_learn_auc, scipy_bootstrap
-from benchmarks.timing import least_time, study
+from benchmarks.timing import duration, least_time, study
 
 EXACT, MONTE_CARLO = 1e-8, 0.15
 
@@ -79,28 +79,24 @@ def race(work: Work, n_rows: int, targets: dict[Peer, int]) -> Iterator[bool]:
     given = {"method": work.method, "reference": "sick", "markers": markers, "seed": 1}
     spec = given | {"options": work.options}
     replicates = stats_engine.complete_spec(spec, frame.columns.tolist()).options["replicates"]
-    ours = least_time("", lambda: work.answer(stats_engine.run(frame, spec).to_dict()["result"]))
-    start = f"| {work.title} | {n_rows:,} | {duration(ours.seconds)}"
+    seconds, answer = least_time(
+        lambda: work.answer(stats_engine.run(frame, spec).to_dict()["result"])
+    )
+    start = f"| {work.title} | {n_rows:,} | {duration(seconds)}"
     for peer, target in targets.items():
         theirs = peer(frame, replicates)
         if theirs is None:
-            print(f"| {work.title} | {n_rows:,} | {duration(ours.seconds)} | not installed | | | |")
+            print(f"| {work.title} | {n_rows:,} | {duration(seconds)} | not installed | | | |")
             continue
-        ratio = theirs.seconds / ours.seconds
-        agrees = math.isclose(ours.answer, theirs.answer, rel_tol=work.tolerance)
+        ratio = theirs.seconds / seconds
+        agrees = math.isclose(answer, theirs.answer, rel_tol=work.tolerance)
         verdict = "" if ratio >= target else ", missed"
         if not agrees:
-            verdict += f", but {ours.answer:g} is not {theirs.answer:g}"
+            verdict += f", but {answer:g} is not {theirs.answer:g}"
         times = f"{ratio:.1f}" if ratio < 20 else f"{ratio:,.0f}"
         rest = f"{theirs.program} | {duration(theirs.seconds)} | {times}× | {target:,}×{verdict}"
         print(f"{start} | {rest} |", flush=True)
         yield agrees and ratio >= target
-
-
-def duration(seconds: float) -> str:
-    return (
-        f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.{int(seconds < 100)}f} s"
-    )
 
 
 def main(wanted: list[str]) -> int:

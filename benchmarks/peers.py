@@ -6,14 +6,21 @@ import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.timing import Timing, least_time
+from benchmarks.timing import least_time
+
+
+class Timing(NamedTuple):
+    program: str
+    seconds: float
+    answer: float
+
 
 Peer = Callable[[pd.DataFrame, int], Timing | None]
 """Takes the table and the number of replicates; gives None where it is not installed."""
@@ -37,9 +44,8 @@ def in_r(package: str, task: str, most_replicates: int | None = None) -> Peer:
 
 def scikit_learn_auc(frame: pd.DataFrame, replicates: int) -> Timing:
     sick, marker = frame["sick"].to_numpy(), frame["a"].to_numpy()
-    return least_time(
-        f"scikit-learn {version('scikit-learn')}", lambda: roc_auc_score(sick, marker)
-    )
+    timed = least_time(lambda: roc_auc_score(sick, marker))
+    return Timing(f"scikit-learn {version('scikit-learn')}", *timed)
 
 
 def scipy_bootstrap(frame: pd.DataFrame, replicates: int) -> Timing:
@@ -55,7 +61,7 @@ def scipy_bootstrap(frame: pd.DataFrame, replicates: int) -> Timing:
         ).confidence_interval
         return float(high - low)
 
-    return least_time(f"scipy {version('scipy')}", width)
+    return Timing(f"scipy {version('scipy')}", *least_time(width))
 
 
 def _rscript(package: str, task: str, frame: pd.DataFrame, replicates: int) -> Timing | None:

@@ -2,28 +2,30 @@
 
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 SECONDS_PER_TIMING = 2
 
-
-class Timing(NamedTuple):
-    program: str
-    seconds: float
-    answer: float
+Answer = TypeVar("Answer")
 
 
-def least_time(program: str, work: Callable[[], float]) -> Timing:
+def least_time(work: Callable[[], Answer]) -> tuple[float, Answer]:
     """The least wall time among as many runs as fit into two seconds, and at least one."""
     times: list[float] = []
     while sum(times) < SECONDS_PER_TIMING:
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
-    return Timing(program, min(times), answer)
+    return min(times), answer
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.{int(seconds < 100)}f} s"
+    )
 
 
 def study(n_rows: int, prevalence: float = 0.3, seed: int = 1) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
-import msgpack
+import ormsgpack
 import pydantic_core
 
 from stats_engine.results import Caution, Output
@@ -44,8 +44,8 @@ class Answer:
 
 
 def result_sha256(result: Mapping[str, Any]) -> str:
-    """Hashed as MessagePack, which fixes a float's bytes; JSON writers spell floats their way."""
-    return hashlib.sha256(msgpack.packb(result)).hexdigest()
+    """Of MessagePack with sorted keys: it fixes a float's bytes, as JSON does not."""
+    return hashlib.sha256(ormsgpack.packb(result, option=ormsgpack.OPT_SORT_KEYS)).hexdigest()
 
 
 @cache

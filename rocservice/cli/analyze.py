@@ -153,8 +153,14 @@ def _report(table: "Table", answer: "Answer", as_json: bool, plot: Path | None) 
         everything["provenance"]["import_report"] = table.report
         print(json.dumps(everything))
     elif presentation:
-        terminal.show(presentation, answer.warnings)
+        terminal.show(presentation, answer.warnings, _how_it_was_read(table.report))
     if plot and presentation:
         from stats_engine.presentation.figures import draw
 
         plot.write_bytes(draw(presentation.charts, plot.suffix[1:].lower()))
+
+
+def _how_it_was_read(report: dict[str, Any]) -> str:
+    skipped = [f"{n:,} {why.replace('_', ' ')}" for why, n in report["rows_skipped"].items() if n]
+    size = f"{report['rows']:,} rows read from {report['file']}."
+    return f"{size} Rows skipped: {', '.join(skipped)}." if skipped else size

@@ -25,18 +25,20 @@ def plain(text: str, style: str = "") -> Text:
     return Text("".join(visible), style=style)
 
 
-def show(presentation: "Presentation", warnings: Sequence["Caution"]) -> None:
+def show(presentation: "Presentation", warnings: Sequence["Caution"], reading: str) -> None:
     console = Console()
     width = min(console.width, WIDEST_PROSE)
+
+    def paragraph(label: str, style: str, text: str) -> None:
+        console.print(Text.assemble("\n", plain(f"{label}: ", style), plain(text)), width=width)
+
     console.print(plain(presentation.headline, "bold"), width=width)
     for warning in warnings:
-        label = Text(f"Warning ({warning.code}): ", style="yellow")
-        console.print(Text.assemble("\n", label, plain(warning.message)), width=width)
+        paragraph(f"Warning ({warning.code})", "yellow", warning.message)
     for table in presentation.tables:
         show_table(table)
-    console.print(
-        Text.assemble("\n", ("Methods: ", "bold"), plain(presentation.methods)), width=width
-    )
+    paragraph("Data", "bold", reading)
+    paragraph("Methods", "bold", presentation.methods)
 
 
 def show_table(table: "Table", *, numeric: bool = True) -> None:

@@ -49,7 +49,7 @@ def paired_auc(first: Ranking, second: Ranking) -> Permutation:
 
 def paired_venkatraman(first: Ranking, second: Ranking) -> Permutation:
     pooled = _pool(first, second)
-    cases, controls = (side.reshape(2, -1) for side in pooled.blocks)
+    cases, controls = (side.reshape(2, -1) for side in pooled.blocks())
     cases, controls = (side.T.take(subject_order(side), axis=0) for side in (cases, controls))
     n_subjects = first.n_cases + first.n_controls
     by_rank = np.empty((2, n_subjects + 2))
@@ -82,7 +82,7 @@ def _pool(first: Ranking, second: Ranking) -> Ranking:
     for ranking in (first, second):
         above = np.add(*ranking.curve, dtype=np.float64)
         of_block = -(above[:-1] + above[1:])
-        midranks.append([of_block.take(blocks) for blocks in ranking.blocks])
+        midranks.append([of_block.take(blocks) for blocks in ranking.blocks()])
     return rank(*(np.concatenate(side) for side in zip(*midranks, strict=True)))
 
 
@@ -90,7 +90,7 @@ def _places_in_mix(ranking: Ranking, prevalence: float) -> list[Floats]:
     tp, fp = ranking.curve
     above = prevalence * tp / ranking.n_cases + (1 - prevalence) * fp / ranking.n_controls
     of_block = np.round(1 - (above[:-1] + above[1:]) / 2, 12)
-    return [of_block.take(blocks) for blocks in ranking.blocks]
+    return [of_block.take(blocks) for blocks in ranking.blocks()]
 
 
 @kernel

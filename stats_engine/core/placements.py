@@ -21,7 +21,7 @@ class Placements(NamedTuple):
 
 
 def placements(ranking: Ranking) -> Placements:
-    case_blocks, control_blocks = ranking.blocks
+    case_blocks, control_blocks = ranking.blocks()
     return Placements(
         share_of_others(ranking.curve.fp, case_blocks, False),
         share_of_others(ranking.curve.tp, control_blocks, True),

@@ -1,7 +1,6 @@
 """A marker is sorted once, into blocks of tied scores. All else is a pass over those."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +28,6 @@ class Ranking:
     def n_total(self) -> int:
         return self.n_cases + self.n_controls
 
-    @cached_property
     def blocks(self) -> tuple[Positions, Positions]:
         """The block of each case, and of each control."""
         cases, controls = self.orders

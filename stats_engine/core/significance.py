@@ -30,14 +30,18 @@ def welch_df(variances: tuple[float, float], sizes: tuple[int, int]) -> float:
 
 def all_equal_test(estimates: Sequence[float], covariance: Floats) -> Test:
     """Wald's chi-square test that all estimates are equal, with df the rank of their contrasts."""
-    contrasts = estimates[0] - np.array(estimates[1:])
-    spread = covariance[0, 0] - covariance[1:, :1] - covariance[:1, 1:] + covariance[1:, 1:]
-    variances, axes = np.linalg.eigh(spread)
-    along = (contrasts @ axes).tolist()
+    if len(estimates) == 2:  # the usual case, and several times faster without linear algebra
+        [[first, shared], [_, second]] = covariance.tolist()
+        contrasts, variances = [estimates[0] - estimates[1]], [first + second - 2 * shared]
+    else:
+        spread = covariance[0, 0] - covariance[1:, :1] - covariance[:1, 1:] + covariance[1:, 1:]
+        eigenvalues, axes = np.linalg.eigh(spread)
+        contrasts = ((estimates[0] - np.array(estimates[1:])) @ axes).tolist()
+        variances = eigenvalues.tolist()
     least = max(1e-10 * variances[-1], ZERO_SE**2)
-    terms = [x * x / v for x, v in zip(along, variances.tolist(), strict=True) if v > least]
+    terms = [x * x / v for x, v in zip(contrasts, variances, strict=True) if v > least]
     if not terms:
-        return NO_TEST if contrasts.any() else Test(statistic=0, df=0, p_value=1)
+        return NO_TEST if any(contrasts) else Test(statistic=0, df=0, p_value=1)
     statistic = sum(terms)
     return Test(statistic=statistic, df=len(terms), p_value=special.chdtrc(len(terms), statistic))
 

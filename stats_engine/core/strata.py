@@ -32,7 +32,7 @@ class Stratum(NamedTuple):
 def strata(paired: Sequence[Ranking], *, corners_only: bool) -> tuple[Stratum, Stratum]:
     """`corners_only` drops the points along straight steps. That changes no draw."""
     point_of_block = [point_after(ranking.curve, corners_only) for ranking in paired]
-    cases, controls = zip(*(ranking.blocks for ranking in paired), strict=True)
+    cases, controls = zip(*(ranking.blocks() for ranking in paired), strict=True)
     return _stratum(np.array(cases), point_of_block), _stratum(np.array(controls), point_of_block)
 
 

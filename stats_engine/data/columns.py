@@ -61,8 +61,13 @@ def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
 
 
 def _factorize(column: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
+    cells = column.values
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        ones = cells == 1  # a column of 0 and 1, the commonest truth, is its own codes
+        if 0 < np.count_nonzero(ones) == np.count_nonzero(cells) < cells.size:
+            return ones.astype(np.intp), np.array([0, 1], cells.dtype).tolist()
     try:
-        codes, distinct = pd.factorize(column.values)  # type: ignore[arg-type]
+        codes, distinct = pd.factorize(cells)  # type: ignore[arg-type]
     except (TypeError, NotImplementedError):
         raise InputError(f"Column {quoted(column.name)} holds lists or objects.") from None
     return codes, distinct.tolist()

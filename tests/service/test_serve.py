@@ -63,7 +63,9 @@ def test_the_demos_commands_work_when_pasted(server):
 
 
 def test_the_manuals_commands_work_when_pasted(server):
-    commands = re.search("```sh\n(.*?)```", (CHECKOUT / "docs/rest.md").read_text("utf-8"), re.S)[1]
+    commands = re.search("```sh\n(API=.*?)```", (CHECKOUT / "README.md").read_text("utf-8"), re.S)[
+        1
+    ]
     output = paste(
         commands.replace("http://127.0.0.1:8000", server.url),
         ROCSERVICE_DATA_DIR=str(server.data_dir),

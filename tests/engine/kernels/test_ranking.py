@@ -45,7 +45,7 @@ def test_tally_counts_those_at_or_above_each_distinct_score(sample):
 @given(samples)
 def test_subject_blocks_lead_back_to_each_subjects_score(sample):
     ranked = ranking.rank(*sample)
-    for blocks, values in zip(ranked.blocks, sample, strict=True):
+    for blocks, values in zip(ranked.blocks(), sample, strict=True):
         assert ranked.scores[blocks].tolist() == values.tolist()
 
 

@@ -1,0 +1,79 @@
+"""The manual's examples run, and it names everything that users meet."""
+
+import re
+import subprocess
+
+import pytest
+from typer.main import get_command
+
+from rocservice.cli import app
+from stats_engine import METHODS, Marker, Reference, Spec
+from tests.needs import CHECKOUT
+from tests.service.servers import environment
+
+PAGES = {
+    str(path.relative_to(CHECKOUT)): path.read_text(encoding="utf-8")
+    for path in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+}
+
+
+def examples(language, containing):
+    return [
+        pytest.param(page, block, id=page)
+        for page, text in PAGES.items()
+        for block in re.findall(rf"```{language}\n(.*?)```", text, re.S)
+        if containing in block
+    ]
+
+
+@pytest.mark.parametrize(("page", "block"), examples("sh", "rocservice analyze"))
+def test_commands_run_and_print_what_the_page_quotes(page, block, tmp_path):
+    (tmp_path / "rocservice").symlink_to(CHECKOUT / "rocservice")
+    script = re.sub(r"source \.venv.*", "", block)
+    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=environment())
+    flowing = " ".join(printed.decode().split())
+    assert "Methods:" in flowing
+    assert [line for line in re.findall("^> (.*)", PAGES[page], re.M) if line not in flowing] == []
+
+
+@pytest.mark.parametrize(("page", "block"), examples("python", "stats_engine.run"))
+def test_python_examples_run(page, block, monkeypatch, capsys):
+    monkeypatch.chdir(CHECKOUT)
+    exec(block, {})
+    assert "estimate" in capsys.readouterr().out
+
+
+def test_every_warning_code_and_key_of_a_spec_is_explained():
+    source = "".join(path.read_text("utf-8") for path in CHECKOUT.glob("stats_engine/**/*.py"))
+    codes = re.findall(r'(?:\.warn\(\s*|code=)"(\w+)"', source)
+    keys = [key for model in (Spec, Marker, Reference) for key in model.model_fields]
+    assert len(codes) > 10
+    assert [name for name in codes + keys if f"`{name}`" not in PAGES["docs/analyses.md"]] == []
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_field_of_a_result_is_explained(name):
+    schema = METHODS[name].result.model_json_schema()
+    fields = {
+        field for model in [schema, *schema["$defs"].values()] for field in model["properties"]
+    }
+    manual = "".join(
+        PAGES[f"docs/{page}.md"] for page in ("analyses", "methods/roc", f"methods/{name}")
+    )
+    assert {field for field in fields if f"`{field}`" not in manual} == set()
+
+
+def test_every_flag_of_analyze_is_explained():
+    flags = [flag for each in get_command(app).commands["analyze"].params for flag in each.opts]
+    assert [
+        f for f in flags if f.startswith("-") and f"`{f}" not in PAGES["docs/command-line.md"]
+    ] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (CHECKOUT / page).parent / path if path else CHECKOUT / page
+        assert target.exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
