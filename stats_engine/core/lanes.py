@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from stats_engine.core.draws import Key, uniform, word
 from stats_engine.core.driver import Resampling
 from stats_engine.core.kernels import Counts, Floats, Positions, kernel
+from stats_engine.core.prefetch import prefetch
 from stats_engine.core.strata import Stratum
 
 Lanes = NDArray[np.uint8]
@@ -24,6 +25,7 @@ Lanes = NDArray[np.uint8]
 LANES = 64
 MOST_SUBJECTS = 2_000_000  # each thread holds LANES bytes for every subject
 SHORTFALL_SDS = 2.5  # how far the Poisson total aims below the sample's size
+LOOK_AHEAD = 24  # rows; in rank order they lie all over a table too large for the cache
 N_COMMON = 8  # counts below this are decided by 16 random bits
 N_COUNTS = 24  # the chance of a higher count is below 1e-24
 
@@ -63,10 +65,7 @@ def bootstrap_aucs(key: Key, first: int, out: Floats, cases: Side, controls: Sid
 def draw_counts(key: Key, counts: Lanes) -> None:
     """In each lane, draw as many subjects as there are, with replacement."""
     n = len(counts)
-    _fill_poisson(word(key, LANES), max(1 - SHORTFALL_SDS / math.sqrt(n), 0.0), counts)
-    totals = np.zeros(LANES, np.uint32)
-    for subject in range(n):
-        _add(counts, subject, totals)
+    totals = _fill_poisson(word(key, LANES), max(1 - SHORTFALL_SDS / math.sqrt(n), 0.0), counts)
     for lane in range(LANES):
         lacking, stream = n - int(totals[lane]), word(key, lane)
         if lacking < 0:  # too many, in under 1% of replicates: start afresh
@@ -78,8 +77,11 @@ def draw_counts(key: Key, counts: Lanes) -> None:
 
 
 @kernel
-def _fill_poisson(key: Key, mean: float, counts: Lanes) -> None:
-    """Common counts take whole 65,536ths of their chance; `leftover` keeps the exact rest."""
+def _fill_poisson(key: Key, mean: float, counts: Lanes) -> NDArray[np.uint32]:
+    """Returns each lane's total.
+
+    Common counts take whole 65,536ths of their chance; `leftover` keeps the exact rest.
+    """
     limits, leftover = np.empty(N_COMMON, np.uint16), np.empty(N_COUNTS)
     chance, taken = 65535 * math.exp(-mean), 0
     for count in range(N_COUNTS):
@@ -89,16 +91,18 @@ def _fill_poisson(key: Key, mean: float, counts: Lanes) -> None:
         leftover[count] = chance * (65536 / 65535) - whole
         chance *= mean / (count + 1)
     flat, words = counts.reshape(-1), np.empty(256, np.uint64)
-    bits = words.view(np.uint16)
+    bits, totals = words.view(np.uint16), np.zeros(LANES, np.uint32)
     for start in range(0, flat.size, bits.size):
         for i in range(words.size):
             words[i] = word(key, start // 4 + i)
         piece = flat[start : start + bits.size]
-        if _count_limits_passed(bits, limits, piece) < N_COMMON:
-            continue
-        for i in range(piece.size):
-            if piece[i] == N_COMMON:
-                piece[i] = _invert(uniform(~key, start + i) * (65536 - taken), leftover)
+        if _count_limits_passed(bits, limits, piece) == N_COMMON:
+            for i in range(piece.size):
+                if piece[i] == N_COMMON:
+                    piece[i] = _invert(uniform(~key, start + i) * (65536 - taken), leftover)
+        for subject in range(start // LANES, (start + piece.size) // LANES):
+            _add(counts, subject, totals)
+    return totals
 
 
 @kernel
@@ -134,12 +138,21 @@ def _twice_pairs_lost(
     for k in range(tp.size - 1):
         tied = fp[k + 1] > fp[k]  # cases are then charged once before these controls, once after
         for i in range(tp[k], tp[k + 1]):
+            _look_ahead(case_counts, case_order, i)
             _charge(case_counts, case_order[i], above, 0 if tied else 1, lost)
         for j in range(fp[k], fp[k + 1]):
+            _look_ahead(control_counts, control_order, j)
             _add(control_counts, control_order[j], above)
         for i in range(tp[k], tp[k + 1] if tied else 0):
             _charge(case_counts, case_order[i], above, 0, lost)
     return lost
+
+
+@kernel
+def _look_ahead(counts: Lanes, order: Positions, place: int) -> None:
+    start = order[min(place + LOOK_AHEAD, order.size - 1)] * LANES
+    prefetch(counts, start)
+    prefetch(counts, start + LANES - 1)  # a row may straddle two cache lines
 
 
 @kernel

@@ -160,3 +160,8 @@ def test_crossing_curves_are_warned_of_and_ordered_ones_are_not():
     large = FRAME.loc[[*FRAME.index] * 5]
     assert "curves_cross" in pair(frame=large)["warnings"]
     assert "curves_cross" not in pair(["assay", GRADE], large)["warnings"]
+
+
+def test_a_small_class_is_warned_of_unless_the_test_is_exact():
+    assert "small_sample" in pair(frame=FRAME[:50])["warnings"]
+    assert "small_sample" not in pair(frame=FRAME[:50], test="permutation")["warnings"]

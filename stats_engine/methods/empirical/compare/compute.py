@@ -30,6 +30,8 @@ from stats_engine.methods.empirical.compare.schema import (
 from stats_engine.registry import method
 from stats_engine.results import Test
 
+FEWEST_FOR_Z_TEST = 20
+
 PAIRED = {"reference": REFERENCE, "markers": ["assay", "rival", RESERVE]}
 UNPAIRED = {"reference": REFERENCE, "markers": [GRADE], "columns": {"group": "site"}}
 EXAMPLES = [
@@ -72,6 +74,7 @@ def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareRes
         pairs.append(
             _pair(contenders[i], contenders[j], estimates[i] - estimates[j], moments, options, run)
         )
+    _warn_if_small(data, options, run)
     joint = options.test not in PERMUTING and not options.margin
     return CompareResult(
         reference=data.classes,
@@ -174,6 +177,16 @@ def _permutation_test(
     replicates = run.replicate(resampling, options.replicates)
     p_value = permutation.p_value(observed, replicates, options.alternative)
     return Test(statistic=observed, df=None, p_value=p_value)
+
+
+def _warn_if_small(data: ComparedData, options: CompareOptions, run: Run) -> None:
+    fewest = min(min(sample.cases.size, sample.controls.size) for sample in data.samples)
+    if fewest < FEWEST_FOR_Z_TEST and options.test not in PERMUTING:
+        run.warn(
+            "small_sample",
+            f'With only {fewest} in a class, the test "{options.test}" can find a difference '
+            'somewhat too often. For AUCs, the test "permutation" does not.',
+        )
 
 
 def _warn_of_pair(
