@@ -1,5 +1,6 @@
 """When two labels, or two column names, are the same."""
 
+import re
 from collections.abc import Sequence
 from numbers import Integral
 
@@ -7,11 +8,14 @@ import numpy as np
 
 from stats_engine.errors import InputError, listed, quoted, unknown
 
+WHOLE_WITH_ZEROS = re.compile(r"(-?[0-9]+)\.0+")
+
 
 def label_text(label: object) -> str:
     """A label as people write it: `1` and not `1.0`, without surrounding space."""
     if isinstance(label, str):
-        return label.strip()
+        text = label.strip()
+        return whole[1] if (whole := WHOLE_WITH_ZEROS.fullmatch(text)) else text
     if isinstance(label, bool | np.bool_):
         return "true" if label else "false"
     if isinstance(label, float | np.floating) and label.is_integer():

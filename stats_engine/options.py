@@ -77,10 +77,15 @@ class Partial(Frozen):
         return limits
 
 
-class AucOptions(Options):
-    """For methods that report each marker's AUC and curve."""
+class CurveOptions(Options):
+    """For methods that report a curve for each marker."""
+
+    level: Level = 0.95
+    max_points: MaxPoints = 2000
+
+
+class AucOptions(CurveOptions):
+    """For methods that also report each marker's AUC."""
 
     ci: AucInterval = "auto"
     """The interval of each AUC. `auto` is the logit interval, widened in small samples."""
-    level: Level = 0.95
-    max_points: MaxPoints = 2000

@@ -1,6 +1,6 @@
 """The shapes that all results are built from."""
 
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -51,6 +51,23 @@ class Entry(Output):
     n_controls: int
     n_excluded: int
     """Rows left out, for want of a usable truth or of a marker value."""
+
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+
+class BinaryResult(Output, Generic[AnyEntry]):
+    """What every method with cases and controls reports."""
+
+    reference: Classes
+    markers: list[AnyEntry] | None
+    groups: list[AnyEntry] | None
+    """In place of `markers`, for one marker and `columns.group`."""
+    n_ungrouped: int
+
+    @property
+    def entries(self) -> list[AnyEntry]:
+        return self.markers or self.groups or []
 
 
 class CurvePoints(Output):

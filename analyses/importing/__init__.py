@@ -1,7 +1,7 @@
 """Uploaded files to one table. Shared by the API, the command line and Python; no Django here."""
 
 from analyses.importing.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
-from analyses.importing.table import Table, Upload, read_table, refuse_unusable
+from analyses.importing.table import Table, Upload, read_table, usable_spec
 
 __all__ = [
     "MAX_CELLS",
@@ -11,5 +11,5 @@ __all__ = [
     "Table",
     "Upload",
     "read_table",
-    "refuse_unusable",
+    "usable_spec",
 ]

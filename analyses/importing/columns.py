@@ -50,7 +50,7 @@ def read_columns(
         signs = {name: r.decimal for name, r in readings.items() if isinstance(r, Numbers)}
         readings |= _doubtful_points(present, signs, hints_decimal_comma)
     return {
-        name: _numeric_column(reading, codes[name], options)
+        name: _numeric_column(present[name], reading, codes[name], options)
         if isinstance(reading, Numbers)
         else _text_column(present[name], codes[name], reading)
         for name, reading in readings.items()
@@ -74,10 +74,14 @@ def _doubtful_points(
     return {name: doubt for name, doubt in doubts.items() if doubt}
 
 
-def _numeric_column(numbers: Numbers, codes: MissingCodes, options: ReadOptions) -> Column:
+def _numeric_column(
+    cells: Cells, numbers: Numbers, codes: MissingCodes, options: ReadOptions
+) -> Column:
     values = codes.clear_numbers(numbers.values)
-    missing = int(np.count_nonzero(np.isnan(values)))
-    return Column(values, missing, find_unlisted_code(values, options.real), numbers.decimal)
+    doubt = find_unlisted_code(values, options.real)
+    if numbers.are_codes:
+        return _text_column(cells, codes, doubt)
+    return Column(values, int(np.count_nonzero(np.isnan(values))), doubt, numbers.decimal)
 
 
 def _text_column(cells: Cells, codes: MissingCodes, doubt: Doubt | None) -> Column:

@@ -47,6 +47,12 @@ def read_delimited(content: bytes, options: ReadOptions) -> Grid:
             f"There are no rows of data under the header on line {layout.header.line}. "
             "Add them, or give the header's line as `read.header_row`."
         )
+    if not options.short_rows and (short & kept).any():
+        raise InputError(
+            f"The row on line {body.lines[(short & kept).argmax()]} has fewer fields than the "
+            "header, so its cells may be under the wrong columns. Correct it or, if such rows "
+            "only leave off empty cells at their end, set `read.short_rows` to true."
+        )
     if not kept.all():
         mask = pa.array(kept)
         columns = [cells.filter(mask) for cells in columns]

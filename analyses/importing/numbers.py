@@ -35,6 +35,8 @@ ANY_NUMBER = re.compile("|".join(NUMBER.values()))
 class Numbers(NamedTuple):
     values: Values
     decimal: DecimalSign
+    are_codes: bool
+    """Whether the column must stay text, although an analysis could read it as numbers."""
 
 
 class Doubt(NamedTuple):
@@ -52,7 +54,7 @@ def looks_like_number(cell: str) -> bool:
 def read_numbers(cells: Cells, declared: DecimalSign | None) -> Numbers | Doubt | None:
     """The column's numbers; a doubt if they have no single reading; None if it is text."""
     if declared != "," and (plain := _cast(cells)) is not None:
-        return None if _are_codes(cells, plain) else Numbers(plain, ".")
+        return Numbers(plain, ".", _are_codes(cells, plain))
     distinct = pc.unique(cells).drop_null()
     is_number = pc.match_substring_regex(distinct, ANY_NUMBER.pattern)
     if is_number.false_count:
@@ -65,7 +67,7 @@ def read_numbers(cells: Cells, declared: DecimalSign | None) -> Numbers | Doubt 
     bare = pc.replace_substring_regex(cells, f"[{OTHER_SIGN[decimal]}{GROUPING_MARKS}]", "")
     bare = pc.replace_substring(pc.replace_substring(bare, decimal, "."), "−", "-")
     values = _cast(bare)
-    return None if values is None or _are_codes(bare, values) else Numbers(values, decimal)
+    return None if values is None else Numbers(values, decimal, _are_codes(bare, values))
 
 
 def could_be_thousands(cells: Cells, sign: DecimalSign) -> Doubt | None:

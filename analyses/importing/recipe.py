@@ -2,7 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, StrictFloat, StrictInt, StrictStr, Tag, field_validator
+from pydantic import (
+    Discriminator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    Tag,
+    field_validator,
+)
 
 from stats_engine import Frozen
 from stats_engine.errors import quoted
@@ -25,6 +34,8 @@ class ReadOptions(Frozen):
     """Needed for any but UTF-8, Windows-1252, and UTF-16 with a byte-order mark."""
     header_row: Annotated[StrictInt, Field(ge=1)] | None = None
     """The line that holds the column names, counted from 1."""
+    short_rows: StrictBool = False
+    """Whether a row with too few fields merely leaves off empty cells at its end."""
     real: tuple[float, ...] = ()
     """Numbers that look like missing-value codes, such as 999, but are measurements."""
 

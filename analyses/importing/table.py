@@ -1,13 +1,12 @@
 """The reader's front door: what goes in, what comes out, and which format reads it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from analyses.importing.limits import MAX_FILE_BYTES, refuse_above
-from analyses.importing.names import folded
 from analyses.importing.recipe import Recipe
-from stats_engine import InputError, validated
+from stats_engine import InputError, Spec, complete_spec, validated
 from stats_engine.errors import listed, quoted
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ class Table:
     report: dict[str, Any]
     """How the file was read, and counts of all that was changed or left out. Ready for JSON."""
     unusable: dict[str, str]
-    """Why a column cannot be a marker, by its name."""
+    """Why a column cannot be analysed, by its name."""
 
 
 def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None) -> Table:
@@ -47,15 +46,17 @@ def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None)
     return Table(frame, {"file": upload.name, **report}, unusable)
 
 
-def refuse_unusable(unusable: Mapping[str, str], columns: Iterable[str]) -> None:
-    """Raise `InputError` for the first of `columns` that is unusable.
-
-    A spec may name a column in another letter case, and must not slip past by doing so.
-    """
-    reasons = {folded(column): reason for column, reason in unusable.items()}
-    for column in columns:
-        if reason := unusable.get(column) or reasons.get(folded(column)):
-            raise InputError(f"Column {quoted(column)} cannot be a marker. {reason}")
+def usable_spec(
+    given: Mapping[str, Any], columns: Sequence[str], unusable: Mapping[str, str]
+) -> Spec:
+    """Complete a spec for a table that was read, and refuse it if it uses an unusable column."""
+    spec = complete_spec(given, list(dict.fromkeys([*columns, *unusable])))
+    for column in spec.used_columns:
+        # A truth is matched by its declared labels, which a stray code cannot pass for.
+        is_truth = spec.reference and spec.reference.negative and column == spec.reference.column
+        if column in unusable and not (is_truth and column in columns):
+            raise InputError(f"Column {quoted(column)} cannot be analysed. {unusable[column]}")
+    return spec
 
 
 def _only_file(files: Sequence[Upload]) -> Upload:

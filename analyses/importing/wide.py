@@ -15,6 +15,8 @@ from analyses.importing.recipe import Code, Recipe
 from stats_engine import InputError
 from stats_engine.errors import listed, quoted
 
+NOT_KEPT = "It is named like an identifier, so it was left out. List it in the recipe's `retain`."
+
 
 def build_table(grid: Grid, recipe: Recipe) -> tuple[pd.DataFrame, dict[str, Any], dict[str, str]]:
     """The frame, the report, and the reason why each unusable column is so."""
@@ -45,6 +47,7 @@ def build_table(grid: Grid, recipe: Recipe) -> tuple[pd.DataFrame, dict[str, Any
         for name, column in columns.items()
         if (doubt := column.doubt)
     }
+    unusable |= dict.fromkeys(left_out["identifiers"], NOT_KEPT)
     return pd.DataFrame({name: column.values for name, column in columns.items()}), report, unusable
 
 

@@ -4,7 +4,7 @@ from uuid import UUID
 
 import stats_engine
 from analyses import storage
-from analyses.importing import refuse_unusable
+from analyses.importing import usable_spec
 from analyses.jobs import lifecycle
 from analyses.models import Analysis, Dataset, Queue, Receipt, Role, Status, Study, User, writing
 from analyses.services.definitions import spell_out
@@ -63,8 +63,7 @@ def _freeze_and_queue(
     analysis: Analysis, given: Mapping[str, Any], receipt: Receipt | None
 ) -> Analysis:
     dataset = analysis.dataset
-    spec = stats_engine.complete_spec(given, dataset.columns)
-    refuse_unusable(dataset.unusable, [marker.column for marker in spec.markers])
+    spec = usable_spec(given, dataset.columns, dataset.unusable)
     workload = stats_engine.check(storage.load_columns(dataset, spec.used_columns), spec)
     queue = Queue.SHORT if workload.seconds <= LONGEST_SHORT_WORK else Queue.LONG
     analysis.method = spec.method

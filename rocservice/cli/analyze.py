@@ -49,7 +49,8 @@ def analyze(
         list[str] | None, _flag("A marker; repeat for more.", "--marker", "-m", metavar="COLUMN")
     ] = None,
     lower: Annotated[
-        list[str] | None, _flag("A marker whose low values suggest disease.", metavar="COLUMN")
+        list[str] | None,
+        _flag("One of the markers, if low values suggest disease.", metavar="COLUMN"),
     ] = None,
     levels: Annotated[
         list[str] | None, _flag("A text marker's order, lowest first.", metavar="COLUMN=A,B,C")
@@ -96,7 +97,7 @@ def analyze(
         with terminal.progress_bar("Analysing") as on_progress:
             table, answer = _run(files, reading, wanted, threads, on_progress)
         _report(table, answer, as_json, plot)
-    except InputError as error:
+    except (InputError, OSError) as error:
         terminal.show_refusal(str(error))
         raise typer.Exit(BAD_INPUT) from None
 
@@ -120,7 +121,7 @@ def _check_figure_path(plot: Path) -> None:
     if plot.suffix[1:].lower() not in FORMATS:
         endings = ", ".join(f".{ending}" for ending in FORMATS)
         raise typer.BadParameter(f"The name must end in one of {endings}.", param_hint="--plot")
-    if not os.access(plot.parent, os.W_OK):
+    if not (plot.parent.is_dir() and os.access(plot.parent, os.W_OK)):
         raise typer.BadParameter(f"Cannot write to {plot.parent}.", param_hint="--plot")
 
 
@@ -139,8 +140,7 @@ def _run(
         with path.open("rb") as file:  # one byte over is enough for the reader to refuse it
             uploads.append(importing.Upload(path.name, file.read(importing.MAX_FILE_BYTES + 1)))
     table = importing.read_table(uploads, recipe)
-    spec = stats_engine.complete_spec(wanted, table.frame.columns.tolist())
-    importing.refuse_unusable(table.unusable, [marker.column for marker in spec.markers])
+    spec = importing.usable_spec(wanted, table.frame.columns.tolist(), table.unusable)
     return table, stats_engine.run(table.frame, spec, stats_engine.Driver(threads, on_progress))
 
 

@@ -32,35 +32,40 @@ class SpecFlags:
             if not (self.method or (self.reference and markers)):
                 raise typer.BadParameter("Give --reference and --marker, or --spec.")
             written = {"method": "compare" if markers[1:] or self.group else "roc"}
-        if options and isinstance(written.get("options"), dict):
-            options = written["options"] | options
+        reference = _given(column=self.reference, positive=self.positive, negative=self.negative)
+        if isinstance(bare := written.get("reference"), str) and reference:
+            reference = {"column": bare} | reference
         return written | _given(
             method=self.method,
-            reference=_given(column=self.reference, positive=self.positive, negative=self.negative),
+            reference=_merged(written.get("reference"), reference),
             markers=markers,
             columns=_given(group=self.group),
-            options=options,
+            options=_merged(written.get("options"), options),
             seed=self.seed,
         )
 
     def _markers(self) -> list[dict[str, Any]]:
-        """A column that only `--lower` or `--levels` names is a marker too."""
-        markers: dict[str, dict[str, Any]] = {}
+        """In the order of `--marker`, on which one-sided questions depend."""
+        markers = [{"column": column} for column in self.markers]
 
-        def marker(column: str) -> dict[str, Any]:
-            return markers.setdefault(column.casefold(), {"column": column})
+        def named(column: str, flag: str) -> dict[str, Any]:
+            if column not in self.markers:
+                raise typer.BadParameter(f"Also give {column!r} as a --marker.", param_hint=flag)
+            return markers[self.markers.index(column)]
 
-        for column in self.markers:
-            marker(column)
         for column in self.lower:
-            marker(column)["direction"] = "lower"
+            named(column, "--lower")["direction"] = "lower"
         for column, levels in _assignments(self.levels, "--levels"):
-            marker(column)["levels"] = levels.split(",")
-        return list(markers.values())
+            named(column, "--levels")["levels"] = levels.split(",")
+        return markers
 
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, [], {})}
+
+
+def _merged(written: object, flags: dict[str, Any]) -> dict[str, Any]:
+    return written | flags if isinstance(written, dict) else flags
 
 
 def _assignments(texts: list[str], flag: str) -> list[list[str]]:

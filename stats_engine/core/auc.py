@@ -15,9 +15,8 @@ from stats_engine.data.samples import Sample
 from stats_engine.options import Alternative, AucInterval, AucOptions
 from stats_engine.results import NO_TEST, AucEntry, CiMethod, Estimate, Test
 
-FEW_CARRY_THE_VARIANCE = 5
+FEW_SUBJECTS = 5
 SMALL_CLASS = 10
-MANY_EXCLUDED = 0.2
 
 
 def auc_entry(
@@ -66,11 +65,16 @@ def estimate_auc(
             if used == "bca"
             else intervals.percentile(replicates, level)
         )
-    if ci == "auto" and min(m, n) * min(auc, 1 - auc) < FEW_CARRY_THE_VARIANCE:
+    if ci == "auto" and few_carry_the_variance(auc, ranking):
         low, high = intervals.newcombe(auc, m, n, level)
         if low < interval[0] or high > interval[1]:
             interval, used = (min(low, interval[0]), max(high, interval[1])), "logit_newcombe"
     return Estimate(estimate=auc, se=se, ci=interval), used
+
+
+def few_carry_the_variance(share: float, ranking: Ranking) -> bool:
+    """Whether an AUC, or a share like it, is too near 0 or 1 for a symmetric interval."""
+    return min(ranking.n_cases, ranking.n_controls) * min(share, 1 - share) < FEW_SUBJECTS
 
 
 def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
@@ -102,12 +106,6 @@ def _warn_of_sample(sample: Sample, run: Run) -> None:
             "small_sample",
             f"{sample.title} has {sample.cases.size:,} cases and {sample.controls.size:,} "
             f"controls. With fewer than {SMALL_CLASS} of either, intervals and tests are rough.",
-        )
-    if sample.n_excluded > MANY_EXCLUDED * sample.n_rows:
-        run.warn(
-            "many_excluded",
-            f"{sample.n_excluded:,} of {sample.n_rows:,} rows were left out for {sample.title}. "
-            "If they differ from the rest, the result is biased.",
         )
 
 

@@ -40,8 +40,7 @@ class Difference:
         """
         if not self.se:
             return NO_TEST, None
-        low, high = intervals.wald(self.value, self.se, level, self.df)
-        met = low > -margin and (hypothesis == "non_inferiority" or high < margin)
+        met = clears(intervals.wald(self.value, self.se, level, self.df), hypothesis, margin)
         if hypothesis == "equivalence" and self.value > 0:
             return wald_test((self.value - margin) / self.se, "less", self.df), met
         return wald_test((self.value + margin) / self.se, "greater", self.df), met
@@ -58,3 +57,24 @@ def correlation(first_variance: float, second_variance: float, covariance: float
     if min(first_variance, second_variance) <= ZERO_SE**2:
         return None
     return max(-1.0, min(1.0, covariance / math.sqrt(first_variance * second_variance)))
+
+
+def mover_interval(
+    first: Estimate, second: Estimate, correlation: float
+) -> intervals.Interval | None:
+    """An interval of first minus second that keeps the skew of their own (Zou and Donner 2008)."""
+    if first.ci is None or second.ci is None:
+        return None
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(one * one + other * other - 2 * correlation * one * other, 0))
+
+    value = first.estimate - second.estimate
+    return (
+        value - reach(first.estimate - first.ci[0], second.ci[1] - second.estimate),
+        value + reach(first.ci[1] - first.estimate, second.estimate - second.ci[0]),
+    )
+
+
+def clears(interval: intervals.Interval, hypothesis: Hypothesis, margin: float) -> bool:
+    return interval[0] > -margin and (hypothesis == "non_inferiority" or interval[1] < margin)

@@ -46,12 +46,27 @@ def rescaled(given: Estimate, slope: float, intercept: float = 0) -> Estimate:
     )
 
 
-def pointwise_band(replicates: Mapping[Measure, Floats], level: float) -> Band:
-    lower, upper = zip(
-        *(intervals.percentile(replicates[height], level) for height in BAND_HEIGHTS), strict=True
-    )
+def pointwise_band(
+    sample: Sample, replicates: Mapping[Measure, Floats], level: float, run: Run
+) -> Band:
+    """The intervals of the operating points, with Wilson's where one has no width."""
+    lower, upper = np.array([intervals.percentile(replicates[at], level) for at in BAND_HEIGHTS]).T
+    flat = np.flatnonzero(upper[:-1] - lower[:-1] <= ROUNDING)  # the last is truly 1
+    for i in flat:
+        lower[i], upper[i] = intervals.wilson(lower[i], sample.cases.size, level)
+    if flat.size:
+        run.warn(
+            "degenerate_interval",
+            f"At {flat.size} points of the band of {sample.title} the bootstrap interval has no "
+            "width, so Wilson's interval is given in its place.",
+        )
+    # A curve never falls, so widen the limits until they do not either.
+    lower, upper = np.minimum.accumulate(lower[::-1])[::-1], np.maximum.accumulate(upper)
     return Band(
-        specificity=BAND_SPECIFICITIES.tolist(), lower=list(lower), upper=list(upper), distance=None
+        specificity=BAND_SPECIFICITIES.tolist(),
+        lower=lower.tolist(),
+        upper=upper.tolist(),
+        distance=None,
     )
 
 

@@ -48,6 +48,11 @@ class Measure(NamedTuple):
         return 50 + per_point.get(self.kind, 0.5) * n_points
 
     @property
+    def greatest(self) -> float:
+        """The value that a perfect marker has."""
+        return round(self.to - self.at, 12) if self.to else 1.0
+
+    @property
     def in_words(self) -> str:
         return _WORDS[self.kind].format(at=self.at, to=self.to)
 

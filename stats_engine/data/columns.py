@@ -13,6 +13,8 @@ from stats_engine.errors import InputError, listed, quoted
 from stats_engine.labels import label_key, label_text
 from stats_engine.spec import Marker
 
+LARGEST_EXACT = 2**53
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -49,6 +51,8 @@ def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
         values = _level_positions(column, marker)
     elif column.dtype.kind in "biuf":
         values = np.asarray(column.values, dtype=np.float64)
+        if column.dtype.kind in "iu" and np.count_nonzero(np.abs(values) >= LARGEST_EXACT):
+            raise _too_large(marker)
     else:
         codes, distinct = _factorize(column)
         values = np.array([*(_number(cell, marker) for cell in distinct), np.nan]).take(codes)
@@ -70,7 +74,7 @@ def _factorize(column: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
         codes, distinct = pd.factorize(cells)  # type: ignore[arg-type]
     except (TypeError, NotImplementedError):
         raise InputError(f"Column {quoted(column.name)} holds lists or objects.") from None
-    return codes, distinct.tolist()
+    return codes, pd.Index(distinct).tolist() if column.dtype.kind in "mM" else distinct.tolist()
 
 
 def _level_positions(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
@@ -87,6 +91,8 @@ def _level_positions(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
 
 
 def _number(cell: object, marker: Marker) -> float:
+    if isinstance(cell, int) and abs(cell) >= LARGEST_EXACT:
+        raise _too_large(marker)
     if isinstance(cell, Real | Decimal):
         return float(cell)
     text = label_text(cell)
@@ -101,4 +107,11 @@ def _number(cell: object, marker: Marker) -> float:
     raise InputError(
         f"Column {quoted(marker.column)} holds text, such as {quoted(text)}. If these are grades, "
         'give the marker "levels", lowest first; otherwise correct the cell or leave it empty.'
+    )
+
+
+def _too_large(marker: Marker) -> InputError:
+    return InputError(
+        f"Column {quoted(marker.column)} holds whole numbers too large to tell apart. "
+        "Subtract a constant from them."
     )

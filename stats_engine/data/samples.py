@@ -1,8 +1,9 @@
 """The layouts of data with a binary truth: markers apart, markers paired, or groups."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,12 @@ from stats_engine.data.columns import read_labels, read_scores
 from stats_engine.data.truth import Truth, read_truth
 from stats_engine.errors import InputError, quoted
 from stats_engine.labels import in_label_order
-from stats_engine.results import Caution, Classes
+from stats_engine.results import Caution, Classes, Entry
 from stats_engine.spec import Marker, Spec
 
 MAX_GROUPS = 100
 MAX_COMPARED = 100
+MANY_EXCLUDED = 0.2
 
 
 @dataclass(frozen=True)
@@ -135,20 +137,38 @@ class BinaryData(Data):
     def grouped(self) -> bool:
         return self.samples[0].group is not None
 
+    def shared_fields(self, entries: Sequence[Entry]) -> dict[str, Any]:
+        """The fields of a `BinaryResult` that has one of `entries` for each sample."""
+        return {
+            "reference": self.classes,
+            "markers": None if self.grouped else entries,
+            "groups": entries if self.grouped else None,
+            "n_ungrouped": self.n_ungrouped,
+        }
+
     @property
     def sizes(self) -> list[int]:
         return [sample.cases.size + sample.controls.size for sample in self.samples]
 
     @property
     def cautions(self) -> list[Caution]:
-        if not self.n_lacking:
-            return []
-        losses = ", ".join(f"{quoted(name)} lacks {n:,}" for name, n in self.n_lacking.items())
-        message = (
-            "Subjects who lack any marker were left out for all, so that the comparison "
-            f"describes the same people ({losses})."
-        )
-        return [Caution(code="incomplete_pairs", message=message)]
+        found = []
+        n_rows = self.n_ungrouped + sum(sample.n_rows for sample in self.samples)
+        if self.n_ungrouped > MANY_EXCLUDED * n_rows:
+            found.append(_many_excluded(self.n_ungrouped, n_rows, "for want of a group"))
+        for sample in self.samples:
+            if sample.n_excluded > MANY_EXCLUDED * sample.n_rows:
+                found.append(
+                    _many_excluded(sample.n_excluded, sample.n_rows, f"for {sample.title}")
+                )
+        if self.n_lacking:
+            losses = ", ".join(f"{quoted(name)} lacks {n:,}" for name, n in self.n_lacking.items())
+            message = (
+                "Subjects who lack any marker were left out for all, so that the comparison "
+                f"describes the same people ({losses})."
+            )
+            found.append(Caution(code="incomplete_pairs", message=message))
+        return found
 
 
 class ComparedData(BinaryData):
@@ -188,6 +208,14 @@ class ComparedData(BinaryData):
             Sample(marker, cases[i], controls[i], len(frame)) for i, marker in enumerate(markers)
         ]
         return cls(truth.classes, samples, n_lacking=n_lacking)
+
+
+def _many_excluded(n_excluded: int, n_rows: int, why: str) -> Caution:
+    message = (
+        f"{n_excluded:,} of {n_rows:,} rows were left out {why}. "
+        "If they differ from the rest, the result is biased."
+    )
+    return Caution(code="many_excluded", message=message)
 
 
 def _by_class(

@@ -1,10 +1,11 @@
 """What every method that reports AUCs says of them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Table
-from stats_engine.results import AucEntry, Classes, Entry
+from stats_engine.results import AucEntry, BinaryResult
 from stats_engine.spec import Spec
 
 GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "fair"), (0.5, "poor"), (0, "below chance"))
@@ -52,18 +53,19 @@ def auc_table(entries: Sequence[AucEntry], spec: Spec, level: float) -> Table:
 
 def auc_meaning(entry: AucEntry) -> str:
     """The AUC as a chance, and its customary grade at both ends of its interval."""
-    chance = (
-        "A random case looks more abnormal than a random control "
-        f"{entry.auc.estimate:.1%} of the time"
-    )
     if entry.auc.ci is None:
-        return f"{chance}."
+        return "It has the same value for everybody."
+    chance = (
+        "That is the chance that a random case looks more abnormal than a random control, "
+        "with a tie counting half"
+    )
     low, high = (next(word for start, word in GRADES if end >= start) for end in entry.auc.ci)
-    return f"{chance}; by convention that is {low if low == high else f'between {low} and {high}'}."
+    return f"{chance}; by convention it is {low if low == high else f'between {low} and {high}'}."
 
 
-def design_sentences(classes: Classes, entries: Sequence[Entry], spec: Spec) -> str:
+def design_sentences(result: BinaryResult[Any], spec: Spec) -> str:
     """Who was a case, which way each marker points, and who was left out."""
+    classes, entries = result.reference, result.entries
     sentences = [
         f"Cases were subjects whose {classes.column} was {words.series(classes.positive, 'or')}, "
         f"and controls those with {words.series(classes.negative, 'or')}."
@@ -75,7 +77,10 @@ def design_sentences(classes: Classes, entries: Sequence[Entry], spec: Spec) -> 
                 "suggest the condition."
             )
     if group := spec.columns.get("group"):
-        sentences.append(f"Subjects were grouped by {group}.")
+        left_out = f"; {result.n_ungrouped:,} rows without one were excluded"
+        sentences.append(
+            f"Subjects were grouped by {group}{left_out if result.n_ungrouped else ''}."
+        )
     if losses := [f"{e.n_excluded:,} for {e.name}" for e in entries if e.n_excluded]:
         sentences.append(
             f"Rows without a usable reference or marker were excluded ({words.series(losses)})."

@@ -90,7 +90,7 @@ def _points(entry: AucEntry, label: str) -> list[dict[str, Any]]:
     curve = entry.curve
     comparison = curve.rule.removesuffix("cutoff")
     rules = [
-        comparison + (cutoff if isinstance(cutoff, str) else f"{cutoff:.12g}")
+        comparison + (cutoff if isinstance(cutoff, str) else words.cutoff(cutoff))
         for cutoff in curve.cutoffs
         if cutoff is not None
     ]
@@ -133,11 +133,11 @@ def _band(band: Band, colour: str) -> Layer:
 
 def _cutoff_labels(rows: Sequence[dict[str, Any]]) -> list[Layer]:
     dots = {"type": "circle", "color": charts.COLOURS[0], "size": 40, "opacity": 1}
-    layers = [charts.layer(rows, dots, x=X, y=Y)]
     apart = [rows[0]]
     for row in rows[1:]:  # labels closer than a line of text would print over each other
         if row["y"] - apart[-1]["y"] > 0.04 or row["x"] - apart[-1]["x"] > 0.3:
             apart.append(row)
+    layers = [charts.layer(apart, dots, x=X, y=Y)]
     for align, offset in (("left", 6), ("right", -2)):  # away from the nearer edge
         side = [row for row in apart if (row["x"] < 0.7) == (align == "left")]
         text = {"type": "text", "align": align, "baseline": "top", "dx": offset, "dy": 6}

@@ -12,6 +12,12 @@ def number(value: float | None, digits: int = 3) -> str:
     return MISSING if value is None else f"{value:z.{digits}f}".replace("-", "−")
 
 
+def cutoff(value: float) -> str:
+    """In full, since rounding could carry it past a data value, but without a float's fuzz."""
+    short = f"{value:.12g}"
+    return short if abs(float(short) - value) <= 2 * math.ulp(value) else repr(value)
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.6g}%"
 

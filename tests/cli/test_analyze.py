@@ -37,7 +37,7 @@ def answer(*arguments, stdin=None):
     [
         ("-m assay -o ci=bca", {"method": "roc", "markers": ["assay"], "options": {"ci": "bca"}}),
         (
-            "-m reserve --lower Reserve --levels grade=none,mild,moderate,severe "
+            "-m reserve -m grade --lower reserve --levels grade=none,mild,moderate,severe "
             "--test permutation --replicates 999",
             {
                 "method": "compare",
@@ -57,8 +57,11 @@ def test_flags_give_the_result_of_their_spec(file, flags, spec):
 
 
 def test_flags_add_to_a_spec_from_standard_input(file):
-    given = answer(file, "--spec", "-", "-o", "at_specificity=[0.8]", stdin=json.dumps(SPEC))
+    given = answer(
+        file, "--spec", "-", "-o", "at_specificity=[0.8]", "-p", "well", stdin=json.dumps(SPEC)
+    )
     options = given["provenance"]["spec"]["options"]
+    assert given["result"]["markers"][0]["n_cases"] == 80
     assert (options["level"], options["at_specificity"]) == (0.9, [0.8])
 
 
@@ -111,11 +114,12 @@ def test_the_figure_is_saved_in_the_format_that_its_name_says(file, ending, star
         ([*TRUTH, "-m", "assay", "-o", "level"], None, "NAME=VALUE"),
         ([*TRUTH, "-m", "assay", "--plot", "figure.gif"], None, ".png"),
         ([*TRUTH, "-m", "assay", "--plot", "no/such/figure.png"], None, "Cannot write"),
+        ([*TRUTH, "--lower", "reserve", "-m", "assay"], None, "--marker"),
         (["--spec", "-"], "{method", "not JSON"),
         (["--spec", "-"], "[]", "object"),
         (["--spec", "-"], "[" * 100_000, "not JSON"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_input_exits_with_2_and_names_the_cause(file, flags, stdin, cause):
     outcome = analyze(file, *flags, stdin=stdin)

@@ -76,6 +76,15 @@ def test_a_bad_spec_is_refused_by_name(change, words):
         ({"measure": "specificity", "at_sensitivity": 0.9, "test": "delong"}, ["bootstrap"]),
         ({"partial": {"specificity": [0.8, 1]}}, ["measure", "partial_auc"]),
         ({"hypothesis": "equivalence"}, ["margin"]),
+        (
+            {
+                "measure": "partial_auc",
+                "partial": {"sensitivity": [0.8, 1]},
+                "hypothesis": "equivalence",
+                "margin": 0.2,
+            },
+            ["at most 0.2"],
+        ),
         ({"margin": 0.1}, ["hypothesis"]),
         ({"hypothesis": "equivalence", "margin": 0.1, "test": "permutation"}, ["delong"]),
         ({"test": "venkatraman", "alternative": "less"}, ["alternative"]),
@@ -100,6 +109,9 @@ def test_options_that_do_not_go_together_are_refused(options, words):
         (with_cell("assay", "nan"), {}, ['"nan"']),
         (with_cell("assay", -np.inf), {}, ['"assay"', '"-inf"']),
         (FRAME.assign(assay=pd.Timestamp("2024-01-01")), {}, ['"assay"', "text"]),
+        (FRAME.assign(assay=np.datetime64("2024-01-01", "ns")), {}, ['"assay"', "text"]),
+        (FRAME.assign(assay=2**60 + SICK), {}, ['"assay"', "too large"]),
+        (with_cell("assay", 10**400), {}, ['"assay"', "too large"]),
         (FRAME.assign(assay=[[1]] * 120), {}, ['"assay"', "lists"]),
         (FRAME.assign(rival=FRAME["rival"][~SICK]), {}, ["0 case(s)", '"rival"']),
         (pd.concat([FRAME, FRAME["assay"]], axis=1), {}, ["several columns"]),
@@ -129,7 +141,14 @@ def test_any_numeric_column_type_gives_the_same_result(convert):
 
 @pytest.mark.parametrize(
     "truth",
-    [SICK, SICK * 1, SICK * 1.0, SICK.astype("boolean"), SICK.map({True: "Yes ", False: "no"})],
+    [
+        SICK,
+        SICK * 1,
+        SICK * 1.0,
+        SICK.astype("boolean"),
+        (SICK * 1).astype(str) + np.resize(["", ".0"], 120),
+        SICK.map({True: "Yes ", False: "no"}),
+    ],
 )
 def test_labels_that_explain_themselves_need_no_positive(truth):
     ours = analyse("roc", ["assay"], FRAME.assign(outcome=truth), reference=" Outcome")
@@ -187,3 +206,10 @@ def test_any_json_in_any_place_is_analysed_or_refused(name, value):
         except InputError as refusal:
             outcome = str(refusal).encode()
         assert outcome
+
+
+def test_rows_without_a_group_are_warned_of_and_reported():
+    spec = ROC | {"columns": {"group": "site"}}
+    answer = stats_engine.run(FRAME.assign(site=FRAME["site"][:90]), spec).to_dict()
+    assert [warning["code"] for warning in answer["warnings"]] == ["many_excluded"]
+    assert "30 rows without one" in stats_engine.present(answer).methods

@@ -20,6 +20,8 @@ def shown(method, markers, frame=FRAME, **options):
         (["assay", RESERVE], {}, "assay has a higher AUC than reserve, by 0.1"),
         ([RESERVE, "assay"], {}, "assay has a higher AUC than reserve, by 0.1"),
         ([RESERVE, "assay"], {"alternative": "greater"}, "do not show that reserve is higher"),
+        ([RESERVE, "rival", "assay"], {"alternative": "greater"}, "than one listed after it"),
+        (["assay", RESERVE], {"alternative": "greater"}, "one-sided p = "),
         (["assay", "rival"], {}, "does not show equivalence"),
         (["assay", "rival"], {"test": "venkatraman"}, "are not shown to differ"),
         (["assay", "rival", RESERVE], {}, "3 comparisons, assay has a higher AUC than reserve"),
@@ -38,7 +40,7 @@ def test_the_headline_says_what_the_comparison_shows(markers, options, said):
 def test_an_auc_is_read_as_a_chance_and_graded_at_both_ends():
     headline = shown("roc", ["assay"], ci="delong").headline
     assert "0.775 (95% CI 0.686 to 0.863)" in headline
-    assert "77.5% of the time" in headline
+    assert "a tie counting half" in headline
     assert "between poor and good" in headline
 
 
@@ -69,4 +71,5 @@ def test_numbers_keep_the_digits_that_matter():
         "0.0001",
         "< 0.0001",
     ]
+    assert [words.cutoff(x) for x in (0.1 + 0.2, 1e12 + 0.5)] == ["0.3", "1000000000000.5"]
     assert words.number(-1e-9) == "0.000"

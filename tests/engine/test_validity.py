@@ -73,3 +73,25 @@ def test_paired_tests_keep_their_size(test):
         sizes[m, n, auc] = float(np.mean([p is not None and p <= 0.05 for p in p_values]))
     print(f"{test}: {min(sizes.values()):.1%} to {max(sizes.values()):.1%}", sizes)
     assert max(sizes.values()) <= 0.065
+
+
+@pytest.mark.parametrize(("m", "n"), [(20, 20), (25, 100), (50, 50), (150, 150)])
+@pytest.mark.parametrize("aucs", [(0.93, 0.98), (0.85, 0.9), (0.7, 0.75)])
+@pytest.mark.parametrize("correlation", [0, 0.7])
+def test_a_marker_that_is_worse_by_the_margin_is_seldom_called_non_inferior(
+    m, n, aucs, correlation
+):
+    random, met, significant = np.random.default_rng(4), 0, 0
+    for _ in range(N_STUDIES):
+        scores = random.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], m + n)
+        scores[:m] += stats.norm.ppf(aucs) * np.sqrt(2)
+        frame = table(a=np.split(scores[:, 0], [m]), b=np.split(scores[:, 1], [m]))
+        [pair] = analyse("compare", ["a", "b"], frame, hypothesis="non_inferiority", margin=0.05)[
+            "pairs"
+        ]
+        met += bool(pair["margin_met"])
+        significant += (pair["test"]["p_value"] or 1) < 0.025
+    print(
+        f"{m}/{n}, {aucs}, {correlation}: met {met / N_STUDIES:.1%}, by p {significant / N_STUDIES:.1%}"
+    )
+    assert met / N_STUDIES <= 0.065  # the limit for a test at 5%, which has two sides of 2.5%

@@ -3,7 +3,7 @@ from math import inf
 
 import pytest
 
-from analyses.importing import refuse_unusable
+from analyses.importing import usable_spec
 from analyses.importing.columns import ROWS_WORTH_THREADS
 from stats_engine import InputError
 from tests.importing.reading import read, read_column, values
@@ -112,11 +112,15 @@ def test_a_code_like_number_in_the_range_of_its_column_is_a_measurement(cells):
     assert read_column(cells).unusable == {}
 
 
-def test_only_unusable_columns_are_refused_in_any_letter_case():
-    unusable = read_column([1, 2, -999]).unusable
-    refuse_unusable(unusable, ["disease"])
-    with pytest.raises(InputError, match=r'"X" cannot be a marker\. study\.csv: On line 4'):
-        refuse_unusable(unusable, ["disease", "X"])
+def test_a_spec_that_uses_an_unusable_column_is_refused_in_any_role_and_letter_case():
+    table = read("disease,x,crp,tel\n0,042,1,1\n1,037,2,2\n1,-999,3,3\n")
+    known, spec = (list(table.frame), table.unusable), {"method": "roc", "reference": "disease"}
+    assert usable_spec(spec | {"markers": ["crp"]}, *known).used_columns == ["crp", "disease"]
+    for change in ({"markers": ["X"]}, {"markers": ["crp"], "columns": {"group": "x"}}):
+        with pytest.raises(InputError, match=r'"x" cannot be analysed\. study\.csv: On line 4'):
+            usable_spec(spec | change, *known)
+    with pytest.raises(InputError, match="retain"):
+        usable_spec(spec | {"markers": ["tel"]}, *known)
 
 
 @pytest.mark.parametrize(

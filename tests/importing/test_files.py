@@ -103,7 +103,7 @@ def test_the_report_counts_every_change():
         "Ward 3\n\nname;status;crp;crp;;site\n;;mg/L;mg/L;;\nAnn;Ill;1,5;2;;A\n;;;;;\n"
         "Bo;ill;NA;3;;A\nname;status;crp;crp;;site\nCy;ill;2,5;4\nSource: the laboratory\n"
     )
-    assert json.loads(json.dumps(read(text, drop=["site"]).report)) == {
+    assert json.loads(json.dumps(read(text, drop=["site"], read={"short_rows": True}).report)) == {
         "file": "study.csv",
         "encoding": "utf_8",
         "delimiter": ";",

@@ -95,8 +95,9 @@ def test_quoted_cells_may_hold_separators_quotes_and_line_breaks():
     assert values(table) == ["a, b", 'say "no"', "c\nd", '5" tall']
 
 
-def test_a_short_row_ends_in_missing_cells():
-    table = read(HEADER + "ill,south\n" + BODY)
+def test_a_short_row_is_refused_unless_it_is_declared_to_end_in_missing_cells():
+    assert "line 2" in refusal(HEADER + "ill,south\n" + BODY)
+    table = read(HEADER + "ill,south\n" + BODY, read={"short_rows": True})
     assert (values(table), table.report["short_rows"]) == ([None, 1.5, 2, 3, 4], 1)
 
 

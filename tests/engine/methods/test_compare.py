@@ -165,3 +165,12 @@ def test_crossing_curves_are_warned_of_and_ordered_ones_are_not():
 def test_a_small_class_is_warned_of_unless_the_test_is_exact():
     assert "small_sample" in pair(frame=FRAME[:50])["warnings"]
     assert "small_sample" not in pair(frame=FRAME[:50], test="permutation")["warnings"]
+
+
+def test_near_the_ceiling_a_narrow_interval_alone_gives_no_verdict():
+    controls = np.arange(30.0)
+    frame = table(a=([28.5, *range(40, 59)], controls), b=([27.5, *range(40, 59)], controls))
+    options = {"hypothesis": "equivalence", "margin": 0.03}
+    ours = pair("ab", frame, **options)
+    assert ours["test"]["p_value"] < 0.025
+    assert (ours["margin_met"], "margin_uncertain" in ours["warnings"]) == (None, True)

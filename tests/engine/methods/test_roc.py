@@ -175,6 +175,7 @@ def test_intervals_without_width_are_replaced_or_withheld():
     entry = roc("x", SEPARATED, **options)
     wilson = stats.binomtest(5, 5).proportion_ci(method="wilson")
     assert entry["sensitivity_at"][0]["sensitivity"]["ci"] == approx(wilson)
+    assert roc("x", SEPARATED, band="pointwise")["band"]["lower"][10] == approx(wilson.low)
     assert entry["partial_auc"]["area"]["ci"] is None
     assert entry["band"]["distance"] == approx(stats.kstwobign.ppf(np.sqrt(0.95)))
     assert "degenerate_interval" in entry["warnings"]

@@ -6,10 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from stats_engine.core import permutation
-from stats_engine.core.auc import auc_entry
+from stats_engine.core.auc import auc_entry, few_carry_the_variance
 from stats_engine.core.bootstrap import bootstrap
 from stats_engine.core.crossing import Profile, crossing, profile
-from stats_engine.core.differences import Difference, correlation, difference_se
+from stats_engine.core.differences import (
+    Difference,
+    clears,
+    correlation,
+    difference_se,
+    mover_interval,
+)
 from stats_engine.core.driver import Run
 from stats_engine.core.estimates import bootstrap_estimate
 from stats_engine.core.kernels import Floats
@@ -18,6 +24,7 @@ from stats_engine.core.placements import covariance, delong_covariance, placemen
 from stats_engine.core.ranking import SECONDS_PER_ROW, Ranking, rank
 from stats_engine.core.significance import all_equal_test, welch_df, with_holm
 from stats_engine.data.samples import ComparedData, Sample
+from stats_engine.errors import quoted
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.empirical.compare.describe import describe
 from stats_engine.methods.empirical.compare.schema import (
@@ -71,17 +78,16 @@ def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareRes
     pairs = []
     for i, j in run.track(list(combinations(range(len(contenders)), 2))):
         moments = spread.item(i, i), spread.item(j, j), spread.item(i, j)
-        pairs.append(
-            _pair(contenders[i], contenders[j], estimates[i] - estimates[j], moments, options, run)
-        )
+        both = contenders[i], contenders[j]
+        pair = _pair(*both, estimates[i] - estimates[j], moments, options, run)
+        if pair.margin_met and _margin_is_doubtful(pair, both, (entries[i], entries[j]), options):
+            pair = _without_verdict(pair, run)
+        pairs.append(pair)
     _warn_if_small(data, options, run)
     joint = options.test not in PERMUTING and not options.margin
     return CompareResult(
-        reference=data.classes,
+        **data.shared_fields(entries),
         paired=paired,
-        markers=entries if paired else None,
-        groups=None if paired else entries,
-        n_ungrouped=data.n_ungrouped,
         pairs=with_holm(pairs),
         global_test=all_equal_test(estimates, spread) if joint else None,
     )
@@ -162,6 +168,33 @@ def _pair(
         correlation=correlation(*moments) if paired else None,
         margin_met=margin_met,
     )
+
+
+def _margin_is_doubtful(
+    pair: ComparedPair,
+    contenders: tuple[Contender, Contender],
+    entries: tuple[ComparedEntry, ComparedEntry],
+    options: CompareOptions,
+) -> bool:
+    """Near the ceiling a lucky sample has a small se too, so ask the estimates' own intervals."""
+    first, second = (entry.measure for entry in entries)
+    if not any(
+        few_carry_the_variance(measure.estimate / options.compared.greatest, contender.ranking)
+        for measure, contender in zip((first, second), contenders, strict=True)
+    ):
+        return False
+    skewed = mover_interval(first, second, pair.correlation or 0)
+    return not (skewed and options.margin and clears(skewed, options.hypothesis, options.margin))
+
+
+def _without_verdict(pair: ComparedPair, run: Run) -> ComparedPair:
+    run.warn(
+        "margin_uncertain",
+        f"The interval for {quoted(pair.first)} against {quoted(pair.second)} clears the margin, "
+        "but so near the measure's limit it is too narrow. One built from their own intervals "
+        "does not clear it, so no verdict is given. More subjects would settle it.",
+    )
+    return pair.model_copy(update={"margin_met": None})
 
 
 def _permutation_test(

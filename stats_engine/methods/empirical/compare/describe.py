@@ -30,7 +30,7 @@ NOT_EQUIVALENCE = "That does not show equivalence, which takes a margin."
 
 
 def describe(result: CompareResult, options: CompareOptions, spec: Spec) -> Presentation:
-    entries = result.markers or result.groups or []
+    entries = result.entries
     tables = [aucs.auc_table(entries, spec, options.level), _pairs_table(result, options)]
     if options.measure != "auc":
         tables.insert(1, _measure_table(result, options, spec))
@@ -45,7 +45,7 @@ def describe(result: CompareResult, options: CompareOptions, spec: Spec) -> Pres
             forest_chart(result.pairs, options.compared.in_words, options.level, margins),
         ],
         methods=words.paragraph(
-            aucs.design_sentences(result.reference, entries, spec),
+            aucs.design_sentences(result, spec),
             aucs.interval_sentence(entries, options.level),
             *_method_sentences(result, options, spec),
         ),
@@ -65,7 +65,15 @@ def _headline(result: CompareResult, options: CompareOptions) -> str:
         return _one_pair_headline(pair, bool(found), options)
     n_pairs = f"After allowing for {len(result.pairs):,} comparisons"
     if not found:
-        what = "curves differ" if whole_curves else f"one has a higher {measure} than another"
+        what = (
+            "curves differ"
+            if whole_curves
+            else {
+                "two_sided": f"one has a higher {measure} than another",
+                "greater": f"any has a higher {measure} than one listed after it",
+                "less": f"any has a lower {measure} than one listed after it",
+            }[options.alternative]
+        )
         return f"{n_pairs}, the data do not show that {what}. {NOT_EQUIVALENCE}"
     if whole_curves:
         curves = words.series([f"{pair.first} against {pair.second}" for pair in found])
@@ -76,12 +84,21 @@ def _headline(result: CompareResult, options: CompareOptions) -> str:
         for ahead, behind, lead in map(_leader_first, found)
     ]
     rest = " No other difference is established." if len(found) < len(result.pairs) else ""
+    if options.alternative != "two_sided":
+        rest += " The tests are one-sided, and the intervals two-sided."
     return f"{n_pairs}, {words.series(leads, most=4)}.{rest}"
 
 
 def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions) -> str:
     measure = options.compared.in_words
-    p = "no test is possible" if pair.test.p_value is None else words.p_clause(pair.test.p_value)
+    kind = "one-sided " * (options.alternative != "two_sided") + "permutation " * (
+        options.test in PERMUTING
+    )
+    p = (
+        "no test is possible"
+        if pair.test.p_value is None
+        else kind + words.p_clause(pair.test.p_value)
+    )
     difference = (
         f"The {measure} of {pair.first} minus that of {pair.second} is "
         f"{words.with_interval(pair.difference, options.level)}"
@@ -131,7 +148,7 @@ def _measure_table(result: CompareResult, options: CompareOptions, spec: Spec) -
         columns=[aucs.entry_heading(spec), "Estimate", f"{words.percent(options.level)} CI"],
         rows=[
             [entry.name, words.point(entry.measure), words.interval(entry.measure)]
-            for entry in result.markers or result.groups or []
+            for entry in result.entries
         ],
     )
 
@@ -152,7 +169,7 @@ def _pairs_table(result: CompareResult, options: CompareOptions) -> Table:
     if len(pairs) > 1:
         columns["Holm's p"] = [words.p_value(pair.p_adjusted) for pair in pairs]
     if options.margin:
-        verdicts = {True: "yes", False: "no", None: words.MISSING}
+        verdicts = {True: "yes", False: "no", None: "cannot tell"}
         columns["Margin met"] = [verdicts[pair.margin_met] for pair in pairs]
     return Table(
         title=f"Differences in {options.compared.in_words}",
@@ -165,7 +182,7 @@ def _pairs_table(result: CompareResult, options: CompareOptions) -> Table:
 def _table_notes(result: CompareResult, options: CompareOptions) -> Iterator[str]:
     yield f"Null hypothesis: {_null_hypothesis(options)}."
     if options.margin:
-        yield f"p is one-sided, so the margin is met below {(1 - options.level) / 2:.4g}."
+        yield f"p is one-sided, so it is to be compared with {(1 - options.level) / 2:.4g}."
     if options.test in PERMUTING:
         yield "± is the Monte Carlo standard error: how much p varies with the seed."
     elif options.test == "bootstrap":

@@ -17,7 +17,7 @@ from stats_engine.options import (
     Replicates,
     Shares,
 )
-from stats_engine.results import AucEntry, Classes, Estimate, Output, Pair, Test
+from stats_engine.results import AucEntry, BinaryResult, Estimate, Pair, Test
 
 PERMUTING = ("permutation", "venkatraman")
 NEEDED_BY = {
@@ -74,6 +74,11 @@ class CompareOptions(AucOptions):
                 'A "margin" and a "hypothesis" of "non_inferiority" or "equivalence" '
                 "each need the other."
             )
+        if self.margin and self.margin >= self.compared.greatest:
+            raise ValueError(
+                f'This partial AUC is at most {self.compared.greatest:g}, and "margin" is in the '
+                "same units, so it must be smaller."
+            )
         if self.margin and self.test in PERMUTING:
             raise ValueError('A "margin" needs the "test" "delong" or "bootstrap".')
         if self.alternative != "two_sided" and (self.margin or self.test == "venkatraman"):
@@ -109,15 +114,11 @@ class ComparedPair(Pair):
     correlation: float | None
     """Of the two estimates; null for groups, or where one has no variance."""
     margin_met: bool | None
+    """Null without a margin, or where the data cannot tell."""
 
 
-class CompareResult(Output):
-    reference: Classes
+class CompareResult(BinaryResult[ComparedEntry]):
     paired: bool
-    markers: list[ComparedEntry] | None
-    groups: list[ComparedEntry] | None
-    """In place of `markers`, for one marker and `columns.group`."""
-    n_ungrouped: int
     pairs: list[ComparedPair]
     global_test: Test | None
     """That all measures are equal; null for permutation tests and margins."""

@@ -64,12 +64,7 @@ def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
             "Precision is computed at the sample's share of cases. Unless the sample mirrors the "
             'population that will be tested, set "prevalence".',
         )
-    return RocResult(
-        reference=data.classes,
-        markers=None if data.grouped else entries,
-        groups=entries if data.grouped else None,
-        n_ungrouped=data.n_ungrouped,
-    )
+    return RocResult(**data.shared_fields(entries))
 
 
 def _analyse(sample: Sample, options: RocOptions, run: Run, stream: int) -> RocEntry:
@@ -85,7 +80,7 @@ def _analyse(sample: Sample, options: RocOptions, run: Run, stream: int) -> RocE
 
     band = precision_recall = None
     if options.band == "pointwise":
-        band = estimates.pointwise_band(drawn, options.level)
+        band = estimates.pointwise_band(sample, drawn, options.level, run)
     if options.band == "simultaneous":
         band = estimates.simultaneous_band(ranking, drawn, options.level)
     entry = auc_entry(sample, ranking, options, drawn.get(AUC), run)

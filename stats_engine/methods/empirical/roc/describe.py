@@ -15,7 +15,7 @@ from stats_engine.spec import Spec
 
 
 def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation:
-    entries = result.markers or result.groups or []
+    entries = result.entries
     bands = {entry.name: entry.band for entry in entries if entry.band}
     charts = [roc_chart(entries, options.level, bands=bands, partial=options.partial)]
     if curves := {
@@ -28,7 +28,7 @@ def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation
         tables=[table for table in tables if table.rows],
         charts=charts,
         methods=words.paragraph(
-            aucs.design_sentences(result.reference, entries, spec),
+            aucs.design_sentences(result, spec),
             aucs.interval_sentence(entries, options.level),
             *_method_sentences(entries, options),
             aucs.bootstrap_sentence(options.replicates, spec) if options.resampled() else None,
@@ -41,9 +41,12 @@ def _headline(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> s
     auc = words.with_interval(best.auc, options.level)
     if len(entries) == 1:
         return f"The AUC of {best.name} is {auc}. {aucs.auc_meaning(best)}"
+    tied = [entry.name for entry in entries if entry.auc.estimate == best.auc.estimate]
+    among = f"Of {len(entries):,} {aucs.entry_heading(spec).lower()}s"
+    if len(tied) > 1:
+        return f"{among}, {words.series(tied)} share the highest AUC, {words.point(best.auc)}."
     return (
-        f"Of {len(entries):,} {aucs.entry_heading(spec).lower()}s, {best.name} has the highest "
-        f"AUC, {auc}. {aucs.auc_meaning(best)} "
+        f"{among}, {best.name} has the highest AUC, {auc}. {aucs.auc_meaning(best)} "
         "To learn whether it truly beats the others, compare them."
     )
 
@@ -109,7 +112,7 @@ def _method_sentences(entries: Sequence[RocEntry], options: RocOptions) -> Itera
             "intervals allow for the cutoff being estimated; Wilson's replaced any without width."
         )
     if options.band == "pointwise":
-        yield "The band joins pointwise bootstrap percentile intervals."
+        yield "The band joins pointwise bootstrap percentile intervals, or Wilson's at 0 and 1."
     if options.band == "simultaneous":
         yield "The band is the simultaneous fixed-width band of Campbell (1994)."
     if options.precision_recall:

@@ -20,7 +20,7 @@ from stats_engine.options import (
 from stats_engine.results import (
     AucEntry,
     Band,
-    Classes,
+    BinaryResult,
     Estimate,
     Output,
     PrecisionRecall,
@@ -97,9 +97,5 @@ class RocEntry(AucEntry):
     precision_recall: PrecisionRecall | None
 
 
-class RocResult(Output):
-    reference: Classes
-    markers: list[RocEntry] | None
-    groups: list[RocEntry] | None
-    """In place of `markers`, for one marker and `columns.group`."""
-    n_ungrouped: int
+class RocResult(BinaryResult[RocEntry]):
+    """An entry for each marker, or for each group."""
