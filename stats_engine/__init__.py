@@ -11,9 +11,10 @@ from stats_engine.errors import Cancelled, InputError
 from stats_engine.planning import complete_spec
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS, Method
-from stats_engine.running import Workload, check, present, run, warm_up
+from stats_engine.running import check, present, run, warm_up
 from stats_engine.spec import Marker, Reference, Spec
 from stats_engine.validation import Frozen, validated
+from stats_engine.workload import Workload
 
 _methods.register_all()
 

@@ -9,7 +9,7 @@ from stats_engine.errors import InputError, listed, quoted, unknown
 from stats_engine.labels import ColumnNames
 from stats_engine.options import Options
 from stats_engine.registry import METHODS, Method
-from stats_engine.spec import Marker, Reference, Spec
+from stats_engine.spec import Marker, Reference, Spec, as_list
 from stats_engine.validation import validated
 
 GivenSpec = Mapping[str, Any] | Spec
@@ -58,7 +58,7 @@ def _as_in_table(part: Part, names: ColumnNames) -> Part:
 def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for role, wanted in spec.columns.items():
-        if wanted is None:
+        if wanted is None and role in ("cluster", *method.roles):  # rows are independent anyway
             found[role] = None
         elif role not in method.roles:
             raise InputError(
@@ -68,7 +68,7 @@ def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, A
         elif isinstance(wanted, str):
             found[role] = names.find(wanted)
         else:
-            found[role] = [names.find(name) for name in wanted]
+            found[role] = [names.find(name) for name in as_list(wanted)]
     return found
 
 

@@ -1,7 +1,6 @@
 """Checking, running and presenting an analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,25 +8,14 @@ import pandas as pd
 
 from stats_engine.answer import Answer
 from stats_engine.core.driver import Driver, Run
-from stats_engine.core.ranking import SECONDS_PER_ROW
 from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.samples import Data
-from stats_engine.errors import InputError
 from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS
 from stats_engine.spec import Spec
-
-# On one core of a current server, to within a factor of about five.
-SECONDS_PER_ROW_AND_PASS = 1e-9
-MAX_REPLICATE_VALUES = 50_000_000
-
-
-@dataclass(frozen=True)
-class Workload:
-    seconds: float
-    """A rough time on one core: enough to tell short work from long."""
+from stats_engine.workload import Workload, refuse_oversized, size_up
 
 
 def run(frame: pd.DataFrame, spec: GivenSpec, driver: Driver | None = None) -> Answer:
@@ -42,9 +30,7 @@ def run(frame: pd.DataFrame, spec: GivenSpec, driver: Driver | None = None) -> A
 def check(frame: pd.DataFrame, spec: GivenSpec) -> Workload:
     """Raise the `InputError` that `run` would, without computing anything."""
     plan, data = _prepare(frame, spec)
-    effort = plan.options.effort(len(data.sizes))
-    passes = effort.replicates * effort.passes
-    return Workload(sum(data.sizes) * (SECONDS_PER_ROW + passes * SECONDS_PER_ROW_AND_PASS))
+    return size_up(data.sizes, plan.options)
 
 
 def present(answer: Mapping[str, Any]) -> Presentation:
@@ -76,8 +62,5 @@ def _prepare(frame: pd.DataFrame, spec: GivenSpec) -> tuple[Plan, Data]:
         frame = frame.set_axis(names, axis="columns")
     plan = make_plan(spec, names)
     data = plan.method.data.prepare(frame, plan.spec)
-    effort = plan.options.effort(len(data.sizes))
-    if effort.replicates * effort.values > MAX_REPLICATE_VALUES:
-        most = MAX_REPLICATE_VALUES // effort.values
-        raise InputError(f'With this many measures, "replicates" can be at most {most:,}.')
+    refuse_oversized(data.sizes, plan.options)
     return plan, data

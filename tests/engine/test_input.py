@@ -53,6 +53,7 @@ def with_cell(column, value):
         ({"reference": {"column": "grade", "positive": "severe"}}, ["negative", '"mild"']),
         ({"reference": {"column": "reserve", "kind": "continuous"}}, ["binary"]),
         ({"columns": {"cluster": "site"}}, ["cluster", "group"]),
+        ({"columns": {"grup": None}}, ["grup", "group"]),
         ({"columns": {"group": "rival"}}, ["120 labels", "100"]),
         ({"columns": {"group": "outcome"}}, ['group "sick"', "40 case(s) and 0 control(s)"]),
         ({"options": {"replicate": 5}}, ['"replicate"', '"replicates"']),
@@ -213,3 +214,8 @@ def test_rows_without_a_group_are_warned_of_and_reported():
     answer = stats_engine.run(FRAME.assign(site=FRAME["site"][:90]), spec).to_dict()
     assert [warning["code"] for warning in answer["warnings"]] == ["many_excluded"]
     assert "30 rows without one" in stats_engine.present(answer).methods
+
+
+def test_curves_that_would_fill_the_memory_are_refused_before_any_work():
+    markers = [{"column": "assay", "name": str(i)} for i in range(600)]
+    assert_refused(pd.concat([FRAME] * 20), ROC | {"markers": markers}, ["max_points", "1,666"])

@@ -91,7 +91,5 @@ def test_a_marker_that_is_worse_by_the_margin_is_seldom_called_non_inferior(
         ]
         met += bool(pair["margin_met"])
         significant += (pair["test"]["p_value"] or 1) < 0.025
-    print(
-        f"{m}/{n}, {aucs}, {correlation}: met {met / N_STUDIES:.1%}, by p {significant / N_STUDIES:.1%}"
-    )
-    assert met / N_STUDIES <= 0.065  # the limit for a test at 5%, which has two sides of 2.5%
+    print(m, n, aucs, correlation, f"met {met / N_STUDIES:.1%}, p {significant / N_STUDIES:.1%}")
+    assert met / N_STUDIES <= 0.065 / 2
