@@ -1,9 +1,8 @@
 """Celery's door to the jobs. A task takes an id, and is safe to run twice."""
 
-from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from celery import Task, signals
+from celery import signals
 from celery.apps.worker import Worker
 from django.db import connection
 
@@ -12,10 +11,13 @@ from analyses.jobs import messages, recovery, running
 from analyses.models import Queue
 from rocservice.celery import app
 
+# Node names can repeat. This is drawn before a worker forks, so its children share it.
+WORKER_ID = uuid4().hex
 
-@app.task(name=messages.RUN_UNIT, bind=True)
-def run_unit(task: "Task[Any, None]", unit_id: str) -> None:
-    running.run_unit(UUID(unit_id), worker=str(task.request.hostname))
+
+@app.task(name=messages.RUN_UNIT)
+def run_unit(unit_id: str) -> None:
+    running.run_unit(UUID(unit_id), worker=WORKER_ID)
 
 
 @app.task(name="analyses.reconcile")
@@ -30,7 +32,7 @@ def warm_up_before_forking(instance: Worker, **_: object) -> None:
 
 
 @signals.worker_shutting_down.connect
-def hand_back_running_units(sender: str, **_: object) -> None:
+def hand_back_running_units(**_: object) -> None:
     """The children notice at their next heartbeat, so the worker need not wait for them."""
-    recovery.hand_back(sender)
+    recovery.hand_back(WORKER_ID)
     connection.close()  # a child forked from here must not share it

@@ -25,9 +25,15 @@ T = TypeVar("T")
 OUTAGE = (InterfaceError, OperationalError)
 LONGEST_OUTAGE = 600  # seconds; past it the work is dropped, and its lease runs out
 RETRY_PAUSE = 1.0
+# Near 512 MB PostgreSQL drops the connection, which would pass for an outage and be retried.
+MAX_ANSWER_BYTES = 250_000_000
 
 OUT_OF_MEMORY = Failure(
     "out_of_memory", "The server ran out of memory. Try fewer markers, rows or replicates."
+)
+TOO_LARGE = Failure(
+    "result_too_large",
+    f"The result is over the limit of {MAX_ANSWER_BYTES:,} bytes. Try fewer markers or groups.",
 )
 BUG = Failure(
     "internal_error",
@@ -61,7 +67,10 @@ def _compute_and_store(claim: Claim, heartbeat: Heartbeat) -> None:
     )
     answer = stats_engine.run(frame, spec, driver).to_dict()
     document, result_sha256 = to_json(answer), answer["provenance"]["result_sha256"]
-    _through_outages(lambda: lifecycle.succeed(claim, document, result_sha256))
+    if len(document) > MAX_ANSWER_BYTES:
+        _through_outages(lambda: lifecycle.fail(claim, TOO_LARGE))
+    else:
+        _through_outages(lambda: lifecycle.succeed(claim, document, result_sha256))
 
 
 def _load(analysis_id: UUID) -> tuple[pd.DataFrame, stats_engine.Spec]:

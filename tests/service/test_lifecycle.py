@@ -207,6 +207,13 @@ def test_a_result_is_stored_once_the_database_is_back(unit, monkeypatch):
     assert (status(), Unit.objects.get().attempt) == ("succeeded", 1)
 
 
+def test_a_result_too_large_to_store_fails_at_once(unit, monkeypatch):
+    monkeypatch.setattr(running, "MAX_ANSWER_BYTES", 100)
+    tasks.run_unit(unit)
+    assert (status(), Unit.objects.get().attempt, Answer.objects.count()) == ("failed", 1, 0)
+    assert Analysis.objects.get().error["code"] == "result_too_large"
+
+
 def test_an_abandoned_import_is_swept_away_but_not_a_recent_one(dataset):
     Dataset.objects.update(status="importing", version=None)
     recovery.reconcile()
