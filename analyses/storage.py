@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
 from analyses.models import ColumnPiece, Dataset, writing
 
 # PostgreSQL cannot read back or dump a value past 512 MB, and a long write blocks all of SQLite.
 PIECE_BYTES = 16 * 2**20
+DICTIONARY_ROWS = 1000
 
 
 def store_columns(dataset: Dataset, frame: pd.DataFrame) -> None:
@@ -39,18 +39,24 @@ def table_sha256(frame: pd.DataFrame) -> str:
     docs/rest.md defines the form, and stored hashes depend on it: it must never change.
     """
     digest = hashlib.sha256(_integers([len(frame), len(frame.columns)]))
-    digest.update(_texts(pd.Series(frame.columns)))
-    for _, column in frame.items():
-        kind, values = _canonical(column.dropna())
-        digest.update(kind + column.isna().to_numpy().tobytes())
+    digest.update(_texts(pa.array(frame.columns, type=pa.large_string())))
+    for column in _arrays(frame):
+        kind, values = _canonical(column.drop_null() if column.null_count else column)
+        digest.update(kind + np.asarray(column.is_null()).tobytes())
         digest.update(values)
     return digest.hexdigest()
 
 
-def _canonical(values: pd.Series) -> tuple[bytes, bytes]:
-    if not is_numeric_dtype(values):
-        return b"T", _texts(values)
-    if is_integer_dtype(values) and not values.between(-(2**53), 2**53).all():
+def _arrays(frame: pd.DataFrame) -> Iterator[pa.Array]:
+    """With null for a missing cell. On a wide table, pandas's cost for each call would dominate."""
+    return (pa.array(column.values, from_pandas=True) for _, column in frame.items())
+
+
+def _canonical(present: pa.Array) -> tuple[bytes, bytes]:
+    if pa.types.is_large_string(present.type):
+        return b"T", _texts(present)
+    values = np.asarray(present)
+    if values.dtype.kind == "i" and ((values < -(2**53)) | (values > 2**53)).any():
         return b"I", _integers(values)  # such as long ids, which doubles would confuse
     return b"N", np.asarray(values + 0.0, dtype="<f8").tobytes()  # -0.0 + 0.0 is 0.0
 
@@ -59,13 +65,12 @@ def _integers(values: object) -> bytes:
     return np.asarray(values, dtype="<i8").tobytes()
 
 
-def _texts(values: pd.Series) -> bytes:
-    lengths = pc.binary_length(pa.array(values, type=pa.large_string()))
-    return _integers(lengths) + str.encode("".join(values.tolist()))
+def _texts(values: pa.Array) -> bytes:
+    return _integers(pc.binary_length(values)) + str.encode("".join(values.to_pylist()))
 
 
 def _pieces(dataset: Dataset, frame: pd.DataFrame) -> Iterator[ColumnPiece]:
-    for position, (_, column) in enumerate(frame.items()):
+    for position, column in enumerate(_arrays(frame)):
         file = _encode(column)
         for index, start in enumerate(range(0, len(file), PIECE_BYTES)):
             content = file[start : start + PIECE_BYTES]
@@ -84,10 +89,18 @@ def _batches(pieces: Iterable[ColumnPiece]) -> Iterator[list[ColumnPiece]]:
     yield batch
 
 
-def _encode(column: pd.Series) -> bytes:
+def _encode(column: pa.Array) -> bytes:
     file = pa.BufferOutputStream()
-    table = pa.table({"values": pa.array(column)})
-    pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+    pq.write_table(
+        pa.Table.from_arrays([column], ["values"]),
+        file,
+        compression="zstd",
+        write_page_checksum=True,
+        # For a short column, these would take more time and space than its values.
+        use_dictionary=len(column) >= DICTIONARY_ROWS,
+        write_statistics=False,
+        store_schema=False,
+    )
     return bytes(file.getvalue())
 
 

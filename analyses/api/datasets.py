@@ -9,10 +9,9 @@ from analyses.api.filters import DatasetFilter
 from analyses.api.parsers import UploadParser, json_object
 from analyses.api.resource import Resource
 from analyses.api.serializers import DatasetSerializer, DatasetSummarySerializer
-from analyses.importing import Upload
 from analyses.models import Dataset
 from analyses.models.base import OwnedQuerySet
-from analyses.services.datasets import describe_file, import_dataset
+from analyses.services.datasets import SourceFile, import_dataset
 from stats_engine import InputError
 from stats_engine.errors import unknown
 
@@ -49,15 +48,15 @@ class Datasets(Resource[Dataset]):
             lambda receipt: import_dataset(
                 actor=self.actor, study=study, files=files, recipe=recipe, receipt=receipt
             ),
-            content=[[describe_file(file) for file in files], recipe],
+            content=[[file.description for file in files], recipe],
         )
 
 
-def _read_form(request: Request) -> tuple[list[Upload], dict[str, Any] | None]:
+def _read_form(request: Request) -> tuple[list[SourceFile], dict[str, Any] | None]:
     for field in request.data:
         if field not in FIELDS:
             raise InputError(unknown("form field", field, FIELDS))
-    files = [Upload(str(file.name), file.read()) for file in request.FILES.getlist("file")]
+    files = [SourceFile(str(file.name), file.read()) for file in request.FILES.getlist("file")]
     if not files:
         raise InputError('Send the table as a file in the form field "file": curl -F file=@my.csv')
     attached = request.FILES.get("recipe")

@@ -1,5 +1,6 @@
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Max
@@ -12,11 +13,18 @@ from analyses.services.receipts import keep
 from analyses.services.studies import lock_study
 
 
+class SourceFile(Upload):
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        digest = hashlib.sha256(self.content).hexdigest()
+        return {"name": self.name, "bytes": len(self.content), "sha256": digest}
+
+
 def import_dataset(
     *,
     actor: User,
     study: Study,
-    files: Sequence[Upload],
+    files: Sequence[SourceFile],
     recipe: Mapping[str, Any] | None = None,
     receipt: Receipt | None = None,
 ) -> Dataset:
@@ -30,7 +38,7 @@ def import_dataset(
         rows=len(table.frame),
         columns=list(table.frame.columns),
         unusable=dict(table.unusable),
-        files=[describe_file(file) for file in files],
+        files=[file.description for file in files],
         recipe=recipe,
         report=table.report,
     )
@@ -44,11 +52,6 @@ def import_dataset(
             Dataset.objects.filter(pk=dataset.pk, status=Dataset.Status.IMPORTING).delete()
         raise
     return dataset
-
-
-def describe_file(file: Upload) -> dict[str, Any]:
-    digest = hashlib.sha256(file.content).hexdigest()
-    return {"name": file.name, "bytes": len(file.content), "sha256": digest}
 
 
 @writing()

@@ -5,9 +5,8 @@ import shlex
 import sys
 from importlib.resources import files
 
-from analyses.importing import Upload
 from analyses.models import Marker, ReferenceStandard, Study, User, writing
-from analyses.services.datasets import import_dataset
+from analyses.services.datasets import SourceFile, import_dataset
 from analyses.services.definitions import define
 from analyses.services.groups import GroupDetails, create_group
 from analyses.services.studies import NewStudy, create_study
@@ -43,7 +42,7 @@ def _create_study(user: User) -> Study:
     group = create_group(actor=user, details=GroupDetails(name="Demo"))
     details = NewStudy(group=group.pk, name="Breast cancer (demo)", description=DESCRIPTION)
     study = create_study(actor=user, details=details)
-    import_dataset(actor=user, study=study, files=[Upload(TABLE.name, TABLE.read_bytes())])
+    import_dataset(actor=user, study=study, files=[SourceFile(TABLE.name, TABLE.read_bytes())])
     define(ReferenceStandard, actor=user, study=study, details=REFERENCE)
     for name, column in MARKERS.items():
         define(Marker, actor=user, study=study, details={"name": name, "column": column})
@@ -57,7 +56,7 @@ The demo study holds 569 breast masses, each benign or malignant. In another ter
 
     API={api}
     STUDY={study.pk}
-    call() {{ curl -s -H "Authorization: Token {token}" "$@"; }}
+    call() {{ curl -sS -H "Authorization: Token {token}" "$@"; }}
     pick() {{ {shlex.quote(sys.executable)} -c '{PRINT_ONE_KEY}' "$1"; }}
 
 Does the radius of the nuclei tell them apart better than their texture?

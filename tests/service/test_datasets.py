@@ -1,5 +1,6 @@
 import hashlib
 import struct
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -29,6 +30,12 @@ def test_an_upload_is_described(owner, dataset):
     assert owner.read(f"datasets/{dataset['id']}/") == dataset
 
 
+def test_a_file_is_hashed_once(owner, study):
+    with patch.object(hashlib, "sha256", wraps=hashlib.sha256) as sha256:
+        owner.upload(study, TABLE, headers={"Idempotency-Key": "first"})
+    assert [call.args for call in sha256.call_args_list].count((TABLE,)) == 1
+
+
 @pytest.mark.parametrize("piece_bytes", [storage.PIECE_BYTES, 100])
 def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_bytes):
     monkeypatch.setattr(storage, "PIECE_BYTES", piece_bytes)
@@ -48,6 +55,15 @@ def test_the_hash_follows_its_documented_form():
     form = struct.pack("<4q", 2, 2, 1, 2) + "xé".encode()
     form += b"N\0\1" + struct.pack("<d", 1.5) + b"T\1\0" + struct.pack("<q", 2) + b"ab"
     assert storage.table_sha256(frame) == hashlib.sha256(form).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("value", "letter", "code"),
+    [(2**53, b"N", "<d"), (2**53 + 1, b"I", "<q"), (-(2**63), b"I", "<q")],
+)
+def test_the_hash_keeps_integers_that_a_double_would_round(value, letter, code):
+    form = struct.pack("<3q", 1, 1, 1) + b"x" + letter + b"\0" + struct.pack(code, value)
+    assert storage.table_sha256(pd.DataFrame({"x": [value]})) == hashlib.sha256(form).hexdigest()
 
 
 def test_the_hash_ignores_how_a_file_was_saved(owner, study):
