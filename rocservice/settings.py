@@ -148,7 +148,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["analyses.api.parsers.JSONObjectParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_FILTER_BACKENDS": ["analyses.api.filters.StrictBackend"],
     "DEFAULT_PAGINATION_CLASS": "analyses.api.paging.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "analyses.api.openapi.Schema",
     "DEFAULT_METADATA_CLASS": None,

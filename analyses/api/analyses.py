@@ -20,8 +20,10 @@ from analyses.jobs.waiting import wait_for
 from analyses.models import Analysis, Status
 from analyses.services.analyses import cancel_analysis, reproduce_analysis, submit_analysis
 from analyses.services.errors import Conflict
+from stats_engine.errors import unknown
 
 LONGEST_WAIT = 60
+SUBMISSION_KEYS = [*stats_engine.Spec.model_fields, "dataset"]
 
 WAIT = OpenApiParameter(
     "wait", float, description=f"Hold the reply until it ends: seconds, at most {LONGEST_WAIT}."
@@ -62,6 +64,9 @@ class Analyses(Resource[Analysis]):
     def create(self, request: Request, **address: UUID) -> Response:
         study, patience = self.get_study(), self._patience()
         spec = dict(self.data)
+        for key in spec:
+            if key not in SUBMISSION_KEYS:
+                raise stats_engine.InputError(unknown("key", key, SUBMISSION_KEYS))
         choice = stats_engine.validated(DatasetChoice, {"dataset": spec.pop("dataset", None)})
         analysis = self.make(
             lambda receipt: submit_analysis(

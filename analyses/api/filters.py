@@ -1,9 +1,30 @@
 """Query parameters that narrow a list. Ids are only compared, so none shows what exists."""
 
+import re
+from typing import Any
+
 from django import forms
 from django_filters import rest_framework as filters
+from rest_framework.request import Request
 
 from analyses.models import Status
+from stats_engine import InputError
+from stats_engine.errors import quoted, unknown
+
+
+class StrictBackend(filters.DjangoFilterBackend):  # type: ignore[misc]
+    """Refuses what DRF would ignore, since a mistyped filter would seem to match every row."""
+
+    def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
+        valid = [*self.get_filterset_class(view, queryset).base_filters, "limit", "cursor"]
+        for key, values in request.query_params.lists():
+            if key not in valid:
+                raise InputError(unknown("query key", key, valid))
+            if len(values) > 1:
+                raise InputError(f"{key}: Give it only once.")
+            if key == "limit" and not re.fullmatch("[1-9][0-9]{0,18}", values[0]):
+                raise InputError(f"limit: Give a whole number from 1, not {quoted(values[0])}.")
+        return super().filter_queryset(request, queryset, view)
 
 
 class VersionFilter(filters.NumberFilter):  # type: ignore[misc]  # django-filter has no types

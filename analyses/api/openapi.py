@@ -17,6 +17,9 @@ JSONSchema = dict[str, Any]
 
 REFERENCE = "#/components/schemas/{model}"
 TEXT = {"type": "string"}
+INTEGER = {"type": "integer"}
+ID = TEXT | {"format": "uuid"}
+MOMENT = TEXT | {"format": "date-time"}
 IDEMPOTENCY_KEY = OpenApiParameter(
     IDEMPOTENCY_HEADER,
     location=OpenApiParameter.HEADER,
@@ -72,10 +75,12 @@ def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
     added = _engine_schemas() | {
         "Error": _record(code=TEXT, message=TEXT),
         "Refusal": _record(error=component("Error")),
+        "Provenance": _provenance(),
     }
     for stored, details in [("StudyMarker", "Marker"), ("StudyReference", "ReferenceStandard")]:
         properties = added[f"{details}Details"]["properties"]
         schemas[stored]["properties"] |= properties
+        schemas[stored]["required"] += list(properties)
         added[f"{details}Changes"] = {"type": "object", "properties": properties}
     if clashes := schemas.keys() & added.keys():
         raise ValueError(f"The API and the engine both have a schema named {sorted(clashes)}.")
@@ -104,10 +109,27 @@ def _engine_schemas() -> dict[str, JSONSchema]:
 
 
 def _submission(spec: JSONSchema, method: str, options: JSONSchema) -> JSONSchema:
-    dataset = {"type": "string", "format": "uuid", "description": "By default the newest version."}
-    own = {"method": {"const": method}, "options": options, "dataset": dataset}
+    dataset = ID | {"description": "By default the newest version."}
+    given = spec["properties"] | {"options": options, "dataset": dataset}
+    properties = {key: nullable(schema) for key, schema in given.items()}  # null means left out
     about = {"title": method, "description": METHODS[method].summary}
-    return spec | about | {"properties": spec["properties"] | own}
+    return spec | about | {"properties": properties | {"method": {"const": method}}}
+
+
+def _provenance() -> JSONSchema:
+    return _record(
+        method=TEXT,
+        method_version=INTEGER,
+        spec=component("Spec"),
+        seed=INTEGER,
+        software={"type": "object", "additionalProperties": TEXT},
+        result_sha256=TEXT,
+        analysis=ID,
+        created_by=TEXT,
+        created_at=MOMENT,
+        finished_at=MOMENT,
+        dataset=_record(id=ID, version=INTEGER, sha256=TEXT),
+    )
 
 
 def _record(**properties: JSONSchema) -> JSONSchema:

@@ -34,6 +34,13 @@ def json_field(schema: dict[str, Any]) -> serializers.ReadOnlyField:
 class OwnedSerializer(serializers.ModelSerializer[Any]):
     created_by = serializers.CharField(source="created_by.username")
 
+    def get_fields(self) -> dict[str, Any]:
+        """A reply has every field, even one that the model has a default for."""
+        fields = super().get_fields()
+        for field in fields.values():
+            field.required = not field.read_only  # the schema requires read-only ones anyway
+        return fields
+
 
 class ResearchGroupSerializer(OwnedSerializer):
     class Meta:
@@ -122,7 +129,7 @@ class AnalysisSummarySerializer(OwnedSerializer):
 class AnalysisSerializer(AnalysisSummarySerializer):
     result = json_field(nullable(component("AnyResult")))
     warnings = json_field(nullable({"type": "array", "items": component("Caution")}))
-    provenance = json_field(nullable(OBJECT))
+    provenance = json_field(nullable(component("Provenance")))
 
     class Meta(AnalysisSummarySerializer.Meta):
         fields = [*AnalysisSummarySerializer.Meta.fields, "result", "warnings", "provenance"]

@@ -2,14 +2,13 @@ from typing import Any
 
 from django.urls import path
 from django.views.generic import TemplateView
-from drf_spectacular.views import SpectacularJSONAPIView
-from rest_framework.renderers import JSONRenderer
 
 from analyses.api.analyses import Analyses
 from analyses.api.datasets import Datasets
 from analyses.api.definitions import Markers, ReferenceStandards
 from analyses.api.groups import Groups, Members
 from analyses.api.methods import Methods
+from analyses.api.schema import Document
 from analyses.api.studies import Studies
 
 Verbs = dict[str, Any]
@@ -21,7 +20,7 @@ EDIT_OR_DELETE: Verbs = {**EDIT, "delete": "destroy"}
 
 urlpatterns = [
     path("", TemplateView.as_view(template_name="analyses/api.html"), name="api-page"),
-    path("schema/", SpectacularJSONAPIView.as_view(renderer_classes=[JSONRenderer]), name="schema"),
+    path("schema/", Document.as_view(), name="schema"),
     path("groups/", Groups.as_view(LIST)),
     path("groups/<uuid:id>/", Groups.as_view(EDIT)),
     path("groups/<uuid:group>/members/", Members.as_view(LIST)),

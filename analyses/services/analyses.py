@@ -24,8 +24,10 @@ def submit_analysis(
     receipt: Receipt | None = None,
 ) -> Analysis:
     require_role(actor, study.group_id, Role.ANALYST)
-    analysis = Analysis(study=study, dataset=_choose_dataset(study, dataset_id), created_by=actor)
-    return _freeze_and_queue(analysis, spell_out(spec, study), receipt)
+    dataset = _choose_dataset(study, dataset_id)
+    analysis = Analysis(study=study, dataset=dataset, created_by=actor)
+    spelt = spell_out(spec, study, [*dataset.columns, *dataset.unusable])
+    return _freeze_and_queue(analysis, spelt, receipt)
 
 
 def reproduce_analysis(

@@ -1,6 +1,6 @@
 """A study's markers and reference standards, and their use by name in a spec."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import stats_engine
@@ -19,7 +19,7 @@ from analyses.services.groups import require_role
 from analyses.services.receipts import keep
 from analyses.services.studies import lock_study
 from analyses.services.text import Description, Name
-from stats_engine.errors import quoted
+from stats_engine.errors import quoted, unknown
 from stats_engine.labels import label_key
 
 Kind = TypeVar("Kind", bound=Definition)
@@ -79,7 +79,7 @@ def details_of(definition: Definition) -> dict[str, Any]:
     return {"name": definition.name, "description": definition.description, **definition.meaning}
 
 
-def spell_out(spec: Mapping[str, Any], study: Study) -> dict[str, Any]:
+def spell_out(spec: Mapping[str, Any], study: Study, columns: Sequence[str]) -> dict[str, Any]:
     """Put the study's definitions in place of their names. All else is the engine's to judge.
 
     Names match in any letter case, as columns do. Otherwise "GCS" would miss the marker "gcs",
@@ -87,15 +87,28 @@ def spell_out(spec: Mapping[str, Any], study: Study) -> dict[str, Any]:
     """
     spelt = dict(spec)
     if isinstance(spec.get("reference"), str):
-        references = {label_key(r.name): r.meaning for r in study.referencestandard_set.all()}
-        spelt["reference"] = references.get(label_key(spec["reference"]), spec["reference"])
+        references = {r.name: r.meaning for r in study.referencestandard_set.all()}
+        (spelt["reference"],) = _look_up([spec["reference"]], "reference", references, columns)
     if isinstance(spec.get("markers"), list):
-        markers = {label_key(m.name): {"name": m.name, **m.meaning} for m in study.marker_set.all()}
-        spelt["markers"] = [
-            markers.get(label_key(marker), marker) if isinstance(marker, str) else marker
-            for marker in spec["markers"]
-        ]
+        markers = {m.name: {"name": m.name, **m.meaning} for m in study.marker_set.all()}
+        spelt["markers"] = _look_up(spec["markers"], "marker", markers, columns)
     return spelt
+
+
+def _look_up(
+    given: list[Any], what: str, defined: Mapping[str, Any], columns: Sequence[str]
+) -> list[Any]:
+    """The engine knows only columns, so a mistyped definition has to be refused here."""
+    if not defined:
+        return given
+    meanings = {label_key(name): meaning for name, meaning in defined.items()}
+    others = {key: column for column in columns if (key := label_key(column)) not in meanings}
+    known = meanings.keys() | others.keys()
+    for name in given:
+        if isinstance(name, str) and label_key(name) not in known:
+            valid = [*defined, *others.values()]
+            raise stats_engine.InputError(unknown(f"{what} or column", name, valid))
+    return [meanings.get(label_key(one), one) if isinstance(one, str) else one for one in given]
 
 
 def _save(definition: Definition, given: Mapping[str, Any]) -> None:

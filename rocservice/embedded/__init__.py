@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -9,11 +10,13 @@ from contextlib import suppress
 
 import stats_engine
 from analyses.jobs import recovery
+from rocservice import installation
 from rocservice.embedded import web, workers
 
 
 def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until Ctrl-C or SIGTERM. The caller must hold the data folder, and then exit."""
+    tempfile.tempdir = str(installation.data_dir())  # waitress spools uploads and replies there
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

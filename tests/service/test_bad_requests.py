@@ -72,6 +72,12 @@ def cursor(text):
     "query",
     [
         "status=done",
+        "status=failed&status=queued",
+        "stauts=failed",
+        "limit=abc",
+        "limit=0",
+        "limit=-1",
+        "limit=",
         "dataset=1",
         "method=%00",
         "cursor=%00a",
@@ -82,6 +88,24 @@ def cursor(text):
 def test_a_bad_query_is_refused(owner, study, query):
     reply = owner.call("GET", f"studies/{study}/analyses/?{query}")
     assert query.partition("=")[0] in refusal(reply, 400)
+
+
+def test_every_list_refuses_an_unknown_query_key(owner, group, study):
+    kinds = ["datasets", "markers", "reference-standards", "analyses"]
+    paths = ["groups/", f"groups/{group}/members/", "studies/"]
+    for path in [*paths, *(f"studies/{study}/{kind}/" for kind in kinds)]:
+        assert 'Did you mean "limit"' in refusal(owner.call("GET", f"{path}?limt=1"), 400)
+
+
+def test_a_mistyped_dataset_key_is_told_the_right_one(owner, study, dataset):
+    reply = owner.call("POST", f"studies/{study}/analyses/", SPEC | {"datset": dataset["id"]})
+    assert 'Did you mean "dataset"' in refusal(reply, 400)
+
+
+def test_replies_come_only_as_json(owner):
+    reply = owner.call("GET", "groups/", Accept="text/csv")
+    assert "Accept" in refusal(reply, 406)
+    assert reply.json()["error"]["code"] == "not_acceptable"
 
 
 @pytest.mark.parametrize("wait", ["-1", "nan", "inf", "soon"])

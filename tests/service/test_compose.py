@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from tests.needs import CHECKOUT, require
+from tests.service.api import refusal
 from tests.service.examples import ENDLESS, SLOW, SPEC, TABLE, large_table
 from tests.service.servers import environment, eventually
 from tests.service.stack import COMPOSE_FILE, DOT_ENV, Stack
@@ -82,6 +83,25 @@ def test_a_stopped_worker_hands_its_analysis_back(stack, large_study):
 
     stack.client.call("POST", f"analyses/{analysis}/cancel/")
     stack.start("worker-long")
+
+
+def test_a_stopped_worker_leaves_its_namesakes_analysis_alone(stack, large_study):
+    analysis = stack.client.start(large_study, ENDLESS)
+    stack.services["namesake"] = stack.services["worker-long"]
+    stack.start("namesake")
+    its_own = stack.client.start(large_study, ENDLESS)
+    assert stack.processes["namesake"].stop(signal.SIGTERM) == 0
+    statuses = [stack.client.status(each) for each in (analysis, its_own)]
+    attempts = attempts_and_losses(stack, analysis)
+
+    for each in (its_own, analysis):
+        stack.client.call("POST", f"analyses/{each}/cancel/")
+    assert (statuses, attempts) == (["running", "queued"], [(1, 0)])
+
+
+def test_a_chunked_body_is_refused_by_name(stack):
+    reply = stack.client.request("POST", "/api/v1/groups/", data=iter([b'{"name": "A"}']))
+    assert "chunked" in refusal(reply, 411)
 
 
 def test_an_analysis_accepted_while_redis_is_down_still_runs(stack):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.service.api import refusal, work
-from tests.service.examples import GCS_AUC, REFERENCE, SCORE_AUC
+from tests.service.examples import GCS_AUC, REFERENCE, SCORE_AUC, SPEC
 
 
 @pytest.fixture
@@ -27,6 +27,23 @@ def test_a_name_means_the_studys_definition_and_else_a_column(
 ):
     analysis = submit(reference="truth", markers=[name, "score"])
     assert aucs(owner, analysis) == {"gcs": GCS_AUC, "score": SCORE_AUC}
+
+
+@pytest.mark.parametrize(
+    ("typo", "nearest"),
+    [
+        ({"markers": ["Glasgwo"]}, "Glasgow"),
+        ({"markers": ["scoer"]}, "score"),
+        ({"reference": "turth"}, "truth"),
+        ({"reference": "outcom"}, "outcome"),
+    ],
+)
+def test_a_mistyped_name_is_told_the_nearest_definition_or_column(
+    owner, study, dataset, reference, typo, nearest
+):
+    owner.create(f"studies/{study}/markers/", {"name": "Glasgow", "column": "gcs"})
+    reply = owner.call("POST", f"studies/{study}/analyses/", SPEC | typo)
+    assert f'Did you mean "{nearest}"' in refusal(reply, 400)
 
 
 def test_another_studys_definitions_do_not_apply(owner, group, submit):

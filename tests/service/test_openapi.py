@@ -38,6 +38,34 @@ def test_each_methods_options_and_result_are_described(document):
         check(document, schemas["Submission"], SPEC | {"options": {"levle": 0.9}})
 
 
+@pytest.mark.parametrize("query", ["version=%00", "version=2", "lang=%00"])
+def test_the_query_does_not_change_the_document(client, document, query):
+    assert client.get(f"/api/v1/schema/?{query}").json() == document
+
+
+def test_a_submission_may_give_null_for_what_it_leaves_out(document, submit):
+    nulls = dict.fromkeys(["dataset", "seed", "options", "columns"])
+    assert submit(**nulls)
+    check(document, document["components"]["schemas"]["Submission"], SPEC | nulls)
+
+
+def test_all_that_a_reply_holds_is_required(document, owner, study, dataset, submit):
+    analysis_id = submit()
+    work()
+    analysis = owner.read(f"analyses/{analysis_id}/")
+    path = f"studies/{study}/"
+    replies = {
+        "Study": owner.read(path),
+        "Dataset": dataset,
+        "Analysis": analysis,
+        "Provenance": analysis["provenance"],
+        "StudyMarker": owner.create(f"{path}markers/", {"name": "a", "column": "gcs"}),
+        "StudyReference": owner.create(f"{path}reference-standards/", {"name": "a", **REFERENCE}),
+    }
+    for name, reply in replies.items():
+        assert set(document["components"]["schemas"][name]["required"]) == reply.keys(), name
+
+
 def test_every_reply_to_a_get_fits_the_document(document, owner, group, study, dataset, submit):
     original = submit(method="compare", markers=["score", "gcs"])
     work()

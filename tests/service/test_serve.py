@@ -7,7 +7,9 @@ import signal
 import socket
 import stat
 import subprocess
+from contextlib import closing, suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -96,6 +98,45 @@ def test_short_analyses_pass_a_long_one_which_shows_progress_and_can_be_cancelle
 def test_all_is_written_to_a_private_data_folder(server):
     assert {path.name for path in server.folder.iterdir()} == {"data", "serve.log"}
     assert stat.S_IMODE(server.data_dir.stat().st_mode) == 0o700
+
+
+def test_an_upload_is_spooled_inside_the_data_folder(server):
+    descriptors = Path(f"/proc/{server.process.popen.pid}/fd")
+    require(descriptors.exists(), "this system does not list a process's open files")
+
+    def unlinked_files():
+        with suppress(FileNotFoundError):  # one was closed meanwhile
+            paths = [descriptor.readlink() for descriptor in descriptors.iterdir()]
+            return [path for path in paths if path.name.endswith("(deleted)")]
+
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
+        first_half = b"x" * 2**20
+        connection.request("POST", "/api/v1/groups/", first_half, {"Content-Length": 2**21})
+        assert {path.parent for path in eventually(unlinked_files)} == {server.data_dir}
+
+
+def test_a_chunked_body_is_read(client):
+    chunked = Client(client.url)
+    chunked.headers = client.headers | {"Content-Type": "application/json"}
+    assert chunked.call("POST", "groups/", data=iter([b'{"name":', b' "A"}']))["name"] == "A"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "status"),
+    [
+        ("a*=zz''%41", 400),
+        ("a*=b; a*0=c", 400),
+        ("charset=hex", 400),
+        ("charset=idna", 400),
+        ("charset=UTF8", 200),
+        ("charset=ISO-8859-1", 200),
+    ],
+)
+def test_a_content_type_that_django_cannot_read_is_refused(client, parameter, status):
+    odd = Client(client.url)
+    odd.headers = client.headers | {"Content-Type": f"application/json; {parameter}"}
+    reply = odd.request("GET", "/api/v1/groups/?name=none")
+    assert (reply.status_code, "Content-Type" in reply.text) == (status, status == 400)
 
 
 def test_a_folder_in_other_use_keeps_its_mode_and_gets_private_files(embedded):
