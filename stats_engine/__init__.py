@@ -8,7 +8,7 @@ from stats_engine import methods as _methods
 from stats_engine.answer import Answer, result_sha256
 from stats_engine.core.driver import Driver
 from stats_engine.errors import Cancelled, InputError
-from stats_engine.planning import complete_spec
+from stats_engine.planning import complete_spec, reads_data
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS, Method
 from stats_engine.running import check, present, run, warm_up
@@ -34,6 +34,7 @@ __all__ = [
     "check",
     "complete_spec",
     "present",
+    "reads_data",
     "result_sha256",
     "run",
     "validated",

@@ -11,7 +11,8 @@ GRADE = {"column": "grade", "levels": ["none", "mild", "moderate", "severe"]}
 
 
 def example_table() -> pd.DataFrame:
-    """Two assays whose curves cross, a marker that falls with disease, a grade and a site."""
+    """Two assays whose curves cross, a marker that falls with disease, a grade, two yes/no
+    tests and a site. `rival` spreads out in disease, so it is also a two-sided marker."""
     row = np.arange(N_ROWS)
     sick = row % 3 == 0
 
@@ -28,6 +29,8 @@ def example_table() -> pd.DataFrame:
             "rival": np.round(10 + np.where(sick, 2.5 + 3.5 * noise(3), noise(3)), 3),
             "reserve": np.where(row % 25 == 7, np.nan, reserve),
             "grade": np.take(GRADE["levels"], np.digitize(severity + noise(7), [-0.5, 0.7, 1.9])),
+            "rapid": (severity + noise(11) > 1).astype(int),
+            "strip": (severity + noise(13) > 0.3).astype(int),
             "site": np.where(row % 5 < 2, "north", "south"),
         }
     )

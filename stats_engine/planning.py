@@ -28,6 +28,12 @@ def complete_spec(spec: GivenSpec, columns: Sequence[str]) -> Spec:
     return make_plan(spec, columns).spec
 
 
+def reads_data(spec: Mapping[str, Any]) -> bool:
+    """Whether a spec as a user wrote it needs a table. One with an unknown method does."""
+    method = METHODS.get(str(spec.get("method")))
+    return method is None or method.reads_data
+
+
 def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
     spec = validated(Spec, dict(given) if isinstance(given, Mapping) else given)
     if spec.method not in METHODS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, get_type_hints
 
 from stats_engine.core.driver import Run
-from stats_engine.data.samples import Data
+from stats_engine.data.base import Data, NoData
 from stats_engine.options import Options
 from stats_engine.presentation.model import Presentation
 from stats_engine.results import Output
@@ -34,6 +34,10 @@ class Method:
     @property
     def roles(self) -> tuple[str, ...]:
         return self.data.roles
+
+    @property
+    def reads_data(self) -> bool:
+        return self.data is not NoData
 
 
 METHODS: dict[str, Method] = {}

@@ -20,10 +20,21 @@ class Caution(Output):
     message: str
 
 
-class Estimate(Output):
+class OpenEstimate(Output):
+    """An estimate that may be undefined or infinite, as may an end of its interval."""
+
+    estimate: float | None
+    se: float | None
+    ci: tuple[float | None, float | None] | None
+
+
+class Estimate(OpenEstimate):
     estimate: float
     se: float | None
     ci: tuple[float, float] | None
+
+
+NO_ESTIMATE = OpenEstimate(estimate=None, se=None, ci=None)
 
 
 class Test(Output):
@@ -120,8 +131,12 @@ class Pair(Output):
 
     first: str
     second: str
-    difference: Estimate
+    difference: OpenEstimate
     """First minus second."""
     test: Test
     p_adjusted: float | None
     """Holm's, over all pairs."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.first} − {self.second}"

@@ -9,7 +9,7 @@ import pandas as pd
 from stats_engine.answer import Answer
 from stats_engine.core.driver import Driver, Run
 from stats_engine.core.sorting import SHORT, sort
-from stats_engine.data.samples import Data
+from stats_engine.data.base import Data
 from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
 from stats_engine.presentation.model import Presentation
@@ -18,7 +18,7 @@ from stats_engine.spec import Spec
 from stats_engine.workload import Workload, refuse_oversized, size_up
 
 
-def run(frame: pd.DataFrame, spec: GivenSpec, driver: Driver | None = None) -> Answer:
+def run(frame: pd.DataFrame | None, spec: GivenSpec, driver: Driver | None = None) -> Answer:
     """Analyse `frame` as `spec` says. Bad data or a bad spec raises `InputError`."""
     plan, data = _prepare(frame, spec)
     this_run = Run(plan.spec.seed, driver or Driver())
@@ -27,7 +27,7 @@ def run(frame: pd.DataFrame, spec: GivenSpec, driver: Driver | None = None) -> A
     return Answer(result, data.cautions + this_run.cautions, plan.spec, plan.method.version)
 
 
-def check(frame: pd.DataFrame, spec: GivenSpec) -> Workload:
+def check(frame: pd.DataFrame | None, spec: GivenSpec) -> Workload:
     """Raise the `InputError` that `run` would, without computing anything."""
     plan, data = _prepare(frame, spec)
     return size_up(data.sizes, plan.options)
@@ -55,12 +55,14 @@ def warm_up() -> None:
             run(frame, example, Driver(threads=1))
 
 
-def _prepare(frame: pd.DataFrame, spec: GivenSpec) -> tuple[Plan, Data]:
+def _prepare(frame: pd.DataFrame | None, spec: GivenSpec) -> tuple[Plan, Data]:
+    if frame is None:  # for a method that reads no data
+        frame = pd.DataFrame()
     names = frame.columns.tolist()
     if not all(isinstance(name, str) for name in names):
         names = [str(name) for name in names]
         frame = frame.set_axis(names, axis="columns")
     plan = make_plan(spec, names)
-    data = plan.method.data.prepare(frame, plan.spec)
+    data = plan.method.data.prepare(frame, plan.spec, plan.options)
     refuse_oversized(data.sizes, plan.options)
     return plan, data

@@ -48,7 +48,8 @@ def test_every_warning_code_and_key_of_a_spec_is_explained():
     codes = re.findall(r'(?:\.warn\(\s*|code=)"(\w+)"', source)
     keys = [key for model in (Spec, Marker, Reference) for key in model.model_fields]
     assert len(codes) > 10
-    assert [name for name in codes + keys if f"`{name}`" not in PAGES["docs/analyses.md"]] == []
+    manual = "".join(text for page, text in PAGES.items() if re.search("analyses|methods", page))
+    assert [name for name in codes + keys if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -58,7 +59,8 @@ def test_every_field_of_a_result_is_explained(name):
         field for model in [schema, *schema["$defs"].values()] for field in model["properties"]
     }
     manual = "".join(
-        PAGES[f"docs/{page}.md"] for page in ("analyses", "methods/roc", f"methods/{name}")
+        PAGES[f"docs/{page}.md"]
+        for page in ("analyses", "methods/roc", "methods/compare", f"methods/{name}")
     )
     assert {field for field in fields if f"`{field}`" not in manual} == set()
 

@@ -23,7 +23,10 @@ def _flag(text: str, *names: str, metavar: str = "TEXT") -> Any:
 
 
 def analyze(
-    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="The table.")],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(exists=True, dir_okay=False, help="The table, if the method reads one."),
+    ] = None,
     spec: Annotated[
         typer.FileBinaryRead | None,
         typer.Option(help="The analysis as JSON; - reads standard input. Flags override it."),
@@ -52,6 +55,9 @@ def analyze(
         list[str] | None,
         _flag("One of the markers, if low values suggest disease.", metavar="COLUMN"),
     ] = None,
+    both: Annotated[
+        list[str] | None, _flag("One of the markers, if both extremes do.", metavar="COLUMN")
+    ] = None,
     levels: Annotated[
         list[str] | None, _flag("A text marker's order, lowest first.", metavar="COLUMN=A,B,C")
     ] = None,
@@ -59,7 +65,9 @@ def analyze(
     method: Annotated[
         str | None, _flag("Default: compare for several markers or groups, else roc.")
     ] = None,
-    test: Annotated[str | None, _flag("delong, bootstrap, permutation or venkatraman.")] = None,
+    test: Annotated[
+        str | None, _flag("For compare: delong, bootstrap, permutation, venkatraman.")
+    ] = None,
     replicates: Annotated[int | None, _flag("Samples or permutations.", metavar="N")] = None,
     option: Annotated[
         list[str] | None,
@@ -80,6 +88,7 @@ def analyze(
         negative=negative,
         markers=marker or [],
         lower=lower or [],
+        both=both or [],
         levels=levels or [],
         group=group,
         test=test,
@@ -95,7 +104,7 @@ def analyze(
 
     try:
         with terminal.progress_bar("Analysing") as on_progress:
-            table, answer = _run(files, reading, wanted, threads, on_progress)
+            table, answer = _run(files or [], reading, wanted, threads, on_progress)
         _report(table, answer, as_json, plot)
     except (InputError, OSError) as error:
         terminal.show_refusal(str(error))
@@ -131,29 +140,34 @@ def _run(
     wanted: dict[str, Any],
     threads: int | None,
     on_progress: Callable[[float], None],
-) -> tuple["Table", "Answer"]:
+) -> tuple["Table | None", "Answer"]:
     import stats_engine
     from analyses import importing
 
+    driver = stats_engine.Driver(threads, on_progress)
+    if not files and not stats_engine.reads_data(wanted):
+        return None, stats_engine.run(None, wanted, driver)
     uploads = []
     for path in files:
         with path.open("rb") as file:  # one byte over is enough for the reader to refuse it
             uploads.append(importing.Upload(path.name, file.read(importing.MAX_FILE_BYTES + 1)))
     table = importing.read_table(uploads, recipe)
     spec = importing.usable_spec(wanted, table.frame.columns.tolist(), table.unusable)
-    return table, stats_engine.run(table.frame, spec, stats_engine.Driver(threads, on_progress))
+    return table, stats_engine.run(table.frame, spec, driver)
 
 
-def _report(table: "Table", answer: "Answer", as_json: bool, plot: Path | None) -> None:
+def _report(table: "Table | None", answer: "Answer", as_json: bool, plot: Path | None) -> None:
     from stats_engine import present
 
     everything = answer.to_dict()
     presentation = present(everything) if plot or not as_json else None
     if as_json:
-        everything["provenance"]["import_report"] = table.report
+        everything["provenance"]["import_report"] = table and table.report
         print(json.dumps(everything))
     elif presentation:
-        terminal.show(presentation, answer.warnings, _how_it_was_read(table.report))
+        terminal.show(
+            presentation, answer.warnings, _how_it_was_read(table.report) if table else None
+        )
     if plot and presentation:
         from stats_engine.presentation.figures import draw
 

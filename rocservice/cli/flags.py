@@ -15,6 +15,7 @@ class SpecFlags:
     negative: list[str] | None
     markers: list[str]
     lower: list[str]
+    both: list[str]
     levels: list[str]
     group: str | None
     test: str | None
@@ -31,7 +32,8 @@ class SpecFlags:
         if written is None:
             if not (self.method or (self.reference and markers)):
                 raise typer.BadParameter("Give --reference and --marker, or --spec.")
-            written = {"method": "compare" if markers[1:] or self.group else "roc"}
+            alone, compared = ("groc", "compare_groc") if self.both else ("roc", "compare")
+            written = {"method": compared if markers[1:] or self.group else alone}
         reference = _given(column=self.reference, positive=self.positive, negative=self.negative)
         if isinstance(bare := written.get("reference"), str) and reference:
             reference = {"column": bare} | reference
@@ -53,8 +55,9 @@ class SpecFlags:
                 raise typer.BadParameter(f"Also give {column!r} as a --marker.", param_hint=flag)
             return markers[self.markers.index(column)]
 
-        for column in self.lower:
-            named(column, "--lower")["direction"] = "lower"
+        for direction, columns in (("lower", self.lower), ("both", self.both)):
+            for column in columns:
+                named(column, f"--{direction}")["direction"] = direction
         for column, levels in _assignments(self.levels, "--levels"):
             named(column, "--levels")["levels"] = levels.split(",")
         return markers

@@ -25,7 +25,7 @@ def plain(text: str, style: str = "") -> Text:
     return Text("".join(visible), style=style)
 
 
-def show(presentation: "Presentation", warnings: Sequence["Caution"], reading: str) -> None:
+def show(presentation: "Presentation", warnings: Sequence["Caution"], reading: str | None) -> None:
     console = Console()
     width = min(console.width, WIDEST_PROSE)
 
@@ -37,7 +37,8 @@ def show(presentation: "Presentation", warnings: Sequence["Caution"], reading: s
         paragraph(f"Warning ({warning.code})", "yellow", warning.message)
     for table in presentation.tables:
         show_table(table)
-    paragraph("Data", "bold", reading)
+    if reading:
+        paragraph("Data", "bold", reading)
     paragraph("Methods", "bold", presentation.methods)
 
 

@@ -23,14 +23,11 @@ def auc_entry(
     sample: Sample, ranking: Ranking, options: AucOptions, replicates: Floats | None, run: Run
 ) -> AucEntry:
     """What is reported for every marker. `replicates` are the AUC's, where `ci` needs them."""
-    _warn_of_sample(sample, run)
-    _warn_of_ranking(sample, ranking, run)
+    warn_if_small(sample, run)
+    warn_of_ranking(sample, ranking, run)
     auc, ci_method = estimate_auc(ranking, options.ci, options.level, replicates)
     return AucEntry(
-        name=sample.name,
-        n_cases=ranking.n_cases,
-        n_controls=ranking.n_controls,
-        n_excluded=sample.n_excluded,
+        **sample.entry_fields(),
         auc=auc,
         ci_method=ci_method,
         curve=curve_points(ranking, sample.marker, options.max_points),
@@ -100,7 +97,7 @@ def _hanley_mcneil_se(auc: float, m: int, n: int) -> float:
     return math.sqrt((auc * (1 - auc) + (m - 1) * two_cases + (n - 1) * two_controls) / (m * n))
 
 
-def _warn_of_sample(sample: Sample, run: Run) -> None:
+def warn_if_small(sample: Sample, run: Run) -> None:
     if min(sample.cases.size, sample.controls.size) < SMALL_CLASS:
         run.warn(
             "small_sample",
@@ -109,7 +106,7 @@ def _warn_of_sample(sample: Sample, run: Run) -> None:
         )
 
 
-def _warn_of_ranking(sample: Sample, ranking: Ranking, run: Run) -> None:
+def warn_of_ranking(sample: Sample, ranking: Ranking, run: Run) -> None:
     if ranking.scores.size == 1:
         run.warn(
             "constant_marker",

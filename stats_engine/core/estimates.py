@@ -15,6 +15,7 @@ from stats_engine.core.ranking import Ranking
 from stats_engine.data.samples import Sample
 from stats_engine.results import Band, Estimate
 
+MOST_DROPPED_QUIETLY = 0.01
 BAND_SPECIFICITIES = np.arange(100, -1, -1) / 100
 BAND_HEIGHTS = [Measure(Kind.SENSITIVITY, at) for at in BAND_SPECIFICITIES.tolist()]
 
@@ -85,3 +86,14 @@ def simultaneous_band(ranking: Ranking, replicates: Mapping[Measure, Floats], le
         upper=np.minimum(to_the_right + up, 1).tolist(),
         distance=distance,
     )
+
+
+def usable(replicates: Floats, what: str, run: Run) -> Floats:
+    """The replicates that gave a value: a kernel marks the others with NaN. Rows go as a whole."""
+    kept = replicates[~np.isnan(replicates).reshape(len(replicates), -1).any(axis=1)]
+    if (n_dropped := len(replicates) - len(kept)) > MOST_DROPPED_QUIETLY * len(replicates):
+        run.warn(
+            "replicates_dropped",
+            f"{n_dropped:,} of {len(replicates):,} replicates gave no {what}, and were left out.",
+        )
+    return kept

@@ -7,6 +7,7 @@ use `fastmath`, so sums keep their order and results are the same on every proce
 import hashlib
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -22,9 +23,14 @@ Positions = NDArray[np.uint32]  # unsigned, which spares numba its check for neg
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _cache_folder() -> str | None:
-    """Named after every kernel's source, as numba overlooks a changed callee in another file."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+@cache
+def _cache_folder(package: Path) -> str | None:
+    """Named after the source of every kernel that one in `package` may call.
+
+    By itself, numba overlooks a changed callee in another file.
+    """
+    paths = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    sources = (path.read_bytes() for path in paths)
     digest = hashlib.sha256(b"".join(text for text in sources if b"@kernel" in text)).hexdigest()
     folder = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("rocservice"), digest[:16])
     try:
@@ -34,15 +40,13 @@ def _cache_folder() -> str | None:
     return str(folder) if os.access(folder, os.W_OK) else None
 
 
-CACHE_FOLDER = _cache_folder()
-
-
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk where there is a place for it."""
     compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    if CACHE_FOLDER and not numba.config.DISABLE_JIT:
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    if folder and not numba.config.DISABLE_JIT:
         # numba has one setting for the whole process, and reads it at this moment alone.
-        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, CACHE_FOLDER
+        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
         compiled.enable_caching()
         numba.config.CACHE_DIR = callers_folder
     return cast(Function, compiled)

@@ -43,6 +43,15 @@ def rule(marker: Marker, cutoff: str) -> str:
     return f"{marker.name} {sign}{'=' if marker.levels else ''} {cutoff}"
 
 
+def cutoff_text(cutoff: float, values: Floats) -> str:
+    """Twelve digits, or as many more as it takes to split `values` where `cutoff` does."""
+    for digits in range(12, 17):
+        shown = float(text := f"{cutoff:.{digits}g}")
+        if np.array_equal(np.sign(values - shown), np.sign(values - cutoff)):
+            return text
+    return repr(cutoff)
+
+
 def cutoffs(ranking: Ranking, marker: Marker, inner_points: Positions) -> list[float] | list[str]:
     """Midpoints between neighbouring values, or for grades the last one called positive."""
     sign = -1.0 if marker.direction == "lower" else 1.0

@@ -42,11 +42,6 @@ def read_labels(column: pd.Series) -> Labelled:
 
 def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
     """The marker's values, turned so that higher suggests the condition; NaN where missing."""
-    if marker.direction == "both":
-        raise InputError(
-            f'Marker {quoted(marker.name)} has "direction": "both", '
-            'but this method needs "higher" or "lower".'
-        )
     if marker.levels:
         values = _level_positions(column, marker)
     elif column.dtype.kind in "biuf":

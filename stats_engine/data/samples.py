@@ -1,14 +1,14 @@
 """The layouts of data with a binary truth: markers apart, markers paired, or groups."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stats_engine.data.base import Data
 from stats_engine.data.columns import read_labels, read_scores
 from stats_engine.data.truth import Truth, read_truth
 from stats_engine.errors import InputError, quoted
@@ -53,27 +53,14 @@ class Sample:
     def n_excluded(self) -> int:
         return self.n_rows - self.cases.size - self.controls.size
 
-
-class Data(ABC):
-    """What a method receives. Its annotation names the subclass that prepares it."""
-
-    roles: ClassVar[tuple[str, ...]] = ()
-    """The keys that the spec's `columns` may have."""
-
-    @classmethod
-    @abstractmethod
-    def prepare(cls, frame: pd.DataFrame, spec: Spec) -> Self:
-        """Check the frame against the spec, and raise InputError for what cannot be analysed."""
-
-    @property
-    @abstractmethod
-    def sizes(self) -> list[int]:
-        """The number of rows in each sample."""
-
-    @property
-    @abstractmethod
-    def cautions(self) -> list[Caution]:
-        """What preparing the data gave reason to warn of."""
+    def entry_fields(self) -> dict[str, Any]:
+        """The fields that every `Entry` has."""
+        return {
+            "name": self.name,
+            "n_cases": self.cases.size,
+            "n_controls": self.controls.size,
+            "n_excluded": self.n_excluded,
+        }
 
 
 @dataclass(frozen=True)
@@ -89,16 +76,32 @@ class BinaryData(Data):
     """Where rows were dropped to keep markers paired: how many each marker lacked."""
 
     @classmethod
-    def prepare(cls, frame: pd.DataFrame, spec: Spec) -> Self:
+    def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
         if not spec.markers:
             raise InputError(f'Method {quoted(spec.method)} needs "markers".')
-        truth = read_truth(frame, spec)
+        truth, markers = read_truth(frame, spec), [cls.as_read(each) for each in spec.markers]
         group = spec.columns.get("group")
         if group is None:
-            return cls._of_markers(frame, spec.markers, truth)
-        if len(spec.markers) > 1 or not isinstance(group, str):
+            layout = cls._of_paired if cls.is_paired(spec, options) else cls._of_markers
+            return layout(frame, markers, truth)
+        if len(markers) > 1 or not isinstance(group, str):
             raise InputError('With "columns.group", give one marker and one group column.')
-        return cls._of_groups(frame, spec.markers[0], truth, group)
+        return cls._of_groups(frame, markers[0], truth, group)
+
+    @classmethod
+    def as_read(cls, marker: Marker) -> Marker:
+        """The marker as this method reads it. Only `lower` turns its values round."""
+        if marker.direction == "both":
+            raise InputError(
+                f'Marker {quoted(marker.name)} has "direction": "both", but this method needs '
+                '"higher" or "lower". For two-sided markers, use "groc" or "compare_groc".'
+            )
+        return marker
+
+    @classmethod
+    def is_paired(cls, spec: Spec, options: Any) -> bool:
+        """Whether a subject who lacks one marker is left out for all."""
+        return False
 
     @classmethod
     def _of_markers(cls, frame: pd.DataFrame, markers: list[Marker], truth: Truth) -> Self:
@@ -107,6 +110,31 @@ class BinaryData(Data):
             cases, controls = _by_class(frame, marker, truth)
             samples.append(Sample(marker, _present(cases), _present(controls), len(frame)))
         return cls(truth.classes, samples)
+
+    @classmethod
+    def _of_paired(cls, frame: pd.DataFrame, markers: list[Marker], truth: Truth) -> Self:
+        if len(markers) > MAX_COMPARED:
+            raise InputError(f'At most {MAX_COMPARED} "markers" can be compared at once.')
+        by_marker = [_by_class(frame, marker, truth) for marker in markers]
+        cases, controls = (np.array(scores) for scores in zip(*by_marker, strict=True))
+        case_gaps, control_gaps = np.isnan(cases), np.isnan(controls)
+        n_lacking = {}
+        if np.count_nonzero(case_gaps) or np.count_nonzero(control_gaps):
+            cases = cases.compress(~case_gaps.any(axis=0), axis=1)
+            controls = controls.compress(~control_gaps.any(axis=0), axis=1)
+            gaps = np.hstack([case_gaps, control_gaps])
+            counts = gaps[:, ~gaps.all(axis=0)].sum(axis=1).tolist()
+            n_lacking = {marker.name: n for marker, n in zip(markers, counts, strict=True) if n}
+        if n_lacking and min(cases.shape[1], controls.shape[1]) < 2:
+            raise InputError(
+                f"Only {cases.shape[1]} case(s) and {controls.shape[1]} control(s) have every "
+                f"marker, but at least 2 of each are needed; "
+                f"{quoted(max(n_lacking, key=n_lacking.__getitem__))} lacks the most."
+            )
+        samples = [
+            Sample(marker, cases[i], controls[i], len(frame)) for i, marker in enumerate(markers)
+        ]
+        return cls(truth.classes, samples, n_lacking=n_lacking)
 
     @classmethod
     def _of_groups(cls, frame: pd.DataFrame, marker: Marker, truth: Truth, column: str) -> Self:
@@ -175,10 +203,8 @@ class ComparedData(BinaryData):
     """Two or more markers on the same rows, or one marker in two or more groups."""
 
     @classmethod
-    def prepare(cls, frame: pd.DataFrame, spec: Spec) -> Self:
-        if len(spec.markers) > MAX_COMPARED:
-            raise InputError(f'At most {MAX_COMPARED} "markers" can be compared at once.')
-        data = super().prepare(frame, spec)
+    def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
+        data = super().prepare(frame, spec, options)
         if len(data.samples) < 2:
             raise InputError(
                 'A comparison needs two or more "markers", '
@@ -187,27 +213,8 @@ class ComparedData(BinaryData):
         return data
 
     @classmethod
-    def _of_markers(cls, frame: pd.DataFrame, markers: list[Marker], truth: Truth) -> Self:
-        by_marker = [_by_class(frame, marker, truth) for marker in markers]
-        cases, controls = (np.array(scores) for scores in zip(*by_marker, strict=True))
-        case_gaps, control_gaps = np.isnan(cases), np.isnan(controls)
-        n_lacking = {}
-        if np.count_nonzero(case_gaps) or np.count_nonzero(control_gaps):
-            cases = cases.compress(~case_gaps.any(axis=0), axis=1)
-            controls = controls.compress(~control_gaps.any(axis=0), axis=1)
-            gaps = np.hstack([case_gaps, control_gaps])
-            counts = gaps[:, ~gaps.all(axis=0)].sum(axis=1).tolist()
-            n_lacking = {marker.name: n for marker, n in zip(markers, counts, strict=True) if n}
-        if n_lacking and min(cases.shape[1], controls.shape[1]) < 2:
-            raise InputError(
-                f"Only {cases.shape[1]} case(s) and {controls.shape[1]} control(s) have every "
-                f"marker, but at least 2 of each are needed; "
-                f"{quoted(max(n_lacking, key=n_lacking.__getitem__))} lacks the most."
-            )
-        samples = [
-            Sample(marker, cases[i], controls[i], len(frame)) for i, marker in enumerate(markers)
-        ]
-        return cls(truth.classes, samples, n_lacking=n_lacking)
+    def is_paired(cls, spec: Spec, options: Any) -> bool:
+        return True
 
 
 def _many_excluded(n_excluded: int, n_rows: int, why: str) -> Caution:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from stats_engine.presentation import words
-from stats_engine.presentation.model import Table
-from stats_engine.results import AucEntry, BinaryResult
+from stats_engine.results import AucEntry, BinaryResult, Entry
 from stats_engine.spec import Spec
 
+AUC_TITLE = "Area under the ROC curve"
 GRADES = ((0.9, "excellent"), (0.8, "good"), (0.7, "fair"), (0.5, "poor"), (0, "below chance"))
+DIRECTIONS = {"higher": "Higher values", "lower": "Lower values", "both": "Both extremes"}
 INTERVALS = {
     "logit": "on the logit scale from DeLong's variance (DeLong et al. 1988)",
     "logit_newcombe": "on the logit scale from DeLong's variance (DeLong et al. 1988), widened to "
@@ -26,29 +27,21 @@ def entry_heading(spec: Spec) -> str:
     return "Group" if spec.columns.get("group") else "Marker"
 
 
-def auc_table(entries: Sequence[AucEntry], spec: Spec, level: float) -> Table:
-    return Table(
-        title="Area under the ROC curve",
-        columns=[
-            entry_heading(spec),
-            "Cases",
-            "Controls",
-            "Excluded",
-            "AUC",
-            f"{words.percent(level)} CI",
-        ],
-        rows=[
-            [
-                entry.name,
-                f"{entry.n_cases:,}",
-                f"{entry.n_controls:,}",
-                f"{entry.n_excluded:,}",
-                words.point(entry.auc),
-                words.interval(entry.auc),
-            ]
-            for entry in entries
-        ],
-    )
+def count_columns(entries: Sequence[Entry], spec: Spec) -> dict[str, list[str]]:
+    """How a table with a row for each entry begins."""
+    return {
+        entry_heading(spec): [entry.name for entry in entries],
+        "Cases": [f"{entry.n_cases:,}" for entry in entries],
+        "Controls": [f"{entry.n_controls:,}" for entry in entries],
+        "Excluded": [f"{entry.n_excluded:,}" for entry in entries],
+    }
+
+
+def auc_columns(entries: Sequence[AucEntry], spec: Spec, level: float) -> dict[str, list[str]]:
+    return count_columns(entries, spec) | {
+        "AUC": [words.point(entry.auc) for entry in entries],
+        f"{words.percent(level)} CI": [words.interval(entry.auc) for entry in entries],
+    }
 
 
 def auc_meaning(entry: AucEntry) -> str:
@@ -70,11 +63,10 @@ def design_sentences(result: BinaryResult[Any], spec: Spec) -> str:
         f"Cases were subjects whose {classes.column} was {words.series(classes.positive, 'or')}, "
         f"and controls those with {words.series(classes.negative, 'or')}."
     ]
-    for direction in ("higher", "lower"):
+    for direction, values in DIRECTIONS.items():
         if names := [marker.name for marker in spec.markers if marker.direction == direction]:
             sentences.append(
-                f"{direction.capitalize()} values of {words.series(names)} were declared to "
-                "suggest the condition."
+                f"{values} of {words.series(names)} were declared to suggest the condition."
             )
     if group := spec.columns.get("group"):
         left_out = f"; {result.n_ungrouped:,} rows without one were excluded"

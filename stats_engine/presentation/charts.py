@@ -88,6 +88,11 @@ def guide(start: tuple[float, float], end: tuple[float, float]) -> Layer:
     return layer(rows, mark, x=quantity("x"), y=quantity("y"))
 
 
+def upright(xs: Sequence[float], style: dict[str, Any]) -> Layer:
+    """Vertical lines across the whole chart."""
+    return layer([{"x": x} for x in xs], {"type": "rule", **style}, x=quantity("x"))
+
+
 def hover(rows: Sequence[dict[str, Any]], fields: Sequence[str], **encoding: Any) -> Layer:
     """Unseen points that show `fields` under the pointer."""
     tooltip = [{"field": field, "type": "nominal"} for field in fields]

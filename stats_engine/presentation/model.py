@@ -1,6 +1,7 @@
 """What a method says of its result. All of it is plain text: a renderer does its own escaping."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from stats_engine.results import Output
 
@@ -10,6 +11,11 @@ class Table(Output):
     columns: list[str]
     rows: list[list[str]]
     note: str = ""
+
+    @classmethod
+    def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]], note: str = "") -> Self:
+        rows = [list(row) for row in zip(*columns.values(), strict=True)]
+        return cls(title=title, columns=list(columns), rows=rows, note=note)
 
 
 class Chart(Output):

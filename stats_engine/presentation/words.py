@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from stats_engine.results import Estimate, Test
+from stats_engine.results import OpenEstimate, Test
 
 MISSING = "–"
 
@@ -22,23 +22,24 @@ def percent(share: float) -> str:
     return f"{100 * share:.6g}%"
 
 
-def digits_for(estimate: Estimate) -> int:
+def digits_for(estimate: OpenEstimate) -> int:
     """Three decimals, or more where the interval is too narrow to show in three."""
-    width = estimate.ci[1] - estimate.ci[0] if estimate.ci else 0
+    low, high = estimate.ci or (None, None)
+    width = 0 if low is None or high is None else high - low
     return min(max(3, 1 - math.floor(math.log10(width))), 8) if width > 0 else 3
 
 
-def point(estimate: Estimate) -> str:
+def point(estimate: OpenEstimate) -> str:
     return number(estimate.estimate, digits_for(estimate))
 
 
-def interval(estimate: Estimate) -> str:
+def interval(estimate: OpenEstimate) -> str:
     if estimate.ci is None:
         return MISSING
     return " to ".join(number(end, digits_for(estimate)) for end in estimate.ci)
 
 
-def with_interval(estimate: Estimate, level: float | None = None) -> str:
+def with_interval(estimate: OpenEstimate, level: float | None = None) -> str:
     """`0.731 (0.620 to 0.820)`; given a level, `0.731 (95% CI 0.620 to 0.820)`."""
     if estimate.ci is None:
         return point(estimate)

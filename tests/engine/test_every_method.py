@@ -1,6 +1,7 @@
 """What must hold for every registered method, tried on each of its examples."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from stats_engine.presentation.figures import draw
 from tests.engine.analysing import assert_same
 
 FRAME = example_table()
+SICK = FRAME["outcome"] == "sick"
 STORED = Path(__file__).parent / "stored"
 EXAMPLES = {
     f"{method.name}-{i}": spec
@@ -26,6 +28,25 @@ EXAMPLES = {
 @pytest.fixture(params=EXAMPLES)
 def spec(request):
     return EXAMPLES[request.param]
+
+
+def declared(spec, name, default=()):
+    """What the method's own test module says of it."""
+    return getattr(import_module(f"tests.engine.methods.test_{spec['method']}"), name, default)
+
+
+def on_examples_where(holds):
+    names = [name for name, spec in EXAMPLES.items() if holds(spec)]
+    return pytest.mark.parametrize("spec", names, indirect=True)
+
+
+on_data = on_examples_where(lambda spec: "markers" in spec)
+on_data_in_any_units = on_examples_where(
+    lambda spec: (
+        "markers" in spec
+        and spec.get("options", {}).keys().isdisjoint(declared(spec, "OPTIONS_IN_MARKER_UNITS"))
+    )
+)
 
 
 def result(frame, spec, driver=None):
@@ -40,21 +61,26 @@ def test_row_order_changes_nothing(spec):
     assert_same(result(FRAME.sample(frac=1, random_state=0), spec), result(FRAME, spec))
 
 
+@on_data
 def test_the_spelling_of_labels_changes_nothing(spec):
     renamed = FRAME.assign(outcome=FRAME["outcome"].map({"sick": "z", "well": "a"}))
     respelt = spec | {"reference": REFERENCE | {"positive": " Z"}}
     assert_same(result(renamed, respelt), result(FRAME, spec), ignore=["reference"])
 
 
-def test_a_mirrored_marker_with_the_other_direction_changes_only_cutoffs(spec):
+@on_data_in_any_units
+def test_a_mirrored_marker_with_the_other_direction_changes_only_what_is_in_its_units(spec):
     frame, mirrored = FRAME.copy(), completed(spec)
     for marker in mirrored["markers"]:
-        marker["direction"] = {"higher": "lower", "lower": "higher"}[marker["direction"]]
+        marker["direction"] = {"higher": "lower", "lower": "higher"}.get(
+            marker["direction"], "both"
+        )
         if marker["levels"]:
             marker["levels"].reverse()
         else:
             frame[marker["column"]] *= -1
-    assert_same(result(frame, mirrored), result(FRAME, spec), ignore=["cutoff", "rule"])
+    moved = declared(spec, "FIELDS_MOVED_BY_MIRRORING", ["cutoff", "rule"])
+    assert_same(result(frame, mirrored), result(FRAME, spec), ignore=moved)
 
 
 def test_a_seed_gives_the_same_bits_on_any_threads_and_in_any_batches(spec, monkeypatch):
@@ -87,20 +113,27 @@ def test_the_frame_is_left_as_it_was(spec):
     assert frame.equals(FRAME)
 
 
+@on_data
 def test_one_class_alone_is_refused_before_any_work(spec):
     with pytest.raises(InputError, match=r"0 control"):
         stats_engine.check(FRAME.assign(outcome="sick"), spec)
 
 
+@on_data
 @pytest.mark.parametrize(
-    ("warning", "scores"),
-    [("constant_marker", np.zeros(120)), ("perfect_separation", FRAME["outcome"] == "sick")],
+    "scores",
+    [np.zeros(120), SICK * 1, SICK + 1 + np.arange(120) / 200, -(SICK + np.arange(120) / 200)],
+    ids=["constant", "the truth itself", "separating", "separating backwards"],
 )
-def test_degenerate_markers_give_strict_json_and_a_warning(spec, warning, scores):
-    names = [marker["column"] for marker in completed(spec)["markers"]]
-    frame = FRAME.assign(**dict.fromkeys(names, scores))
-    answer = stats_engine.run(frame, spec | {"markers": names}).to_dict()
-    assert warning in {each["code"] for each in answer["warnings"]}
+def test_degenerate_markers_are_refused_or_give_strict_json_and_a_warning(spec, scores):
+    markers = [marker | {"levels": None} for marker in completed(spec)["markers"]]
+    frame = FRAME.assign(**{marker["column"]: scores for marker in markers})
+    try:
+        stats_engine.check(frame, spec | {"markers": markers})
+    except InputError:
+        return
+    answer = stats_engine.run(frame, spec | {"markers": markers}).to_dict()
+    assert answer["warnings"]
     assert stats_engine.present(json.loads(json.dumps(answer, allow_nan=False))).headline
 
 
@@ -118,14 +151,15 @@ def test_cancelling_stops_it(spec):
 
 def test_the_presentation_is_whole_and_keeps_users_text_as_text(spec):
     name, named = "a'b\"].c <i>&\\ datum.x", completed(spec)
-    named["markers"][0]["name"] = name
+    for marker in named["markers"][:1]:
+        marker["name"] = name
     frame = FRAME.assign(site=FRAME["site"].replace("north", name))
     shown = stats_engine.present(stats_engine.run(frame, named).to_dict())
     assert "None" not in shown.headline + shown.methods
-    assert name in shown.methods
     assert all(len(row) == len(table.columns) for table in shown.tables for row in table.rows)
     assert all(vl_convert.vegalite_to_vega(chart.vega_lite)["marks"] for chart in shown.charts)
-    assert "&lt;i&gt;&amp;\\ datum.x" in draw(shown.charts, "svg").decode()
+    drawn = draw(shown.charts, "svg").decode()
+    assert not named["markers"] or (name in shown.methods and "&lt;i&gt;&amp;\\ datum.x" in drawn)
 
 
 @pytest.mark.parametrize("name", METHODS)

@@ -194,9 +194,10 @@ json_values = st.recursive(
 def test_any_json_in_any_place_is_analysed_or_refused(name, value):
     method = stats_engine.METHODS[name]
     spec = method.examples[0]
+    given_options = spec.get("options", {})
     changes = [
         *({key: value} for key in stats_engine.Spec.model_fields),
-        *({"options": {key: value}} for key in method.options.model_fields),
+        *({"options": given_options | {key: value}} for key in method.options.model_fields),
         *({"columns": {role: value}} for role in method.roles),
         *({"reference": REFERENCE | {key: value}} for key in stats_engine.Reference.model_fields),
         *({"markers": [GRADE | {key: value}, "assay"]} for key in stats_engine.Marker.model_fields),

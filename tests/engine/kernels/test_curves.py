@@ -84,6 +84,11 @@ def test_midpoints_as_cutoffs_give_the_reported_operating_points(sample, directi
         assert np.mean(sample[1] <= sign * cutoff) == approx(specificity)
 
 
+def test_a_cutoff_is_printed_with_the_digits_that_keep_its_table():
+    assert points.cutoff_text(0.1 + 0.105, np.array([0.19, 0.22])) == "0.205"
+    assert points.cutoff_text(1e12 + 0.5, 1e12 + np.arange(3.0)) == "1000000000000.5"
+
+
 def clearest_split(markers, paired):
     lines = [twins.points(*marker) for marker in markers]
     placed = [twins.placements(*marker) for marker in markers]

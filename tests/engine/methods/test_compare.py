@@ -154,6 +154,7 @@ def test_a_difference_without_variance_has_no_test():
     assert result["pairs"][0]["test"]["p_value"] is None
     assert result["pairs"][0]["p_adjusted"] is None
     assert result["global_test"]["p_value"] is None
+    assert {"constant_marker", "perfect_separation", "zero_variance"} <= result["warnings"]
 
 
 def test_crossing_curves_are_warned_of_and_ordered_ones_are_not():

@@ -185,6 +185,7 @@ def test_a_constant_marker_has_no_interval_and_no_test():
     entry = roc("x", FRAME.assign(x=3))
     assert entry["auc"] == {"estimate": 0.5, "se": None, "ci": None}
     assert entry["test"] == {"statistic": None, "df": None, "p_value": None}
+    assert entry["warnings"] == {"constant_marker"}
 
 
 def test_predicted_classes_and_many_gaps_are_warned_of():

@@ -11,8 +11,9 @@ from stats_engine.methods.empirical.compare.schema import (
 )
 from stats_engine.presentation import aucs, words
 from stats_engine.presentation.curve_charts import roc_chart
-from stats_engine.presentation.forest import forest_chart
+from stats_engine.presentation.forest import differences_chart
 from stats_engine.presentation.model import Presentation, Table
+from stats_engine.presentation.pairs import pairs_table
 from stats_engine.results import Estimate
 from stats_engine.spec import Spec
 
@@ -31,7 +32,8 @@ NOT_EQUIVALENCE = "That does not show equivalence, which takes a margin."
 
 def describe(result: CompareResult, options: CompareOptions, spec: Spec) -> Presentation:
     entries = result.entries
-    tables = [aucs.auc_table(entries, spec, options.level), _pairs_table(result, options)]
+    areas = Table.of_columns(aucs.AUC_TITLE, aucs.auc_columns(entries, spec, options.level))
+    tables = [areas, _pairs_table(result, options)]
     if options.measure != "auc":
         tables.insert(1, _measure_table(result, options, spec))
     margins = [-options.margin] if options.margin else []
@@ -42,7 +44,7 @@ def describe(result: CompareResult, options: CompareOptions, spec: Spec) -> Pres
         tables=tables,
         charts=[
             roc_chart(entries, options.level, partial=options.partial),
-            forest_chart(result.pairs, options.compared.in_words, options.level, margins),
+            differences_chart(result.pairs, options.compared.in_words, options.level, margins),
         ],
         methods=words.paragraph(
             aucs.design_sentences(result, spec),
@@ -154,29 +156,17 @@ def _measure_table(result: CompareResult, options: CompareOptions, spec: Spec) -
 
 
 def _pairs_table(result: CompareResult, options: CompareOptions) -> Table:
-    pairs = result.pairs
-    columns = {
-        "Pair": [f"{pair.first} − {pair.second}" for pair in pairs],
-        "Difference": [words.point(pair.difference) for pair in pairs],
-        f"{words.percent(options.level)} CI": [words.interval(pair.difference) for pair in pairs],
-        "p": [words.p_value(pair.test.p_value) for pair in pairs],
-    }
+    pairs, columns = result.pairs, {}
     if options.test in PERMUTING:
         columns["± of p"] = [
             words.number(math.sqrt(p * (1 - p) / options.replicates), 4)
             for p in (pair.test.p_value or 0 for pair in pairs)
         ]
-    if len(pairs) > 1:
-        columns["Holm's p"] = [words.p_value(pair.p_adjusted) for pair in pairs]
     if options.margin:
         verdicts = {True: "yes", False: "no", None: "cannot tell"}
         columns["Margin met"] = [verdicts[pair.margin_met] for pair in pairs]
-    return Table(
-        title=f"Differences in {options.compared.in_words}",
-        columns=list(columns),
-        rows=[list(row) for row in zip(*columns.values(), strict=True)],
-        note=words.paragraph(*_table_notes(result, options)),
-    )
+    note = words.paragraph(*_table_notes(result, options))
+    return pairs_table(pairs, options.compared.in_words, options.level, note, columns)
 
 
 def _table_notes(result: CompareResult, options: CompareOptions) -> Iterator[str]:

@@ -111,6 +111,8 @@ class ComparedEntry(AucEntry):
 
 
 class ComparedPair(Pair):
+    difference: Estimate
+    """First minus second."""
     correlation: float | None
     """Of the two estimates; null for groups, or where one has no variance."""
     margin_met: bool | None

@@ -20,13 +20,9 @@ from stats_engine.methods.empirical.roc.schema import (
     SensitivityAt,
     SpecificityAt,
 )
-from stats_engine.options import (
-    Partial,
-)
+from stats_engine.options import Partial
 from stats_engine.registry import method
-from stats_engine.results import (
-    Estimate,
-)
+from stats_engine.results import Estimate
 
 EVERYTHING = {
     "ci": "bca",

@@ -3,11 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stats_engine.core.measures import Kind, Measure, partial_area
-from stats_engine.methods.empirical.roc.schema import (
-    RocEntry,
-    RocOptions,
-    RocResult,
-)
+from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
 from stats_engine.presentation import aucs, words
 from stats_engine.presentation.curve_charts import precision_recall_chart, roc_chart
 from stats_engine.presentation.model import Presentation, Table
@@ -52,18 +48,12 @@ def _headline(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> s
 
 
 def _auc_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> Table:
-    table = aucs.auc_table(entries, spec, options.level)
+    columns = aucs.auc_columns(entries, spec, options.level)
+    columns["p"] = [words.p_value(entry.test.p_value) for entry in entries]
     against = {"two_sided": "≠", "greater": ">", "less": "<"}[options.alternative]
-    return Table(
-        title=table.title,
-        columns=[*table.columns, "p"],
-        rows=[
-            [*row, words.p_value(entry.test.p_value)]
-            for row, entry in zip(table.rows, entries, strict=True)
-        ],
-        note=f"p tests AUC = 0.5 against AUC {against} 0.5"
-        + (", with no adjustment for the number of tests." if entries[1:] else "."),
-    )
+    unadjusted = ", with no adjustment for the number of tests" if entries[1:] else ""
+    note = f"p tests AUC = 0.5 against AUC {against} 0.5{unadjusted}."
+    return Table.of_columns(aucs.AUC_TITLE, columns, note)
 
 
 def _measures_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> Table:

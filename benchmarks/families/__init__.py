@@ -1,0 +1,1 @@
+"""For each family of methods, a module with its `RACES` and a script with its R tasks."""

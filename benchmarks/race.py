@@ -1,0 +1,64 @@
+"""One piece of work, timed here and in each peer."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+import stats_engine
+from benchmarks.peers import Peer
+from benchmarks.timing import duration, least_time, study
+
+EXACT, MONTE_CARLO = 1e-8, 0.15
+ONE, TWO = ["a"], ["a", "b"]
+
+
+@dataclass(frozen=True)
+class Work:
+    title: str
+    spec: dict[str, Any]
+    answer: Callable[[Any], float]
+    """Picks from our result the number that the peers report."""
+    tolerance: float
+    table: Callable[[int], pd.DataFrame] = study
+
+
+Race = tuple[Work, int, dict[Peer, int]]
+"""The work, its rows, and each peer with the ratio that we aim for."""
+
+
+def spec(method: str, markers: list[Any], options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "method": method,
+        "reference": "sick",
+        "markers": markers,
+        "options": options,
+        "seed": 1,
+    }
+
+
+def race(work: Work, n_rows: int, targets: dict[Peer, int]) -> Iterator[bool]:
+    """Print a row for each peer that is installed, and yield whether it holds."""
+    frame = work.table(n_rows)
+    options = stats_engine.complete_spec(work.spec, frame.columns.tolist()).options
+    replicates = options.get("replicates", 0)
+    seconds, answer = least_time(
+        lambda: work.answer(stats_engine.run(frame, work.spec).to_dict()["result"])
+    )
+    start = f"| {work.title} | {n_rows:,} | {duration(seconds)}"
+    for peer, target in targets.items():
+        theirs = peer(frame, replicates)
+        if theirs is None:
+            print(f"| {work.title} | {n_rows:,} | {duration(seconds)} | not installed | | | |")
+            continue
+        ratio = theirs.seconds / seconds
+        agrees = math.isclose(answer, theirs.answer, rel_tol=work.tolerance)
+        verdict = "" if ratio >= target else ", missed"
+        if not agrees:
+            verdict += f", but {answer:g} is not {theirs.answer:g}"
+        times = f"{ratio:.1f}" if ratio < 20 else f"{ratio:,.0f}"
+        rest = f"{theirs.program} | {duration(theirs.seconds)} | {times}× | {target:,}×{verdict}"
+        print(f"{start} | {rest} |", flush=True)
+        yield agrees and ratio >= target

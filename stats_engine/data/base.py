@@ -1,0 +1,44 @@
+"""What every method's data has in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import pandas as pd
+
+from stats_engine.errors import InputError, quoted
+from stats_engine.results import Caution
+from stats_engine.spec import Spec
+
+
+class Data(ABC):
+    """What a method receives. Its annotation names the subclass that prepares it."""
+
+    roles: ClassVar[tuple[str, ...]] = ()
+    """The keys that the spec's `columns` may have."""
+
+    @classmethod
+    @abstractmethod
+    def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
+        """Raise InputError for whatever cannot be analysed; this runs at submission too."""
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of rows in each sample."""
+        return []
+
+    @property
+    def cautions(self) -> list[Caution]:
+        """What preparing the data gave reason to warn of."""
+        return []
+
+
+class NoData(Data):
+    """For a method that has only options."""
+
+    @classmethod
+    def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
+        if spec.reference or spec.markers:
+            raise InputError(
+                f'Method {quoted(spec.method)} reads no data: leave out "reference" and "markers".'
+            )
+        return cls()

@@ -1,0 +1,26 @@
+"""The table of a result's `pairs`."""
+
+from collections.abc import Mapping, Sequence
+
+from stats_engine.presentation import words
+from stats_engine.presentation.model import Table
+from stats_engine.results import Pair
+
+
+def pairs_table(
+    pairs: Sequence[Pair],
+    measure: str,
+    level: float,
+    note: str,
+    more_columns: Mapping[str, list[str]] | None = None,
+) -> Table:
+    """`note` should state the null hypothesis."""
+    columns = {
+        "Pair": [pair.title for pair in pairs],
+        "Difference": [words.point(pair.difference) for pair in pairs],
+        f"{words.percent(level)} CI": [words.interval(pair.difference) for pair in pairs],
+        "p": [words.p_value(pair.test.p_value) for pair in pairs],
+    }
+    if len(pairs) > 1:
+        columns["Holm's p"] = [words.p_value(pair.p_adjusted) for pair in pairs]
+    return Table.of_columns(f"Differences in {measure}", columns | dict(more_columns or {}), note)
