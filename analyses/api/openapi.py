@@ -128,7 +128,7 @@ def _provenance() -> JSONSchema:
         created_by=TEXT,
         created_at=MOMENT,
         finished_at=MOMENT,
-        dataset=_record(id=ID, version=INTEGER, sha256=TEXT),
+        dataset=nullable(_record(id=ID, version=INTEGER, sha256=TEXT)),
     )
 
 

@@ -6,15 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from analyses.api.openapi import component, nullable
-from analyses.models import (
-    Analysis,
-    Dataset,
-    Definition,
-    Membership,
-    ResearchGroup,
-    Status,
-    Study,
-)
+from analyses.models import Analysis, Dataset, Definition, Membership, ResearchGroup, Status, Study
 from analyses.services.definitions import details_of
 
 RECORD = ["created_by", "created_at"]

@@ -73,9 +73,11 @@ def _compute_and_store(claim: Claim, heartbeat: Heartbeat) -> None:
         _through_outages(lambda: lifecycle.succeed(claim, document, result_sha256))
 
 
-def _load(analysis_id: UUID) -> tuple[pd.DataFrame, stats_engine.Spec]:
+def _load(analysis_id: UUID) -> tuple[pd.DataFrame | None, stats_engine.Spec]:
     analyses = Analysis.objects.select_related("dataset").only("spec", "dataset__columns")
     analysis = analyses.get(pk=analysis_id)
+    if analysis.dataset is None:
+        return None, stats_engine.complete_spec(analysis.spec, [])
     spec = stats_engine.complete_spec(analysis.spec, analysis.dataset.columns)
     return storage.load_columns(analysis.dataset, spec.used_columns), spec
 

@@ -34,7 +34,8 @@ class Analysis(Owned):
     path_to_group = "study__group"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="analyses", db_index=False)
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="analyses")
+    dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="analyses")
+    """Null for a method that reads no data."""
     original = models.ForeignKey("self", models.PROTECT, null=True, related_name="reproductions")
     method = models.CharField(max_length=64)
     spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
@@ -68,7 +69,8 @@ class Analysis(Owned):
             "created_by": self.created_by.username,
             "created_at": self.created_at,
             "finished_at": self.finished_at,
-            "dataset": {
+            "dataset": self.dataset
+            and {
                 "id": self.dataset_id,
                 "version": self.dataset.version,
                 "sha256": self.dataset.sha256,

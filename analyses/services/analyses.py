@@ -24,6 +24,10 @@ def submit_analysis(
     receipt: Receipt | None = None,
 ) -> Analysis:
     require_role(actor, study.group_id, Role.ANALYST)
+    if not stats_engine.reads_data(spec):
+        if dataset_id:
+            raise stats_engine.InputError('This method reads no data: leave out "dataset".')
+        return _freeze_and_queue(Analysis(study=study, created_by=actor), spec, receipt)
     dataset = _choose_dataset(study, dataset_id)
     analysis = Analysis(study=study, dataset=dataset, created_by=actor)
     spelt = spell_out(spec, study, [*dataset.columns, *dataset.unusable])
@@ -64,9 +68,12 @@ def _choose_dataset(study: Study, dataset_id: UUID | None) -> Dataset:
 def _freeze_and_queue(
     analysis: Analysis, given: Mapping[str, Any], receipt: Receipt | None
 ) -> Analysis:
-    dataset = analysis.dataset
-    spec = usable_spec(given, dataset.columns, dataset.unusable)
-    workload = stats_engine.check(storage.load_columns(dataset, spec.used_columns), spec)
+    if dataset := analysis.dataset:
+        spec = usable_spec(given, dataset.columns, dataset.unusable)
+        frame = storage.load_columns(dataset, spec.used_columns)
+    else:
+        spec, frame = stats_engine.complete_spec(given, []), None
+    workload = stats_engine.check(frame, spec)
     queue = Queue.SHORT if workload.seconds <= LONGEST_SHORT_WORK else Queue.LONG
     analysis.method = spec.method
     analysis.spec = spec.to_dict()
