@@ -55,6 +55,31 @@ def binomial(u: float, trials: int, p: float) -> int:
 
 
 @kernel
+def hypergeometric(u: float, size: int, n_chosen: int, n: int) -> int:
+    """How many of `size` subjects are among `n_chosen` out of `n`; inverted as in `binomial`."""
+    spare = n - n_chosen - size
+    mode = low = high = (size + 1) * (n_chosen + 1) // (n + 2)
+    log_ways = _log_choose(n_chosen, mode) + _log_choose(n - n_chosen, size - mode)
+    at_low = at_high = math.exp(log_ways - _log_choose(n, size))
+    u -= at_low
+    while u >= 0 and at_low + at_high > 1e-30:
+        at_high *= (n_chosen - high) * (size - high) / ((high + 1) * (spare + high + 1))
+        high += 1
+        u -= at_high
+        if u < 0:
+            return high
+        at_low *= low * (spare + low) / ((n_chosen - low + 1) * (size - low + 1))
+        low -= 1
+        u -= at_low
+    return low if u < 0 else mode
+
+
+@kernel
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1.0) - math.lgamma(k + 1.0) - math.lgamma(n - k + 1.0)
+
+
+@kernel
 def indices(key: Key, start: int, stop: int, below: int, words: Words) -> Positions:
     """A stream's indices from an even `start` to `stop`, or as many of them as `words` holds.
 
@@ -77,3 +102,14 @@ def choose(key: Key, n_chosen: int, chosen_before: Counts) -> None:
     for i in range(n):
         so_far += int(uniform(key, i) * (n - i)) < n_chosen - so_far
         chosen_before[i + 1] = so_far
+
+
+@kernel
+def shuffled(key: Key, n: int) -> Positions:
+    """0 to n − 1 in random order (Fisher and Yates)."""
+    order = np.empty(n, np.uint32)
+    for i in range(n):
+        place = np.uint32(uniform(key, i) * (i + 1))
+        order[i] = order[place]
+        order[place] = i
+    return order

@@ -203,15 +203,16 @@ def shuffled_groups(
     totals = np.empty(max(pooled.tp[-1], pooled.fp[-1]) + 1, np.int32)
     for r in range(len(out)):
         stream = word(key, first + r)
-        _divide(word(stream, 0), pooled.tp, n_cases, one.tp, other.tp, totals)
-        _divide(word(stream, 1), pooled.fp, n_controls, one.fp, other.fp, totals)
+        divide(word(stream, 0), pooled.tp, n_cases, one.tp, other.tp, totals)
+        divide(word(stream, 1), pooled.fp, n_controls, one.fp, other.fp, totals)
         out[r, 0] = group_statistic(one, other, prevalence, whole_curves)
 
 
 @kernel
-def _divide(
+def divide(
     key: Key, pooled: Counts, n_first: int, first: Counts, second: Counts, totals: Counts
 ) -> None:
+    """Share out running totals of subjects at random. `totals` has room for one more than all."""
     choose(key, n_first, totals[: pooled[-1] + 1])
     for k in range(pooled.size):
         first[k] = totals[np.uint32(pooled[k])]

@@ -21,17 +21,26 @@ class Placements(NamedTuple):
 
 
 def placements(ranking: Ranking) -> Placements:
-    case_blocks, control_blocks = ranking.blocks()
+    return placements_along(ranking.curve, *ranking.blocks())
+
+
+def placements_along(curve: Curve, case_blocks: Positions, control_blocks: Positions) -> Placements:
     return Placements(
-        share_of_others(ranking.curve.fp, case_blocks, False),
-        share_of_others(ranking.curve.tp, control_blocks, True),
+        share_of_others(curve.fp, case_blocks, False),
+        share_of_others(curve.tp, control_blocks, True),
     )
 
 
-def delong_covariance(paired: Sequence[Placements]) -> Floats:
-    """The covariance matrix of the AUCs of markers on the same subjects."""
+def delong_covariance(paired: Sequence[Placements], *, plug_in: bool = False) -> Floats:
+    """The covariance matrix of the AUCs of markers on the same subjects.
+
+    `plug_in` divides the placements' squares by their number, rather than by one less.
+    """
     cases, controls = (np.array(side) for side in zip(*paired, strict=True))
-    return covariance(cases) / paired[0].cases.size + covariance(controls) / paired[0].controls.size
+    m, n = paired[0].cases.size, paired[0].controls.size
+    if plug_in:
+        return covariance(cases) * ((m - 1) / m**2) + covariance(controls) * ((n - 1) / n**2)
+    return covariance(cases) / m + covariance(controls) / n
 
 
 @kernel

@@ -1,10 +1,12 @@
-"""The table of a result's `pairs`."""
+"""A result's `pairs`, as a table and in words."""
 
 from collections.abc import Mapping, Sequence
 
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Table
-from stats_engine.results import Pair
+from stats_engine.results import OpenEstimate, Pair
+
+NOT_EQUIVALENCE = "That does not show equivalence, which takes a margin."
 
 
 def pairs_table(
@@ -24,3 +26,13 @@ def pairs_table(
     if len(pairs) > 1:
         columns["Holm's p"] = [words.p_value(pair.p_adjusted) for pair in pairs]
     return Table.of_columns(f"Differences in {measure}", columns | dict(more_columns or {}), note)
+
+
+def leader_first(pair: Pair) -> tuple[str, str, OpenEstimate]:
+    """The name that is ahead, the one behind, and the lead."""
+    difference = pair.difference
+    if difference.estimate is None or difference.estimate >= 0:
+        return pair.first, pair.second, difference
+    ci = difference.ci and tuple(None if end is None else -end for end in reversed(difference.ci))
+    lead = difference.model_copy(update={"estimate": -difference.estimate, "ci": ci})
+    return pair.second, pair.first, lead

@@ -13,8 +13,7 @@ from stats_engine.presentation import aucs, words
 from stats_engine.presentation.curve_charts import roc_chart
 from stats_engine.presentation.forest import differences_chart
 from stats_engine.presentation.model import Presentation, Table
-from stats_engine.presentation.pairs import pairs_table
-from stats_engine.results import Estimate
+from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first, pairs_table
 from stats_engine.spec import Spec
 
 TESTS = {
@@ -27,7 +26,6 @@ TESTS = {
     ("venkatraman", True): "the paired permutation test of Venkatraman and Begg (1996)",
     ("venkatraman", False): "the unpaired permutation test of Venkatraman (2000)",
 }
-NOT_EQUIVALENCE = "That does not show equivalence, which takes a margin."
 
 
 def describe(result: CompareResult, options: CompareOptions, spec: Spec) -> Presentation:
@@ -83,7 +81,7 @@ def _headline(result: CompareResult, options: CompareOptions) -> str:
     leads = [
         f"{ahead} has a higher {measure} than {behind} "
         f"by {words.with_interval(lead, options.level)}"
-        for ahead, behind, lead in map(_leader_first, found)
+        for ahead, behind, lead in map(leader_first, found)
     ]
     rest = " No other difference is established." if len(found) < len(result.pairs) else ""
     if options.alternative != "two_sided":
@@ -115,7 +113,7 @@ def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions)
             "less": f"that {pair.first} is lower",
         }[options.alternative]
         return f"{difference}: the data do not show {question} ({p}). {NOT_EQUIVALENCE}"
-    ahead, behind, lead = _leader_first(pair)
+    ahead, behind, lead = leader_first(pair)
     by = words.with_interval(lead, options.level)
     return f"{ahead} has a higher {measure} than {behind}, by {by}; {p}."
 
@@ -134,14 +132,6 @@ def _margin_headline(pairs: list[ComparedPair], options: CompareOptions) -> str:
         f"Against {pair.second}, {pair.first} is {'' if pair.margin_met else 'not '}shown to be "
         f"{claim}. The difference is {words.with_interval(pair.difference, options.level)}."
     )
-
-
-def _leader_first(pair: ComparedPair) -> tuple[str, str, Estimate]:
-    difference = pair.difference
-    if difference.estimate >= 0:
-        return pair.first, pair.second, difference
-    ci = difference.ci and (-difference.ci[1], -difference.ci[0])
-    return pair.second, pair.first, Estimate(estimate=-difference.estimate, se=difference.se, ci=ci)
 
 
 def _measure_table(result: CompareResult, options: CompareOptions, spec: Spec) -> Table:
