@@ -1,0 +1,1 @@
+"""Markers that are abnormal at both ends, and the equality of whole curves."""

@@ -1,0 +1,1 @@
+"""Are ROC curves the same everywhere?"""

@@ -1,0 +1,52 @@
+"""The statistics of `compare_curves`."""
+
+from stats_engine.core.auc import auc_entry
+from stats_engine.core.driver import Run
+from stats_engine.core.permutation import p_value
+from stats_engine.core.ranking import rank
+from stats_engine.data.samples import ComparedData
+from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.generalized.compare_curves import distance
+from stats_engine.methods.generalized.compare_curves.describe import describe
+from stats_engine.methods.generalized.compare_curves.schema import (
+    CompareCurvesOptions,
+    CompareCurvesResult,
+)
+from stats_engine.options import AucOptions
+from stats_engine.registry import method
+from stats_engine.results import Test
+
+EXAMPLES = [
+    {"reference": REFERENCE, "markers": ["assay", "rival", RESERVE]},
+    {
+        "reference": REFERENCE,
+        "markers": [GRADE],
+        "columns": {"group": "site"},
+        "options": {"test": "sup"},
+    },
+]
+
+
+@method("compare_curves", version=1, describe=describe, examples=EXAMPLES)
+def compare_curves(
+    data: ComparedData, options: CompareCurvesOptions, run: Run
+) -> CompareCurvesResult:
+    """Are the ROC curves of several markers, or groups, the same everywhere?
+
+    Their distance from their mean (Martínez-Camblor, Carleos and Corral 2011, 2013).
+    """
+    rankings = [rank(sample.cases, sample.controls) for sample in data.samples]
+    of_aucs = AucOptions(level=options.level, max_points=options.max_points)
+    entries = [
+        auc_entry(sample, ranking, of_aucs, None, run)
+        for sample, ranking in zip(data.samples, rankings, strict=True)
+    ]
+    grid = distance.common_grid(rankings)
+    observed = distance.observed_distance(rankings, grid, options.test)
+    cohorts = [[ranking] for ranking in rankings] if data.grouped else [rankings]
+    drawn = distance.null_distances(cohorts, grid, options.test, options.replicates, run)
+    return CompareCurvesResult(
+        **data.shared_fields(entries),
+        paired=not data.grouped,
+        global_test=Test(statistic=observed, df=None, p_value=p_value(observed, drawn, "greater")),
+    )

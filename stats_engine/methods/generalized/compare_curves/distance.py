@@ -1,0 +1,136 @@
+"""How far step curves lie from their mean, in the data and in bootstrap samples.
+
+All curves lie side by side in one row of sensitivities, with one step for each of their controls.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from stats_engine.core.averaging import mean_replicate
+from stats_engine.core.bootstrap import resample_curves
+from stats_engine.core.curves import Curve
+from stats_engine.core.draws import N_WORDS, Key, word
+from stats_engine.core.driver import Resampling, Run
+from stats_engine.core.kernels import Floats, Positions, kernel
+from stats_engine.core.ranking import Ranking
+from stats_engine.core.steps import step_heights
+from stats_engine.core.strata import Stratum, strata
+from stats_engine.methods.generalized.compare_curves.schema import Norm
+
+NORMS = get_args(Norm)
+L2, L1, SUP = (NORMS.index(name) for name in ("l2", "l1", "sup"))
+VALUES_IN_CACHE = 2**16
+
+
+class Grid(NamedTuple):
+    """The cells into which the steps of all curves divide the false-positive axis."""
+
+    widths: Floats
+    ends: Positions
+    """For each step in the row, the first cell past it."""
+    starts: Positions
+    """Where each curve starts in the row, and where the last one ends."""
+    n_cases: Floats
+
+
+def common_grid(rankings: Sequence[Ranking]) -> Grid:
+    # Division rounds correctly, so equal fractions give equal floats, and no others do.
+    ends = [np.arange(1, each.n_controls + 1) / each.n_controls for each in rankings]
+    edges = np.unique(np.concatenate([[0.0], *ends]))
+    return Grid(
+        widths=np.diff(edges),
+        ends=edges.searchsorted(np.concatenate(ends)).astype(np.uint32),
+        starts=np.cumsum([0, *(each.n_controls for each in rankings)], dtype=np.uint32),
+        n_cases=np.array([each.n_cases for each in rankings], np.float64),
+    )
+
+
+def observed_distance(rankings: Sequence[Ranking], grid: Grid, norm: Norm) -> float:
+    row = np.concatenate([step_heights(each.curve, True) / each.n_cases for each in rankings])
+    return distances(row[np.newaxis], grid, NORMS.index(norm)).item()
+
+
+def null_distances(
+    cohorts: Sequence[Sequence[Ranking]], grid: Grid, norm: Norm, replicates: int, run: Run
+) -> Floats:
+    """The general bootstrap of Martínez-Camblor and Corral (2012). A cohort shares its subjects.
+
+    Curves are centred on their mean over all replicates, so the same draws are made twice.
+    """
+    sides = [strata(paired, corners_only=True) for paired in cohorts]
+    starts = grid.starts[:: len(cohorts[0])].tolist()
+    n_steps = grid.ends.size
+    at_once = max(VALUES_IN_CACHE // n_steps, 1)
+
+    def draw(key: Key, first: int, rows: Floats) -> None:
+        for cohort, (cases, controls) in enumerate(sides):
+            resampled_steps(Key(word(key, cohort)), first, rows, starts[cohort], cases, controls)
+
+    def measure(key: Key, first: int, out: Floats, centre: Floats) -> None:
+        for done in range(0, len(out), at_once):
+            rows = np.empty((min(at_once, len(out) - done), n_steps))
+            draw(key, first + done, rows)
+            rows -= centre
+            out[done : done + at_once, 0] = distances(rows, grid, NORMS.index(norm))
+
+    drawing = 6.0 * sum(each.n_total for paired in cohorts for each in paired)
+    with run.driver.stage(0.45):
+        centre = mean_replicate(Resampling(draw, (), n_steps, drawing), replicates, run)
+    nanoseconds = drawing + 3 * grid.n_cases.size * grid.widths.size
+    return run.replicate(Resampling(measure, (centre,), 1, nanoseconds), replicates)
+
+
+@kernel
+def resampled_steps(
+    key: Key, first: int, rows: Floats, start: int, cases: Stratum, controls: Stratum
+) -> None:
+    """Write the curves of one cohort's markers into each row, from column `start` on."""
+    shape, n = cases.observed.shape, controls.n_subjects
+    tp, fp, words = (
+        np.empty(shape, np.int32),
+        np.empty(shape, np.int32),
+        np.empty(N_WORDS, np.uint64),
+    )
+    for r in range(len(rows)):
+        resample_curves(word(key, first + r), cases, controls, tp, fp, words)
+        for marker in range(len(tp)):
+            found = step_heights(Curve(tp[marker], fp[marker]), True)
+            sensitivities = rows[r][start + marker * n :]
+            for step in range(n):
+                sensitivities[step] = found[step] / cases.n_subjects
+
+
+@kernel
+def distances(rows: Floats, grid: Grid, norm: int) -> Floats:
+    """For each row, the sum over its curves of the norm of √cases · (curve − mean curve)."""
+    n_curves, totals = grid.n_cases.size, np.zeros(len(rows))
+    for r in range(len(rows)):
+        mean = np.zeros(grid.widths.size)
+        for curve in range(n_curves):
+            heights = _on_grid(rows[r], grid, curve)
+            for cell in range(mean.size):
+                mean[cell] += heights[cell] / n_curves
+        for curve in range(n_curves):
+            heights, size = _on_grid(rows[r], grid, curve), 0.0
+            for cell in range(mean.size):
+                gap = abs(heights[cell] - mean[cell])
+                part = grid.widths[cell] * (gap * gap if norm == L2 else gap)
+                size = max(size, gap) if norm == SUP else size + part
+            totals[r] += size * (
+                grid.n_cases[curve] if norm == L2 else np.sqrt(grid.n_cases[curve])
+            )
+    return totals
+
+
+@kernel
+def _on_grid(row: Floats, grid: Grid, curve: int) -> Floats:
+    start, stop = grid.starts[curve], grid.starts[curve + 1]
+    if stop - start == grid.widths.size:
+        return row[start:stop]
+    heights, step = np.empty(grid.widths.size), np.uint64(start)
+    for cell in range(heights.size):
+        step += np.uint64(cell == grid.ends[step])
+        heights[cell] = row[step]
+    return heights

@@ -1,0 +1,1 @@
+"""Do two-sided markers, or groups, differ in their generalized AUC?"""

@@ -1,0 +1,173 @@
+"""The statistics of `compare_groc`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from stats_engine.core import gauc
+from stats_engine.core.auc import estimate_auc, warn_if_small, warn_of_ranking
+from stats_engine.core.differences import Difference, difference_se
+from stats_engine.core.driver import Run
+from stats_engine.core.gauc import CHANCE, Area, Draws, SubjectBlocks
+from stats_engine.core.kernels import Floats
+from stats_engine.core.placements import covariance, delong_covariance, placements_along
+from stats_engine.core.ranking import Ranking, rank
+from stats_engine.core.refits import Fit, bootstrap_refits
+from stats_engine.core.significance import wald_test, with_holm
+from stats_engine.core.tails import Rules, two_sided_curve
+from stats_engine.data.samples import Sample
+from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.generalized.compare_groc.data import ComparedTwoSidedData
+from stats_engine.methods.generalized.compare_groc.describe import describe
+from stats_engine.methods.generalized.compare_groc.schema import (
+    CompareGrocOptions,
+    CompareGrocResult,
+    GaucEntry,
+    GaucPair,
+)
+from stats_engine.registry import method
+from stats_engine.results import NO_TEST, Estimate, Test
+
+EXAMPLES = [
+    {"reference": REFERENCE, "markers": [{"column": "rival", "direction": "both"}, RESERVE]},
+    {
+        "reference": REFERENCE,
+        "markers": [GRADE | {"direction": "both"}],
+        "columns": {"group": "site"},
+        "options": {"test": "bootstrap", "replicates": 199},
+    },
+]
+
+
+class Fitted(NamedTuple):
+    entry: GaucEntry
+    apparent: Area
+    validated: Area
+
+
+class Areas(NamedTuple):
+    """One kind of area of each marker or group."""
+
+    values: list[float]
+    covariance: Floats
+
+    def difference(self, i: int, j: int) -> Difference:
+        spread = self.covariance
+        se = difference_se(spread.item(i, i), spread.item(j, j), spread.item(i, j))
+        return Difference(self.values[i] - self.values[j], se)
+
+
+@method("compare_groc", version=1, describe=describe, examples=EXAMPLES)
+def compare_groc(
+    data: ComparedTwoSidedData, options: CompareGrocOptions, run: Run
+) -> CompareGrocResult:
+    """Does a two-sided marker beat another marker, or differ between groups?
+
+    Martínez-Camblor, Pérez-Fernández and Díaz-Coto (2021), guarded by cross-validation.
+    """
+    # Markers on the same subjects form one cohort, and each group forms its own.
+    cohorts = [[sample] for sample in data.samples] if data.grouped else [data.samples]
+    fitted: list[Fitted] = []
+    of_apparent, of_validated = [], []
+    for group, samples in enumerate(run.track(cohorts)):
+        rankings = [rank(sample.cases, sample.controls) for sample in samples]
+        members = list(zip(samples, rankings, gauc.subject_blocks(rankings), strict=True))
+        with run.driver.stage(0.1 if options.test == "bootstrap" else 1):
+            fits = [_fit(*member, options, run, group) for member in run.track(members)]
+        fitted += fits
+        of_validated.append(delong_covariance([each.validated.placements for each in fits]))
+        of_apparent.append(
+            _bootstrap_covariance(samples, rankings, options.replicates, run, group)
+            if options.test == "bootstrap"
+            else delong_covariance([each.apparent.placements for each in fits], plug_in=True)
+        )
+    kinds = [Areas([each.apparent.value for each in fitted], block_diag(*of_apparent))]
+    if options.test == "robust":
+        kinds.append(Areas([each.validated.value for each in fitted], block_diag(*of_validated)))
+    pairs = [
+        _pair(first, second, [kind.difference(i, j) for kind in kinds], options.level, run)
+        for (i, first), (j, second) in combinations(enumerate(data.samples), 2)
+    ]
+    return CompareGrocResult(
+        **data.shared_fields([each.entry for each in fitted]),
+        paired=not data.grouped,
+        pairs=with_holm(pairs),
+    )
+
+
+def _fit(
+    sample: Sample,
+    ranking: Ranking,
+    blocks: SubjectBlocks,
+    options: CompareGrocOptions,
+    run: Run,
+    group: int,
+) -> Fitted:
+    warn_if_small(sample, run)
+    varies = ranking.scores.size > 1
+    if sample.marker.direction == "both" and varies:
+        gauc.warn_of_values(sample, ranking, run)
+        apparent, rules = gauc.fit_nested(ranking, blocks)
+        validated = gauc.cross_validate(sample, ranking, blocks, options, run, group)
+        honest = gauc.bracketed(sample, validated, apparent, options.level, run)
+    else:  # nothing is fitted, so nothing need be held out
+        warn_of_ranking(sample, ranking, run)
+        apparent = Area(ranking.auc, placements_along(ranking.curve, *blocks), plug_in=True)
+        points = np.arange(ranking.curve.tp.size)
+        rules, validated = Rules(points, np.zeros_like(points)), replace(apparent, plug_in=False)
+        honest = estimate_auc(ranking, "auto", options.level)[0]
+    entry = GaucEntry(
+        **sample.entry_fields(),
+        direction=sample.marker.direction,
+        gauc=honest,
+        apparent_gauc=(
+            Estimate(estimate=apparent.value, se=apparent.se, ci=None) if varies else CHANCE
+        ),
+        curve=two_sided_curve(rules, ranking, sample.marker, options.max_points),
+    )
+    return Fitted(entry, apparent, validated)
+
+
+def _bootstrap_covariance(
+    samples: Sequence[Sample], rankings: Sequence[Ranking], replicates: int, run: Run, group: int
+) -> Floats:
+    fits = [Fit.NESTED if each.marker.direction == "both" else Fit.ONE_SIDED for each in samples]
+    resampling = bootstrap_refits(rankings, fits)
+    drawn = run.replicate(resampling, replicates, Draws.BOOTSTRAP.stream(group))
+    return covariance(np.ascontiguousarray(drawn.T))
+
+
+def _pair(
+    first: Sample, second: Sample, differences: Sequence[Difference], level: float, run: Run
+) -> GaucPair:
+    """The last of `differences` is reported, with an interval and a test that all must bear out."""
+    reported = differences[-1]
+    ends = [end for each in differences for end in each.estimate(level).ci or ()]
+    all_vary = all(each.se for each in differences)
+    if not all_vary:
+        run.warn(
+            "zero_variance",
+            f"The gAUCs of {first.title} and {second.title} differ by an amount with no sampling "
+            "variance, as when both rank everybody alike, so the difference has no interval.",
+        )
+    ci = (min(ends), max(ends)) if all_vary else None
+    return GaucPair(
+        first=first.name,
+        second=second.name,
+        difference=Estimate(estimate=reported.value, se=reported.se, ci=ci),
+        test=_weakest_test(differences),
+        p_adjusted=None,
+    )
+
+
+def _weakest_test(differences: Sequence[Difference]) -> Test:
+    tests = [each.test("two_sided") for each in differences]
+    statistics = [test.statistic for test in tests if test.statistic is not None]
+    if len(statistics) < len(tests):
+        return NO_TEST
+    agree = min(statistics) > 0 or max(statistics) < 0
+    return wald_test(min(statistics, key=abs) if agree else 0.0, "two_sided")

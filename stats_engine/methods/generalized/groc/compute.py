@@ -1,0 +1,62 @@
+"""The statistics of `groc`."""
+
+from stats_engine.core.auc import estimate_auc, warn_if_small
+from stats_engine.core.driver import Run
+from stats_engine.core.gauc import warn_of_values
+from stats_engine.core.points import curve_points
+from stats_engine.core.ranking import rank
+from stats_engine.data.samples import Sample
+from stats_engine.example import GRADE, REFERENCE
+from stats_engine.methods.generalized.groc.data import TwoSidedData
+from stats_engine.methods.generalized.groc.describe import describe
+from stats_engine.methods.generalized.groc.empirical import empirical_fields
+from stats_engine.methods.generalized.groc.histogram import histogram
+from stats_engine.methods.generalized.groc.normal import normal_fields
+from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, GrocResult
+from stats_engine.registry import method
+
+EXAMPLES = [
+    {"reference": REFERENCE, "markers": ["rival"]},
+    {
+        "reference": REFERENCE,
+        "markers": [GRADE],
+        "columns": {"group": "site"},
+        "options": {"restricted": False, "ci": "bootstrap", "replicates": 199},
+    },
+    {"reference": REFERENCE, "markers": ["rival"], "options": {"model": "normal"}},
+]
+
+
+@method("groc", version=1, describe=describe, examples=EXAMPLES)
+def groc(data: TwoSidedData, options: GrocOptions, run: Run) -> GrocResult:
+    """How well does a marker discriminate when both low and high values suggest the condition?
+
+    The generalized ROC curve is the best sensitivity, at each specificity, of the rules
+    "below one cutoff or above another" (Martínez-Camblor et al. 2017).
+    """
+    entries = [
+        _analyse(sample, options, run, group=place if data.grouped else 0)
+        for place, sample in enumerate(run.track(data.samples))
+    ]
+    return GrocResult(**data.shared_fields(entries))
+
+
+def _analyse(sample: Sample, options: GrocOptions, run: Run, group: int) -> GrocEntry:
+    ranking = rank(sample.cases, sample.controls)
+    warn_if_small(sample, run)
+    warn_of_values(sample, ranking, run)
+    model_fields = normal_fields if options.model == "normal" else empirical_fields
+    fitted = model_fields(sample, ranking, options, run, group)
+    if fitted["test"].p_value > 1 - options.level:
+        run.warn(
+            "no_discrimination",
+            f"A useless marker often gets a fitted gAUC as high as that of {sample.title}, because "
+            "the cutoffs are chosen to suit the sample. Do not rely on its curve or its cutoffs.",
+        )
+    return GrocEntry(
+        **sample.entry_fields(),
+        **fitted,
+        auc=estimate_auc(ranking, "auto", options.level)[0],
+        empirical_curve=curve_points(ranking, sample.marker, options.max_points),
+        histogram=histogram(ranking, fitted["youden"]),
+    )

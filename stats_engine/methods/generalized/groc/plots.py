@@ -1,0 +1,141 @@
+"""The charts of `groc`."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from stats_engine.core.tails import Cutoff
+from stats_engine.labels import label_text
+from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, Histogram
+from stats_engine.presentation import charts, gaucs, words
+from stats_engine.presentation.charts import Layer
+from stats_engine.presentation.curve_charts import X, Y
+from stats_engine.presentation.model import Chart
+from stats_engine.presentation.panels import stacked
+from stats_engine.spec import Marker, Spec
+
+MOST_CUTOFF_CHARTS = 3
+HAIR = 1e-9  # an area is drawn in the order of its heights, so no two may be equal
+DENSITY_HEIGHT, CUTOFFS_HEIGHT = 110, 216
+CLASS_COLOURS = {"Cases": charts.COLOURS[1], "Controls": "#333333"}
+BEST_RULE = {"type": "circle", "color": "black", "size": 60, "opacity": 1}
+
+
+def groc_charts(entries: Sequence[GrocEntry], options: GrocOptions, spec: Spec) -> list[Chart]:
+    normal, level = options.model == "normal", f"{words.percent(options.level)} CI"
+    notes = ["Assumes normal values in each class" if normal else gaucs.AS_FITTED]
+    kind = "Normal-model" if normal else "Cross-validated"
+    if len(entries) == 1:
+        curves = _beside_ordinary(entries[0], kind, f"Area ({level})", notes, options)
+    else:
+        legend = f"{kind} gAUC ({level})"
+        curves = gaucs.gauc_chart(entries, legend, notes=notes, as_steps=not options.restricted)
+    by_name = {} if spec.columns.get("group") else {each.name: each for each in spec.markers}
+    return [curves] + [
+        _cutoffs_chart(entry, entry.histogram, by_name.get(entry.name, spec.markers[0]), normal)
+        for entry in gaucs.highest(entries, MOST_CUTOFF_CHARTS)
+        if entry.histogram
+    ]
+
+
+def _beside_ordinary(
+    entry: GrocEntry, kind: str, legend: str, notes: list[str], options: GrocOptions
+) -> Chart:
+    two_sided = f"Both ends: {kind.lower()} gAUC {words.with_interval(entry.gauc)}"
+    ordinary = f"High values alone: AUC {words.with_interval(entry.auc)}"
+    lines = {
+        two_sided: gaucs.path(entry.curve, as_steps=not options.restricted),
+        ordinary: gaucs.path(entry.empirical_curve),
+    }
+    best = [{"x": 1 - entry.youden.specificity, "y": entry.youden.sensitivity}]
+    layers = [*gaucs.curve_layers(lines, legend), charts.layer(best, BEST_RULE, x=X, y=Y)]
+    counts = f"{entry.n_cases:,} cases, {entry.n_controls:,} controls"
+    notes = [*notes, f"Dot: the best rule by Youden's index; {counts}"]
+    return charts.chart(f"Generalized ROC curve of {entry.name}", layers, notes=notes)
+
+
+class _MarkerAxis:
+    """The histogram's range, along which grades stand at their positions."""
+
+    def __init__(self, marker: Marker, histogram: Histogram) -> None:
+        self.low, self.high = histogram.edges[0], histogram.edges[-1]
+        self._name = marker.name
+        self._grades = [label_text(level) for level in marker.levels or []]
+
+    def place(self, cutoff: Cutoff, *, upper: bool) -> float:
+        if cutoff is None:
+            return self.high if upper else self.low
+        if isinstance(cutoff, str):  # the last grade that is positive
+            cutoff = self._grades.index(cutoff) + (-0.5 if upper else 0.5)
+        return min(max(cutoff, self.low), self.high)
+
+    def encoding(self, *, labelled: bool) -> dict[str, Any]:
+        numbered = labelled and not self._grades
+        axis = {"tickCount": 6, "grid": False, "labels": numbered, "ticks": not self._grades}
+        axis["titlePadding"] = 22 if self._grades else 4
+        scale = {"domain": [self.low, self.high], "nice": False, "zero": False}
+        title = self._name if labelled else None
+        return charts.quantity("x", scale=scale, axis=axis) | {"title": title}
+
+    def grade_labels(self) -> list[Layer]:
+        """As marks, because an axis could show them only through an expression."""
+        rows = [
+            {"x": place, "grade": grade}
+            for place, grade in enumerate(self._grades)
+            if self.low <= place <= self.high
+        ]
+        mark = {"type": "text", "baseline": "top", "dy": 6, "limit": charts.SIDE / (len(rows) or 1)}
+        x, y = self.encoding(labelled=True), {"value": "height"}
+        return [charts.layer(rows, mark, x=x, y=y, text={"field": "grade"})] if rows else []
+
+
+def _cutoffs_chart(entry: GrocEntry, histogram: Histogram, marker: Marker, smooth: bool) -> Chart:
+    axis, best = _MarkerAxis(marker, histogram), entry.youden
+    x, y = axis.encoding(labelled=True), charts.share_axis("y", "1 − specificity")
+    layers = []
+    dots = []
+    for upper, cutoff in ((False, best.lower_cutoff), (True, best.upper_cutoff)):
+        rows = _tail(entry, axis, upper=upper, smooth=smooth)
+        shade = {"type": "area", "orient": "horizontal", "color": charts.COLOURS[0], "opacity": 0.2}
+        line = {"type": "line", "color": charts.COLOURS[0], "strokeWidth": 2}
+        inside = [row | {"x": None} if row["x"] == row["x2"] else row for row in rows]
+        layers += [
+            charts.layer(rows, shade, x=x, x2={"field": "x2"}, y=y),
+            charts.layer(inside, line, x=x, y=y, order=charts.quantity("point")),
+        ]
+        if cutoff is not None:
+            dots.append({"x": axis.place(cutoff, upper=upper), "y": 1 - best.specificity})
+    layers += [charts.layer(dots, BEST_RULE, x=x, y=y), *axis.grade_labels()]
+    above = axis.encoding(labelled=False)
+    cuts = charts.layer(dots, {"type": "rule", "color": charts.GREY, "strokeDash": [2, 2]}, x=above)
+    panels = [([*_densities(histogram, above), cuts], DENSITY_HEIGHT), (layers, CUTOFFS_HEIGHT)]
+    notes = ["Shaded below: the values called positive at each specificity", "Dots: the best rule"]
+    return stacked(f"Cutoffs for {entry.name}", panels, notes=notes)
+
+
+def _tail(
+    entry: GrocEntry, axis: _MarkerAxis, *, upper: bool, smooth: bool
+) -> list[dict[str, Any]]:
+    """One cutoff's path. A fitted rule holds until the next one's specificity."""
+    curve, edge = entry.curve, axis.place(None, upper=upper)
+    cutoffs = curve.upper_cutoffs if upper else curve.lower_cutoffs
+    points = []
+    for cutoff, (own, following) in zip(cutoffs, pairwise(curve.specificity), strict=False):
+        if following < own:
+            spanned = [own] if smooth and following else [own, following + HAIR]
+            points += [(axis.place(cutoff, upper=upper), 1 - each) for each in spanned]
+    return [{"point": k, "x": x, "x2": edge, "y": y} for k, (x, y) in enumerate(points)]
+
+
+def _densities(histogram: Histogram, x: dict[str, Any]) -> list[Layer]:
+    rows = [
+        {"series": name, "x": edge, "y": share / (right - left)}
+        for name, shares in zip(CLASS_COLOURS, (histogram.cases, histogram.controls), strict=True)
+        for share, (left, right) in zip(shares, pairwise(histogram.edges), strict=True)
+        if right > left
+        for edge in (left, right)
+    ]
+    y = charts.quantity("y", "Density", stack=None, axis={"tickCount": 3, "grid": False})
+    style = charts.by_series(list(CLASS_COLOURS))
+    style["color"]["scale"]["range"] = list(CLASS_COLOURS.values())
+    return [charts.layer(rows, {"type": "line", "strokeWidth": 1.5}, x=x, y=y, **style)]
