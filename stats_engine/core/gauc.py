@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from stats_engine.core import intervals
-from stats_engine.core.auc import warn_of_ranking
+from stats_engine.core.auc import few_carry_the_variance, warn_of_ranking
 from stats_engine.core.averaging import mean_replicate
 from stats_engine.core.curves import area
 from stats_engine.core.driver import Run
@@ -108,7 +108,9 @@ def cross_validate(
     return Area(float(placed.cases.mean()), placed, plug_in=False)
 
 
-def bracketed(sample: Sample, validated: Area, apparent: Area, level: float, run: Run) -> Estimate:
+def bracketed(
+    sample: Sample, ranking: Ranking, validated: Area, apparent: Area, level: float, run: Run
+) -> Estimate:
     """The cross-validated area errs low and the apparent one high, so each gives one limit."""
     value, se = validated.value, validated.se
     if not se:
@@ -124,10 +126,18 @@ def bracketed(sample: Sample, validated: Area, apparent: Area, level: float, run
             f"Two cutoffs of {sample.title} separate cases from controls completely in this "
             "sample, so the interval of its gAUC ends at 1.",
         )
-    high = 1.0 if apparent.value == 1 else intervals.logit(apparent.value, apparent.se, level)[1]
-    return Estimate(
-        estimate=value, se=se, ci=(intervals.logit(value, se, level)[0], max(high, value))
-    )
+    low = _interval(validated, ranking, level)[0]
+    high = 1.0 if apparent.value == 1 else _interval(apparent, ranking, level)[1]
+    return Estimate(estimate=value, se=se, ci=(low, max(high, value)))
+
+
+def _interval(fitted: Area, ranking: Ranking, level: float) -> intervals.Interval:
+    """As an AUC's default: the logit interval alone is far too short near 1 in a small class."""
+    low, high = intervals.logit(fitted.value, fitted.se, level)
+    if not few_carry_the_variance(fitted.value, ranking):
+        return low, high
+    score = intervals.newcombe(fitted.value, ranking.n_cases, ranking.n_controls, level)
+    return min(low, score[0]), max(high, score[1])
 
 
 def warn_of_values(sample: Sample, ranking: Ranking, run: Run) -> None:

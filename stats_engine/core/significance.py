@@ -11,6 +11,7 @@ from stats_engine.options import Alternative
 from stats_engine.results import NO_TEST, Pair, Test
 
 ZERO_SE = 1e-12
+FEWEST_FOR_Z_TEST = 20  # in a class; with fewer, a test on an estimated variance rejects too often
 
 AnyPair = TypeVar("AnyPair", bound=Pair)
 

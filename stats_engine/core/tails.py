@@ -1,5 +1,6 @@
 """Rules that call both tails of a marker positive: the best one, and how they are reported."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -73,7 +74,9 @@ def two_sided_curve(
 
 
 def _tail_cutoffs(ranking: Ranking, marker: Marker, n_blocks: Blocks) -> list[Cutoff]:
-    found = iter(cutoffs(ranking, marker, n_blocks[n_blocks > 0].astype(np.uint32)))
+    found: Iterator[Cutoff] = iter(
+        cutoffs(ranking, marker, n_blocks[n_blocks > 0].astype(np.uint32))
+    )
     return [next(found) if n else None for n in n_blocks.tolist()]
 
 

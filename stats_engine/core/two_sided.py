@@ -12,7 +12,7 @@ from stats_engine.core.tails import negative_run
 from stats_engine.data.samples import Sample
 
 LEAST_GAIN = 0.05
-LEAST_DEVIANCE = 7.0  # above the usual 3.84, because the data chose the cutoffs
+LEAST_DEVIANCE = 5.0  # above the usual 3.84, because the data chose the cutoffs
 
 
 def warn_if_two_sided(sample: Sample, ranking: Ranking, run: Run) -> None:

@@ -14,6 +14,7 @@ from stats_engine.core.kernels import Floats, Positions, kernel
 from stats_engine.core.steps import mirrored, step_heights
 
 BEND = 1e-9  # in cases; anything less is rounding along a straight stretch
+VECTOR_GAIN = 10  # adding up a whole sequence beats picking out its rises, unless they are rarer
 
 
 @kernel
@@ -39,18 +40,25 @@ def strict_heights(curve: Curve) -> tuple[Floats, Positions]:
 @kernel
 def unnested_heights(curve: Curve, share_ties: bool) -> Floats:
     """The most cases found with 0, 1, ... false positives."""
-    if not (share_ties and tied_pairs(curve)):
+    shared = share_ties and tied_pairs(curve) > 0
+    if not shared and curve.fp[-1] > VECTOR_GAIN * curve.tp[-1]:
         return strict_heights(curve)[0]
-    # Shared ties make both sequences rise at every control, but in straight stretches. A best sum
-    # then has one of its terms at a bend, so only bends need meet all of the other sequence.
-    below, above = step_heights(mirrored(curve), True), step_heights(curve, True)
+    below, above = step_heights(mirrored(curve), shared), step_heights(curve, shared)
     found = np.zeros(above.size)
-    for one, other in ((below, above), (above, below)):
-        for bend in _bends(one, True):
-            height, rest = one[bend], found[bend:]
-            for k in range(rest.size):
-                rest[k] = max(rest[k], height + other[k])
+    _raise_to_sums(found, below, _bends(below, shared), above)
+    if shared:
+        # Both sequences then rise at every tied control, but along straight stretches, so a best
+        # sum has one of its terms at a bend.
+        _raise_to_sums(found, above, _bends(above, shared), below)
     return found
+
+
+@kernel
+def _raise_to_sums(found: Floats, one: Floats, places: Positions, other: Floats) -> None:
+    for place in places:
+        height, rest = one[place], found[place:]
+        for k in range(rest.size):
+            rest[k] = max(rest[k], height + other[k])
 
 
 @kernel

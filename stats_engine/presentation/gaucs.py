@@ -47,7 +47,8 @@ def validation_sentences(entries: Sequence[Entry], options: GaucOptions, spec: S
         f"The gAUC was estimated by {rounds} of stratified {options.folds}-fold cross-validation "
         f"of the best nested rules{reduced}, with ties counting half (seed {spec.seed}). Its "
         f"{words.percent(options.level)} interval runs from the lower logit limit of that estimate "
-        "to the upper logit limit of the apparent area of those rules, a construction that is "
+        "to the upper logit limit of the apparent area of those rules, each widened to the score "
+        "limit of Newcombe (2006) if few subjects carried the variance. This construction is "
         "supported by simulation."
     )
 

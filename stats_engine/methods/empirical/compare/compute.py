@@ -22,7 +22,7 @@ from stats_engine.core.kernels import Floats
 from stats_engine.core.measures import AUC, Measure
 from stats_engine.core.placements import covariance, delong_covariance, placements
 from stats_engine.core.ranking import SECONDS_PER_ROW, Ranking, rank
-from stats_engine.core.significance import all_equal_test, welch_df, with_holm
+from stats_engine.core.significance import FEWEST_FOR_Z_TEST, all_equal_test, welch_df, with_holm
 from stats_engine.data.samples import ComparedData, Sample
 from stats_engine.errors import quoted
 from stats_engine.example import GRADE, REFERENCE, RESERVE
@@ -36,8 +36,6 @@ from stats_engine.methods.empirical.compare.schema import (
 )
 from stats_engine.registry import method
 from stats_engine.results import Test
-
-FEWEST_FOR_Z_TEST = 20
 
 PAIRED = {"reference": REFERENCE, "markers": ["assay", "rival", RESERVE]}
 UNPAIRED = {"reference": REFERENCE, "markers": [GRADE], "columns": {"group": "site"}}

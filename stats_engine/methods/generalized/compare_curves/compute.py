@@ -1,9 +1,10 @@
 """The statistics of `compare_curves`."""
 
-from stats_engine.core.auc import auc_entry
+from stats_engine.core.auc import auc_entry, few_carry_the_variance
 from stats_engine.core.driver import Run
 from stats_engine.core.permutation import p_value
-from stats_engine.core.ranking import rank
+from stats_engine.core.ranking import Ranking, rank
+from stats_engine.core.significance import FEWEST_FOR_Z_TEST
 from stats_engine.data.samples import ComparedData
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.generalized.compare_curves import distance
@@ -41,6 +42,12 @@ def compare_curves(
         auc_entry(sample, ranking, of_aucs, None, run)
         for sample, ranking in zip(data.samples, rankings, strict=True)
     ]
+    if any(map(_too_few_to_resample, rankings)):
+        run.warn(
+            "small_sample",
+            "A class is small, or few of its subjects overlap with the other class. The test can "
+            "then find a difference too often, above all between ratings.",
+        )
     grid = distance.common_grid(rankings)
     observed = distance.observed_distance(rankings, grid, options.test)
     cohorts = [[ranking] for ranking in rankings] if data.grouped else [rankings]
@@ -50,3 +57,8 @@ def compare_curves(
         paired=not data.grouped,
         global_test=Test(statistic=observed, df=None, p_value=p_value(observed, drawn, "greater")),
     )
+
+
+def _too_few_to_resample(ranking: Ranking) -> bool:
+    fewest = min(ranking.n_cases, ranking.n_controls)
+    return fewest < FEWEST_FOR_Z_TEST or few_carry_the_variance(ranking.auc, ranking)

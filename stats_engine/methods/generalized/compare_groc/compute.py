@@ -17,7 +17,7 @@ from stats_engine.core.kernels import Floats
 from stats_engine.core.placements import covariance, delong_covariance, placements_along
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.core.refits import Fit, bootstrap_refits
-from stats_engine.core.significance import wald_test, with_holm
+from stats_engine.core.significance import FEWEST_FOR_Z_TEST, wald_test, with_holm
 from stats_engine.core.tails import Rules, two_sided_curve
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
@@ -92,6 +92,7 @@ def compare_groc(
         _pair(first, second, [kind.difference(i, j) for kind in kinds], options.level, run)
         for (i, first), (j, second) in combinations(enumerate(data.samples), 2)
     ]
+    _warn_if_few(data.samples, run)
     return CompareGrocResult(
         **data.shared_fields([each.entry for each in fitted]),
         paired=not data.grouped,
@@ -113,7 +114,7 @@ def _fit(
         gauc.warn_of_values(sample, ranking, run)
         apparent, rules = gauc.fit_nested(ranking, blocks)
         validated = gauc.cross_validate(sample, ranking, blocks, options, run, group)
-        honest = gauc.bracketed(sample, validated, apparent, options.level, run)
+        honest = gauc.bracketed(sample, ranking, validated, apparent, options.level, run)
     else:  # nothing is fitted, so nothing need be held out
         warn_of_ranking(sample, ranking, run)
         apparent = Area(ranking.auc, placements_along(ranking.curve, *blocks), plug_in=True)
@@ -171,3 +172,12 @@ def _weakest_test(differences: Sequence[Difference]) -> Test:
         return NO_TEST
     agree = min(statistics) > 0 or max(statistics) < 0
     return wald_test(min(statistics, key=abs) if agree else 0.0, "two_sided")
+
+
+def _warn_if_few(samples: Sequence[Sample], run: Run) -> None:
+    fewest = min(min(sample.cases.size, sample.controls.size) for sample in samples)
+    if fewest < FEWEST_FOR_Z_TEST:
+        run.warn(
+            "small_sample",
+            f"With only {fewest} in a class, the test can find a difference somewhat too often.",
+        )

@@ -1,5 +1,7 @@
 """The statistics of `groc`."""
 
+from typing import Any
+
 from stats_engine.core.auc import estimate_auc, warn_if_small
 from stats_engine.core.driver import Run
 from stats_engine.core.gauc import warn_of_values
@@ -15,7 +17,7 @@ from stats_engine.methods.generalized.groc.normal import normal_fields
 from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, GrocResult
 from stats_engine.registry import method
 
-EXAMPLES = [
+EXAMPLES: list[dict[str, Any]] = [
     {"reference": REFERENCE, "markers": ["rival"]},
     {
         "reference": REFERENCE,
