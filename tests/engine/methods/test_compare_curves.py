@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+
+import stats_engine
+from stats_engine import InputError
+from stats_engine.example import REFERENCE, RESERVE
+from tests.engine import generalized_twins as plain
+from tests.engine.analysing import analyse, table
+
+RANDOM = np.random.default_rng(4)
+CASES, CONTROLS = RANDOM.normal(1, 1, (3, 14)).round(1), RANDOM.normal(0, 1, (3, 18)).round(1)
+FRAME = table(**{name: (CASES[i], CONTROLS[i]) for i, name in enumerate("abc")}).assign(
+    site=np.repeat(["x", "y", "x", "y"], [6, 8, 11, 7])
+)
+LAYOUTS = {
+    "paired": ({"markers": ["a", "b", "c"]}, [(CASES, CONTROLS)]),
+    "groups": (
+        {"markers": ["a"], "group": "site"},
+        [(CASES[:1, :6], CONTROLS[:1, :11]), (CASES[:1, 6:], CONTROLS[:1, 11:])],
+    ),
+}
+
+
+def curves_of(cohorts):
+    return [
+        np.divide(plain.cases_above(cases, controls, True), cases.size)
+        for cohort in cohorts
+        for cases, controls in zip(*cohort, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("norm", ["l2", "l1", "sup"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_test_equals_a_plain_general_bootstrap(layout, norm):
+    (given, cohorts), random = LAYOUTS[layout], np.random.default_rng(1)
+    n_cases = [row.size for cases, _ in cohorts for row in cases]
+    drawn = [
+        curves_of(
+            [[random.choice(side, side.shape[1], axis=1) for side in each] for each in cohorts]
+        )
+        for _ in range(1000)
+    ]
+    centred = [np.array(each) - np.mean(each, axis=0) for each in zip(*drawn, strict=True)]
+    null = np.array(
+        [plain.curve_distance(each, n_cases, norm) for each in zip(*centred, strict=True)]
+    )
+    observed = plain.curve_distance(curves_of(cohorts), n_cases, norm)
+    test = analyse("compare_curves", frame=FRAME, **given, test=norm, replicates=20_000)[
+        "global_test"
+    ]
+    assert test["statistic"] == approx(observed)
+    assert test["p_value"] == approx(np.mean(null >= observed), abs=0.05)
+
+
+def test_it_finds_crossing_curves_whose_areas_agree():
+    z = stats.norm.ppf((np.arange(300) + 0.5) / 300)
+    frame = table(a=(1 + z, z), b=(1.904 + 2.5 * np.roll(z, 50), np.roll(z, 50)))
+    assert analyse("compare", ["a", "b"], frame)["pairs"][0]["test"]["p_value"] > 0.9
+    spec = {"method": "compare_curves", "reference": REFERENCE, "markers": ["a", "b"], "seed": 1}
+    answer = stats_engine.run(frame, spec).to_dict()
+    assert answer["result"]["global_test"]["p_value"] < 0.01
+    assert "The ROC curves of a and b differ" in stats_engine.present(answer).headline
+
+
+def test_markers_that_rank_alike_have_the_same_curve():
+    result = analyse("compare_curves", ["a", "b"], FRAME.assign(b=np.exp(FRAME["a"])))
+    assert result["global_test"] == {"statistic": 0, "df": None, "p_value": 1}
+
+
+def test_few_subjects_or_little_overlap_get_a_warning():
+    assert analyse("compare_curves", ["assay", "rival"])["warnings"] == set()
+    assert "small_sample" in analyse("compare_curves", ["a", "b"], FRAME)["warnings"]
+    apart = table(a=(range(45, 95), range(50)), b=(range(10, 60), range(50)))
+    assert "small_sample" in analyse("compare_curves", ["a", "b"], apart)["warnings"]
+
+
+def test_entries_are_those_of_compare():
+    ours, theirs = (analyse(name, ["assay", RESERVE]) for name in ("compare_curves", "compare"))
+    for entry, other in zip(ours["markers"], theirs["markers"], strict=True):
+        assert entry == {field: other[field] for field in entry}
+
+
+@pytest.mark.parametrize(("markers", "named"), [(["a"], "two"), (["a", plain.both("b")], "both")])
+def test_other_layouts_are_refused(markers, named):
+    with pytest.raises(InputError, match=named):
+        analyse("compare_curves", markers, FRAME)
