@@ -1,5 +1,6 @@
 """The charts of `groc`."""
 
+import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -132,7 +133,7 @@ def _densities(histogram: Histogram, x: dict[str, Any]) -> list[Layer]:
         {"series": name, "x": edge, "y": share / (right - left)}
         for name, shares in zip(CLASS_COLOURS, (histogram.cases, histogram.controls), strict=True)
         for share, (left, right) in zip(shares, pairwise(histogram.edges), strict=True)
-        if right > left
+        if right - left >= sys.float_info.min  # else the density would overflow
         for edge in (left, right)
     ]
     y = charts.quantity("y", "Density", stack=None, axis={"tickCount": 3, "grid": False})
