@@ -51,7 +51,7 @@ def estimate_auc(
     if used == "logit":
         interval = intervals.logit(auc, se, level)
     elif used in ("delong", "hanley_mcneil"):
-        se = se if used == "delong" else _hanley_mcneil_se(auc, m, n)
+        se = se if used == "delong" else math.sqrt(hanley_mcneil_variance(auc, m, n))
         interval = intervals.clipped(intervals.wald(auc, se, level))
     elif replicates is None:
         raise ValueError(f"The {ci} interval needs replicates.")
@@ -92,9 +92,10 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
     return wald_test((auc - 0.5) / math.sqrt(from_cases + from_controls), alternative, df)
 
 
-def _hanley_mcneil_se(auc: float, m: int, n: int) -> float:
+def hanley_mcneil_variance(auc: float, m: float, n: float) -> float:
+    """Of the AUC of m cases and n controls (Hanley and McNeil 1982)."""
     two_cases, two_controls = auc / (2 - auc) - auc**2, 2 * auc**2 / (1 + auc) - auc**2
-    return math.sqrt((auc * (1 - auc) + (m - 1) * two_cases + (n - 1) * two_controls) / (m * n))
+    return (auc * (1 - auc) + (m - 1) * two_cases + (n - 1) * two_controls) / (m * n)
 
 
 def warn_if_small(sample: Sample, run: Run) -> None:
@@ -103,6 +104,15 @@ def warn_if_small(sample: Sample, run: Run) -> None:
             "small_sample",
             f"{sample.title} has {sample.cases.size:,} cases and {sample.controls.size:,} "
             f"controls. With fewer than {SMALL_CLASS} of either, intervals and tests are rough.",
+        )
+
+
+def warn_if_below_chance(sample: Sample, ranking: Ranking, run: Run) -> None:
+    if ranking.auc < 0.5:
+        run.warn(
+            "below_chance",
+            f"The AUC of {sample.title} is below 0.5, and is reported as it is. Check the "
+            f'marker\'s "direction" ({sample.marker.direction}) and the reference\'s "positive".',
         )
 
 
@@ -118,12 +128,7 @@ def warn_of_ranking(sample: Sample, ranking: Ranking, run: Run) -> None:
             f"{sample.title} has only two values, so its AUC is the mean of one sensitivity and "
             "one specificity. If these are predicted classes, analyse the scores behind them.",
         )
-    if ranking.auc < 0.5:
-        run.warn(
-            "below_chance",
-            f"The AUC of {sample.title} is below 0.5, and is reported as it is. Check the "
-            f'marker\'s "direction" ({sample.marker.direction}) and the reference\'s "positive".',
-        )
+    warn_if_below_chance(sample, ranking, run)
     if ranking.auc in (0, 1):
         run.warn(
             "perfect_separation",

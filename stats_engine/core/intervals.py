@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from stats_engine.core.kernels import Floats
+from stats_engine.core.roots import root
 
 Interval = tuple[float, float]
 
@@ -33,7 +34,7 @@ def logit(share: float, se: float, level: float) -> Interval:
     return float(special.expit(low)), float(special.expit(high))
 
 
-def wilson(share: float, n: int, level: float) -> Interval:
+def wilson(share: float, n: float, level: float) -> Interval:
     """Wilson's (1927) score interval for a proportion."""
     z = critical_value(level)
     centre = share + z * z / (2 * n)
@@ -42,10 +43,16 @@ def wilson(share: float, n: int, level: float) -> Interval:
     return clipped((min((centre - reach) / scale, share), max((centre + reach) / scale, share)))
 
 
+def clopper_pearson(count: int, n: int, level: float) -> Interval:
+    """Clopper and Pearson's (1934) interval for a proportion, from the binomial's tails."""
+    tail = (1 - level) / 2
+    low = special.betaincinv(count, n - count + 1, tail) if count else 0
+    high = special.betaincinv(count + 1, n - count, 1 - tail) if count < n else 1
+    return float(low), float(high)
+
+
 def newcombe(auc: float, n_cases: int, n_controls: int, level: float) -> Interval:
     """Newcombe's (2006, method 5) score interval for an AUC strictly between 0 and 1."""
-    from scipy.optimize import brentq  # slow to import, and only small samples need it
-
     z, others = critical_value(level), (n_cases + n_controls) / 2 - 1
 
     def beyond(theta: float) -> float:
@@ -53,7 +60,7 @@ def newcombe(auc: float, n_cases: int, n_controls: int, level: float) -> Interva
         variance = theta * (1 - theta) * inflation / (n_cases * n_controls)
         return abs(auc - theta) - z * math.sqrt(variance)
 
-    return brentq(beyond, 0, auc, xtol=1e-14), brentq(beyond, auc, 1, xtol=1e-14)
+    return root(beyond, 0, auc), root(beyond, auc, 1)
 
 
 def percentile(replicates: Floats, level: float) -> Interval:

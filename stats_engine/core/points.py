@@ -1,6 +1,7 @@
 """A curve as it is reported: thinned, in shares, with cutoffs in the marker's own units."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from stats_engine.core.curves import Curve, thin
 from stats_engine.core.kernels import Floats, Positions, kernel
@@ -37,10 +38,34 @@ def precision_recall_points(
     )
 
 
-def rule(marker: Marker, cutoff: str) -> str:
+def score_sign(marker: Marker) -> float:
+    """The factor that turns the marker's values into scores, and back."""
+    return -1.0 if marker.direction == "lower" else 1.0
+
+
+def value_text(marker: Marker, score: float) -> str:
+    """The level or the value that has this score."""
+    value = score_sign(marker) * score
+    return label_text(marker.levels[int(value)] if marker.levels else value)
+
+
+def points_at(ranking: Ranking, scores: ArrayLike, inclusive: bool = False) -> NDArray[np.intp]:
+    """The point of the curve that calls positive those above each score, or also those at it."""
+    rising = ranking.scores[::-1]
+    return rising.size - rising.searchsorted(np.asarray(scores), "left" if inclusive else "right")
+
+
+def rule(marker: Marker, cutoff: str, inclusive: bool = False) -> str:
     """In words, who is called positive."""
     sign = "<" if marker.direction == "lower" else ">"
-    return f"{marker.name} {sign}{'=' if marker.levels else ''} {cutoff}"
+    return f"{marker.name} {sign}{'=' if inclusive or marker.levels else ''} {cutoff}"
+
+
+def ranked_cutoff_text(cutoff: float, ranking: Ranking, marker: Marker) -> str:
+    """`cutoff_text`, which need only look at the values next to the cutoff."""
+    sign = score_sign(marker)
+    point = int(points_at(ranking, sign * cutoff))
+    return cutoff_text(cutoff, sign * ranking.scores[max(point - 1, 0) : point + 2])
 
 
 def cutoff_text(cutoff: float, values: Floats) -> str:
@@ -54,11 +79,9 @@ def cutoff_text(cutoff: float, values: Floats) -> str:
 
 def cutoffs(ranking: Ranking, marker: Marker, inner_points: Positions) -> list[float] | list[str]:
     """Midpoints between neighbouring values, or for grades the last one called positive."""
-    sign = -1.0 if marker.direction == "lower" else 1.0
     if marker.levels:
-        places = sign * ranking.scores[inner_points - 1]
-        return [label_text(marker.levels[int(place)]) for place in places]
-    values: list[float] = midpoints(ranking.scores, inner_points, sign).tolist()
+        return [value_text(marker, score) for score in ranking.scores[inner_points - 1]]
+    values: list[float] = midpoints(ranking.scores, inner_points, score_sign(marker)).tolist()
     return values
 
 
@@ -76,8 +99,13 @@ def operating_points(curve: Curve, points: Positions) -> tuple[Floats, Floats]:
 def midpoints(scores: Floats, inner_points: Positions, sign: float) -> Floats:
     values = np.empty(inner_points.size)
     for i in range(inner_points.size):
-        positive, negative = scores[inner_points[i] - 1], scores[inner_points[i]]
-        middle = positive / 2 + negative / 2  # their sum could overflow
-        # Between neighbouring floats there is none; adding 0 turns -0 into 0.
-        values[i] = sign * (middle if negative < middle < positive else negative) + 0.0
+        middle = midpoint(scores[inner_points[i] - 1], scores[inner_points[i]])
+        values[i] = sign * middle + 0.0  # adding 0 turns -0 into 0
     return values
+
+
+@kernel
+def midpoint(positive: float, negative: float) -> float:
+    """Neighbouring floats have none, and the one called negative then stands in."""
+    middle = positive / 2 + negative / 2  # their sum could overflow
+    return middle if negative < middle < positive else negative

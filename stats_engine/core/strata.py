@@ -36,6 +36,13 @@ def strata(paired: Sequence[Ranking], *, corners_only: bool) -> tuple[Stratum, S
     return _stratum(np.array(cases), point_of_block), _stratum(np.array(controls), point_of_block)
 
 
+def single_subjects(n_subjects: int) -> Stratum:
+    """Subject i alone at point i + 1, so that a replicate shows who was drawn and who was not."""
+    places = np.arange(n_subjects + 1, dtype=np.int32).reshape(1, -1)
+    points = places[:, 1:].astype(np.uint32)
+    return Stratum(n_subjects, np.ones(n_subjects, np.int32), points, places)
+
+
 def _stratum(blocks: Positions, point_of_block: list[Positions]) -> Stratum:
     n_subjects, n_points = blocks.shape[1], 1 + int(max(each[-1] for each in point_of_block))
     blocks = blocks.take(subject_order(blocks), axis=1)

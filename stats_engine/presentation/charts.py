@@ -1,11 +1,12 @@
 """The house style of charts, as Vega-Lite data. Users' text goes into data, never expressions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from stats_engine.presentation.model import Chart
 
 Layer = dict[str, Any]
+Item = TypeVar("Item")
 
 SIDE = 340
 GREY = "#777777"
@@ -13,6 +14,8 @@ GREY = "#777777"
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9", "#777777"]
 DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [12, 4], [4, 4], [1, 4], [8, 2, 2, 2, 2, 2]]
 MOST_SERIES = len(COLOURS)
+MOST_CATEGORY_LABELS = 12
+DASHED = {"color": "#333333", "strokeDash": [5, 3]}
 CONFIG = {
     "font": "Arial, Helvetica, Liberation Sans, sans-serif",
     "background": "white",
@@ -58,6 +61,18 @@ def chart(
     return Chart(title=title, vega_lite=definition)
 
 
+def overlaid(base: Chart, title: str, layers: Sequence[Layer], notes: Sequence[str]) -> Chart:
+    """A chart under a new title and notes, with more layers on top."""
+    definition = base.vega_lite
+    return chart(title, [*definition["layer"], *layers], notes=notes, height=definition["height"])
+
+
+def first_few(items: Sequence[Item], most: int, what: str) -> tuple[Sequence[Item], list[str]]:
+    """Those that there is room to draw, and a note if that is not all."""
+    notes = [f"Only the first {most} of {len(items):,} {what} are drawn"]
+    return items[:most], notes if len(items) > most else []
+
+
 def layer(rows: Sequence[dict[str, Any]], mark: dict[str, Any], **encoding: Any) -> Layer:
     return {"data": {"values": list(rows)}, "mark": mark, "encoding": encoding}
 
@@ -69,6 +84,23 @@ def quantity(field: str, title: str | None = None, **more: Any) -> dict[str, Any
 def share_axis(field: str, title: str) -> dict[str, Any]:
     axis = {"values": [0, 0.2, 0.4, 0.6, 0.8, 1], "format": ".1f"}
     return quantity(field, title, scale={"domain": [0, 1]}, axis=axis)
+
+
+def category_axis(labels: Sequence[str], title: str) -> tuple[dict[str, Any], Layer]:
+    """An x axis with the i-th label at i, so that marks can also lie between two of them."""
+    axis = {"labels": False, "ticks": False, "grid": False, "titlePadding": 24}
+    scale = {"domain": [-0.5, len(labels) - 0.5], "nice": False}
+    x = quantity("x", title, scale=scale, axis=axis)
+    rows = [{"x": place, "label": label} for place, label in enumerate(labels)]
+    rows = rows[:: 1 + (len(rows) - 1) // MOST_CATEGORY_LABELS]
+    text = {"type": "text", "baseline": "top", "dy": 6, "limit": SIDE / len(rows)}
+    return x, layer(rows, text, x=x, y={"value": "height"}, text={"field": "label"})
+
+
+def dots(rows: Sequence[dict[str, Any]], colour: str, **encoding: Any) -> Layer:
+    """Points that stand out from a line."""
+    mark = {"type": "circle", "size": 90, "opacity": 1, "color": colour, "stroke": "white"}
+    return layer(rows, mark, **encoding)
 
 
 def by_series(labels: Sequence[str], legend_title: str | None = None) -> dict[str, Any]:
@@ -91,6 +123,11 @@ def guide(start: tuple[float, float], end: tuple[float, float]) -> Layer:
 def upright(xs: Sequence[float], style: dict[str, Any]) -> Layer:
     """Vertical lines across the whole chart."""
     return layer([{"x": x} for x in xs], {"type": "rule", **style}, x=quantity("x"))
+
+
+def horizontal(ys: Sequence[float], style: dict[str, Any]) -> Layer:
+    """Level lines across the whole chart."""
+    return layer([{"y": y} for y in ys], {"type": "rule", **style}, y=quantity("y"))
 
 
 def hover(rows: Sequence[dict[str, Any]], fields: Sequence[str], **encoding: Any) -> Layer:

@@ -22,6 +22,26 @@ def percent(share: float) -> str:
     return f"{100 * share:.6g}%"
 
 
+def rounded_percent(share: float | None, digits: int = 1) -> str:
+    """Only none is 0% and only all is 100%: a share near either gets more digits."""
+    if share is None:
+        return MISSING
+    if 0 < (gap := min(share, 1 - share)) < 1e-6:
+        return "< 0.0001%" if share < 0.5 else "> 99.9999%"
+    needed = -math.floor(math.log10(100 * gap) + 1e-9) if gap else 0
+    return f"{100 * share:.{max(digits, needed)}f}%"
+
+
+def percent_with_interval(estimate: OpenEstimate, level: float | None = None) -> str:
+    """`with_interval` for a proportion: `63.4% (48.1% to 76.4%)`."""
+    digits = min(digits_for(estimate) - 2, 4)
+    shown = rounded_percent(estimate.estimate, digits)
+    if estimate.ci is None or estimate.estimate is None:
+        return shown
+    ends = " to ".join(rounded_percent(end, digits) for end in estimate.ci)
+    return f"{shown} ({f'{percent(level)} CI ' if level else ''}{ends})"
+
+
 def digits_for(estimate: OpenEstimate) -> int:
     """Three decimals, or more where the interval is too narrow to show in three."""
     low, high = estimate.ci or (None, None)
