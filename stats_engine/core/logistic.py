@@ -1,0 +1,114 @@
+"""Logistic regression by maximum likelihood. A fit that has no maximum is never returned."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from stats_engine.core.kernels import Counts, Floats, kernel
+
+MOST_STEPS = 100
+SETTLED = 1e-9  # Newton's decrement: the squared length of a step, in standard errors
+CREEPING = 0.05  # of the decrement before; see `fit_logistic`
+SINGULAR = 1e-13  # the least eigenvalue of the information, scaled to a unit diagonal
+ROUNDING = 1e-10  # of a log likelihood, as a share
+
+Failure = Literal["collinear", "separation", "not_converged"]
+
+
+class NoFit(Exception):
+    """The likelihood has no single finite maximum, or none was found."""
+
+    def __init__(self, reason: Failure) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class LogisticFit:
+    coefficients: Floats
+    covariance: Floats
+    log_likelihood: float
+
+    def log_odds(self, design: Floats) -> Floats:
+        # Not `@`, whose last digits would depend on BLAS's threads.
+        return np.asarray(np.einsum("j,ji->i", self.coefficients, design))
+
+    def probabilities(self, design: Floats) -> Floats:
+        return np.asarray(special.expit(self.log_odds(design)))
+
+    def variances(self, design: Floats) -> Floats:
+        """Of each of the log odds."""
+        return np.asarray(np.einsum("ji,jk,ki->i", design, self.covariance, design))
+
+
+def fit_logistic(design: Floats, cases: Counts, controls: Counts) -> LogisticFit:
+    """Newton's method, with steps halved where they overshoot.
+
+    `design` has a row for each term, the intercept included, and a column for each pattern of
+    covariates; `cases` and `controls` count the subjects that have it.
+
+    Near a maximum each decrement is about the square of the last. Where the classes are
+    separated, wholly or in part, it only falls by a factor of e: the fit creeps towards infinity.
+    """
+    coefficients, last_decrement = np.zeros(len(design)), math.inf
+    height, score, information = likelihood(coefficients, design, cases, controls)
+    covariance = _inverse(information, otherwise="collinear")
+    step = covariance @ score
+    for _ in range(MOST_STEPS):
+        trial, trial_score, information = likelihood(coefficients + step, design, cases, controls)
+        if not trial >= height - ROUNDING * abs(height):
+            step /= 2
+            continue
+        decrement = float(score @ covariance @ score)
+        coefficients, height, score = coefficients + step, trial, trial_score
+        covariance = _inverse(information, otherwise="separation")
+        if decrement < SETTLED:
+            if decrement > CREEPING * last_decrement:
+                raise NoFit("separation")
+            return LogisticFit(coefficients, covariance, height)
+        step, last_decrement = covariance @ score, decrement
+    raise NoFit("not_converged")
+
+
+def _inverse(information: Floats, otherwise: Failure) -> Floats:
+    spread = np.sqrt(information.diagonal())
+    if not (np.isfinite(information).all() and spread.all()):
+        raise NoFit(otherwise)
+    scale = np.outer(spread, spread)
+    if np.linalg.eigvalsh(information / scale)[0] < SINGULAR:
+        raise NoFit(otherwise)
+    return np.asarray(np.linalg.inv(information / scale) / scale)
+
+
+@kernel
+def likelihood(
+    coefficients: Floats, design: Floats, cases: Counts, controls: Counts
+) -> tuple[float, Floats, Floats]:
+    """The log likelihood, its gradient, and the information matrix, in one pass."""
+    n_terms, n_patterns = design.shape
+    height, score, information = 0.0, np.zeros(n_terms), np.zeros((n_terms, n_terms))
+    product = 1.0  # of single subjects' likelihoods, which spares a logarithm for each
+    for i in range(n_patterns):
+        log_odds, n = 0.0, cases[i] + controls[i]
+        for j in range(n_terms):
+            log_odds += coefficients[j] * design[j, i]
+        odds = math.exp(-abs(log_odds))  # of the less likely class, so that nothing overflows
+        likelier = 1 / (1 + odds)
+        p, q = (likelier, odds * likelier) if log_odds > 0 else (odds * likelier, likelier)
+        height -= controls[i] * max(log_odds, 0.0) + cases[i] * max(-log_odds, 0.0)
+        if n == 1 and product > 1e-300:
+            product *= likelier
+        else:
+            height, product = height + math.log(product) - n * math.log1p(odds), 1.0
+        residual, weight = cases[i] * q - controls[i] * p, n * p * q
+        for j in range(n_terms):
+            score[j] += residual * design[j, i]
+            for k in range(j + 1):
+                information[j, k] += weight * design[j, i] * design[k, i]
+    for j in range(n_terms):
+        for k in range(j):
+            information[k, j] = information[j, k]
+    return height + math.log(product), score, information
