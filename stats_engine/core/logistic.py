@@ -10,6 +10,7 @@ from scipy import special
 from stats_engine.core.kernels import Counts, Floats, kernel
 
 MOST_STEPS = 100
+BATCH = 128  # patterns; a product of this many halves cannot underflow
 SETTLED = 1e-9  # Newton's decrement: the squared length of a step, in standard errors
 CREEPING = 0.05  # of the decrement before; see `fit_logistic`
 SINGULAR = 1e-13  # the least eigenvalue of the information, scaled to a unit diagonal
@@ -87,28 +88,53 @@ def _inverse(information: Floats, otherwise: Failure) -> Floats:
 def likelihood(
     coefficients: Floats, design: Floats, cases: Counts, controls: Counts
 ) -> tuple[float, Floats, Floats]:
-    """The log likelihood, its gradient, and the information matrix, in one pass."""
+    """The log likelihood, its gradient, and the information matrix, in one pass.
+
+    Each place in a batch has sums of its own, which lets the loops vectorise in a fixed order.
+    """
     n_terms, n_patterns = design.shape
-    height, score, information = 0.0, np.zeros(n_terms), np.zeros((n_terms, n_terms))
-    product = 1.0  # of single subjects' likelihoods, which spares a logarithm for each
-    for i in range(n_patterns):
-        log_odds, n = 0.0, cases[i] + controls[i]
+    log_odds, residuals, weights = np.empty(BATCH), np.empty(BATCH), np.empty(BATCH)
+    height, scores, products = 0.0, np.zeros((n_terms, BATCH)), np.zeros((n_terms, n_terms, BATCH))
+    for start in range(0, n_patterns, BATCH):
+        size = min(BATCH, n_patterns - start)
+        log_odds.fill(0)
         for j in range(n_terms):
-            log_odds += coefficients[j] * design[j, i]
-        odds = math.exp(-abs(log_odds))  # of the less likely class, so that nothing overflows
+            coefficient, term = coefficients[j], design[j, start:]
+            for i in range(size):
+                log_odds[i] += coefficient * term[i]
+        height += _weigh(log_odds[:size], cases[start:], controls[start:], residuals, weights)
+        for j in range(n_terms):
+            term = design[j, start:]
+            for i in range(size):
+                scores[j, i] += residuals[i] * term[i]
+            for k in range(j + 1):
+                other = design[k, start:]
+                for i in range(size):
+                    products[j, k, i] += weights[i] * term[i] * other[i]
+    score, information = np.zeros(n_terms), np.zeros((n_terms, n_terms))
+    for j in range(n_terms):
+        for i in range(BATCH):
+            score[j] += scores[j, i]
+            for k in range(n_terms):
+                information[j, k] += products[max(j, k), min(j, k), i]
+    return height, score, information
+
+
+@kernel
+def _weigh(
+    log_odds: Floats, cases: Counts, controls: Counts, residuals: Floats, weights: Floats
+) -> float:
+    """Fill in a batch's residuals and weights, and return its log likelihood."""
+    height, product = 0.0, 1.0  # a product over single subjects spares a logarithm for each
+    for i in range(log_odds.size):
+        n = cases[i] + controls[i]
+        odds = math.exp(-abs(log_odds[i]))  # of the less likely class, so that nothing overflows
         likelier = 1 / (1 + odds)
-        p, q = (likelier, odds * likelier) if log_odds > 0 else (odds * likelier, likelier)
-        height -= controls[i] * max(log_odds, 0.0) + cases[i] * max(-log_odds, 0.0)
-        if n == 1 and product > 1e-300:
+        p, q = (likelier, odds * likelier) if log_odds[i] > 0 else (odds * likelier, likelier)
+        residuals[i], weights[i] = cases[i] * q - controls[i] * p, n * p * q
+        height -= controls[i] * max(log_odds[i], 0.0) + cases[i] * max(-log_odds[i], 0.0)
+        if n == 1:
             product *= likelier
         else:
-            height, product = height + math.log(product) - n * math.log1p(odds), 1.0
-        residual, weight = cases[i] * q - controls[i] * p, n * p * q
-        for j in range(n_terms):
-            score[j] += residual * design[j, i]
-            for k in range(j + 1):
-                information[j, k] += weight * design[j, i] * design[k, i]
-    for j in range(n_terms):
-        for k in range(j):
-            information[k, j] = information[j, k]
-    return height + math.log(product), score, information
+            height -= n * math.log1p(odds)
+    return height + math.log(product)

@@ -72,7 +72,8 @@ def cutoff_text(cutoff: float, values: Floats) -> str:
     """Twelve digits, or as many more as it takes to split `values` where `cutoff` does."""
     for digits in range(12, 17):
         shown = float(text := f"{cutoff:.{digits}g}")
-        if np.array_equal(np.sign(values - shown), np.sign(values - cutoff)):
+        sides = np.less, np.greater
+        if all(np.array_equal(side(values, shown), side(values, cutoff)) for side in sides):
             return text
     return repr(cutoff)
 

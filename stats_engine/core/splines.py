@@ -4,7 +4,7 @@ import numpy as np
 
 from stats_engine.core.kernels import Floats, kernel
 
-# Where Harrell (2015) puts 3, 4 or 5 knots, in thousandths of the subjects.
+# The customary places of 3, 4 or 5 knots, in thousandths of the subjects.
 KNOT_QUANTILES = {3: (100, 500, 900), 4: (50, 350, 650, 950), 5: (50, 275, 500, 725, 950)}
 
 

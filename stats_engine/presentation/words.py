@@ -46,7 +46,7 @@ def digits_for(estimate: OpenEstimate) -> int:
     """Three decimals, or more where the interval is too narrow to show in three."""
     low, high = estimate.ci or (None, None)
     width = 0 if low is None or high is None else high - low
-    return min(max(3, 1 - math.floor(math.log10(width))), 8) if width > 0 else 3
+    return min(max(3, 1 - math.floor(math.log10(width))), 8) if 0 < width < 1 else 3
 
 
 def point(estimate: OpenEstimate) -> str:
