@@ -38,3 +38,17 @@ def assert_same(result, expected, ignore=()):
         path: pytest.approx(value, rel=1e-9, abs=1e-12) if isinstance(value, float) else value
         for path, value in wanted.items()
     }
+
+
+def headline(method, markers, frame=None, **options):
+    spec = {"method": method, "reference": REFERENCE, "markers": markers, "options": options}
+    answer = stats_engine.run(example_table() if frame is None else frame, spec | {"seed": 1})
+    return stats_engine.present(answer.to_dict()).headline
+
+
+def refusal(method, markers, frame=None, **options):
+    """The message with which it is refused at submission."""
+    spec = {"method": method, "reference": REFERENCE, "markers": markers, "options": options}
+    with pytest.raises(stats_engine.InputError) as refused:
+        stats_engine.check(example_table() if frame is None else frame, spec)
+    return str(refused.value)
