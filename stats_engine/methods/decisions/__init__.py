@@ -1,0 +1,1 @@
+"""From a marker to a decision: cutoffs, their accuracy, likelihood ratios and study size."""

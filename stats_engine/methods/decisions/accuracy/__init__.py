@@ -1,0 +1,1 @@
+"""How good is a yes/no test, or a cutoff that was fixed beforehand?"""

@@ -1,0 +1,232 @@
+"""The statistics of `cutoff`."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stats_engine.core import intervals, points
+from stats_engine.core.auc import estimate_auc, warn_if_below_chance, warn_if_small
+from stats_engine.core.curves import ROUNDING, thin
+from stats_engine.core.distributions import histograms
+from stats_engine.core.driver import Run
+from stats_engine.core.estimates import usable
+from stats_engine.core.kernels import Floats, Positions
+from stats_engine.core.proportions import wilson_estimate
+from stats_engine.core.ranking import Ranking, rank
+from stats_engine.data.samples import Sample
+from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.decisions.cutoff.choice import (
+    Criterion,
+    Goal,
+    choice_resampling,
+    fill_losses,
+    find_optima,
+)
+from stats_engine.methods.decisions.cutoff.data import CutoffData
+from stats_engine.methods.decisions.cutoff.describe import describe
+from stats_engine.methods.decisions.cutoff.schema import (
+    Accuracy,
+    CutoffEntry,
+    CutoffOptions,
+    CutoffResult,
+    LevelEstimate,
+    Optimum,
+    OutOfBag,
+)
+from stats_engine.registry import method
+from stats_engine.results import NO_ESTIMATE, Estimate, OpenEstimate
+from stats_engine.spec import Marker
+
+MOST_OPTIMA = 50
+FEW_ERRORS = 3
+GREATEST_IS_BEST = (Criterion.YOUDEN, Criterion.MIN_SENSITIVITY, Criterion.MIN_SPECIFICITY)
+
+EXAMPLES: list[dict[str, Any]] = [
+    {"reference": REFERENCE, "markers": ["assay", RESERVE, GRADE]},
+    {
+        "reference": REFERENCE,
+        "markers": ["assay"],
+        "columns": {"group": "site"},
+        "options": {"criterion": "cost", "cost_fn": 4, "prevalence": 0.2, "replicates": 0},
+    },
+]
+
+
+class Resampled(NamedTuple):
+    """What the bootstrap adds to the choice."""
+
+    cutoff: LevelEstimate | Estimate
+    corrected: Accuracy | None = None
+    out_of_bag: OutOfBag | None = None
+
+
+@method("cutoff", version=1, describe=describe, examples=EXAMPLES)
+def cutoff(data: CutoffData, options: CutoffOptions, run: Run) -> CutoffResult:
+    """Where should the line be drawn, and how well will it do on new patients?
+
+    The best point of the empirical curve. Each bootstrap replicate repeats the whole choice,
+    which shows how much the data flatter a cutoff that they chose (Efron and Gong 1983).
+    """
+    entries = [
+        _analyse(sample, options, run, stream=place if data.grouped else 0)
+        for place, sample in enumerate(run.track(data.samples))
+    ]
+    if options.prevalence == "sample":
+        run.warn(
+            "sample_prevalence",
+            "Costs are weighed at the sample's share of cases. The cutoff suits only a "
+            "population with that prevalence.",
+        )
+    return CutoffResult(**data.shared_fields(entries))
+
+
+def _analyse(sample: Sample, options: CutoffOptions, run: Run, stream: int) -> CutoffEntry:
+    ranking, marker = rank(sample.cases, sample.controls), sample.marker
+    goal, slope = _goal(options, ranking)
+    losses, optima = np.empty(ranking.curve.tp.size), np.empty(ranking.scores.size, np.uint32)
+    fill_losses(ranking.curve, goal, losses)
+    optima = optima[: find_optima(ranking.curve, losses, optima)]
+    _warn_of_marker(sample, ranking, optima.size, run)
+    listed = _listed(ranking, marker, optima[:MOST_OPTIMA])
+    best, level = listed[0], options.level
+    resampled = Resampled(_cutoff_estimate(best.cutoff, marker, None, level))
+    if options.replicates:
+        resampling = choice_resampling(ranking, goal, graded=bool(marker.levels))
+        drawn = run.replicate(resampling, options.replicates, stream)
+        resampled = _summarise(drawn, best, sample, level, run)
+        _warn_if_at_edge(sample, ranking, optima[0], run)
+    auc, ci_method = estimate_auc(ranking, "auto", level)
+    scores = points.midpoints(ranking.scores, optima[:1], 1.0).tolist()
+    return CutoffEntry(
+        **sample.entry_fields(),
+        **resampled._asdict(),
+        auc=auc,
+        ci_method=ci_method,
+        curve=points.curve_points(ranking, marker, options.max_points),
+        rule=_rule(best.cutoff, ranking, marker),
+        criterion_value=goal.unit * losses[optima[0]] + 0.0,
+        slope=slope,
+        apparent=_accuracy(best.sensitivity, best.specificity, sample, level),
+        n_optima=optima.size,
+        optima=listed,
+        criterion_values=_criterion_values(losses[thin(ranking.curve, options.max_points)], goal),
+        beats_trivial_rule=_beats_trivial_rule(sample, goal, losses, optima[0], run),
+        distribution=histograms(ranking, marker, scores, inclusive=False)[0],
+    )
+
+
+def _goal(options: CutoffOptions, ranking: Ranking) -> tuple[Goal, float | None]:
+    """Also the slope of lines of equal cost, where there are costs."""
+    criterion = Criterion[options.criterion.upper()]
+    if options.prevalence is None:
+        unit = -1.0 if criterion in GREATEST_IS_BEST else 1.0
+        return Goal(int(criterion), options.target or 0.0, 0.0, unit), None
+    own = ranking.n_cases / ranking.n_total
+    prevalence = own if options.prevalence == "sample" else options.prevalence
+    of_misses, of_alarms = options.cost_fn * prevalence, options.cost_fp * (1 - prevalence)
+    total = of_misses + of_alarms  # dividing by it keeps the costs' units from deciding ties
+    return Goal(int(criterion), 0.0, of_misses / total, total), of_alarms / of_misses
+
+
+def _listed(ranking: Ranking, marker: Marker, optima: Positions) -> list[Optimum]:
+    cutoffs = points.cutoffs(ranking, marker, optima)
+    sensitivity, specificity = points.operating_points(ranking.curve, optima)
+    return [
+        Optimum(cutoff=cutoffs[i], sensitivity=sensitivity[i], specificity=specificity[i])
+        for i in range(optima.size)
+    ]
+
+
+def _rule(value: float | str, ranking: Ranking, marker: Marker) -> str:
+    text = value if isinstance(value, str) else points.ranked_cutoff_text(value, ranking, marker)
+    return points.rule(marker, text)
+
+
+def _criterion_values(losses: Floats, goal: Goal) -> list[float | None]:
+    inner = (goal.unit * losses[1:-1] + 0.0).tolist()
+    return [None, *(value if math.isfinite(value) else None for value in inner), None]
+
+
+def _accuracy(sensitivity: float, specificity: float, sample: Sample, level: float) -> Accuracy:
+    return Accuracy(
+        sensitivity=wilson_estimate(sensitivity, sample.cases.size, level),
+        specificity=wilson_estimate(specificity, sample.controls.size, level),
+    )
+
+
+def _summarise(drawn: Floats, best: Optimum, sample: Sample, level: float, run: Run) -> Resampled:
+    kept = usable(drawn[:, :3], f"cutoff for {sample.title}", run)
+    optimism = kept[:, 1:].mean(axis=0)
+    sensitivity, specificity = np.clip([best.sensitivity, best.specificity] - optimism, 0, 1)
+    return Resampled(
+        _cutoff_estimate(best.cutoff, sample.marker, kept[:, 0], level),
+        _accuracy(sensitivity, specificity, sample, level),
+        OutOfBag(sensitivity=_mean(drawn[:, 3]), specificity=_mean(drawn[:, 4])),
+    )
+
+
+def _mean(shares: Floats) -> OpenEstimate:
+    shares = shares[~np.isnan(shares)]
+    return OpenEstimate(estimate=shares.mean(), se=None, ci=None) if shares.size else NO_ESTIMATE
+
+
+def _cutoff_estimate(
+    value: float | str, marker: Marker, scores: Floats | None, level: float
+) -> LevelEstimate | Estimate:
+    """`scores` are the replicates' cutoffs."""
+    sign = points.score_sign(marker)
+    if isinstance(value, str):
+        if scores is None:
+            return LevelEstimate(estimate=value, se=None, ci=None)
+        ends = np.quantile(scores, [(1 - level) / 2, (1 + level) / 2], method="inverted_cdf")
+        low, high = (points.value_text(marker, end) for end in ends[:: int(sign)])
+        return LevelEstimate(estimate=value, se=None, ci=(low, high))
+    if scores is None:
+        return Estimate(estimate=value, se=None, ci=None)
+    scale = np.abs(scores).max() or 1.0  # their squares could overflow
+    se = scale * (scores / scale).std(ddof=1)
+    return Estimate(estimate=value, se=se, ci=intervals.percentile(sign * scores + 0.0, level))
+
+
+def _warn_of_marker(sample: Sample, ranking: Ranking, n_optima: int, run: Run) -> None:
+    warn_if_small(sample, run)
+    warn_if_below_chance(sample, ranking, run)
+    if ranking.auc in (0, 1):
+        run.warn(
+            "perfect_separation",
+            f"The cases and controls of {sample.title} do not overlap in this sample. New subjects "
+            "may well do so, and the bootstrap cannot show by how much.",
+        )
+    if n_optima > 1:
+        run.warn(
+            "tied_cutoffs",
+            f"{n_optima:,} cutoffs of {sample.title} are equally good. The most sensitive is "
+            'reported; see "optima" for the others.',
+        )
+
+
+def _warn_if_at_edge(sample: Sample, ranking: Ranking, best: int, run: Run) -> None:
+    n_missed, n_alarms = ranking.n_cases - ranking.curve.tp[best], ranking.curve.fp[best]
+    if min(n_missed, n_alarms) < FEW_ERRORS:
+        run.warn(
+            "cutoff_at_edge",
+            f"Fewer than {FEW_ERRORS} {'cases' if n_missed < n_alarms else 'controls'} lie on the "
+            f"wrong side of the cutoff of {sample.title}. The bootstrap cannot see past them, so "
+            "the cutoff's interval may be too narrow.",
+        )
+
+
+def _beats_trivial_rule(
+    sample: Sample, goal: Goal, losses: Floats, best: int, run: Run
+) -> bool | None:
+    if goal.criterion not in (Criterion.YOUDEN, Criterion.COST):
+        return None
+    if losses[best] + ROUNDING < min(losses[0], losses[-1]):
+        return True
+    run.warn(
+        "trivial_rule_better",
+        f"By this criterion, calling {'nobody' if losses[0] < losses[-1] else 'everybody'} "
+        f"positive does at least as well as any cutoff of {sample.title}.",
+    )
+    return False

@@ -1,0 +1,175 @@
+"""`cutoff` in words and tables."""
+
+from collections.abc import Iterator, Sequence
+
+from stats_engine.methods.decisions.cutoff.plots import cutoff_charts
+from stats_engine.methods.decisions.cutoff.schema import (
+    CutoffEntry,
+    CutoffOptions,
+    CutoffResult,
+    LevelEstimate,
+)
+from stats_engine.presentation import aucs, words
+from stats_engine.presentation.model import Presentation, Table
+from stats_engine.spec import Spec
+
+MOST_IN_HEADLINE = 3
+AIMS = {
+    "youden": "the greatest sum of sensitivity and specificity",
+    "closest_topleft": "the least distance from perfect sensitivity and specificity",
+    "cost": "the least expected cost",
+    "min_sensitivity": "the greatest specificity at a sensitivity of at least {target}",
+    "min_specificity": "the greatest sensitivity at a specificity of at least {target}",
+    "equal": "the least gap between sensitivity and specificity",
+}
+VALUE_NAMES = {
+    "youden": "Youden's index",
+    "closest_topleft": "Distance from the corner",
+    "cost": "Expected cost",
+    "min_sensitivity": "Specificity",
+    "min_specificity": "Sensitivity",
+    "equal": "Gap",
+}
+
+
+def describe(result: CutoffResult, options: CutoffOptions, spec: Spec) -> Presentation:
+    entries = result.entries
+    tables = [
+        _cutoffs_table(entries, options, spec),
+        _accuracy_table(entries, options, spec),
+        _optima_table(entries, spec),
+    ]
+    return Presentation(
+        headline=_headline(entries, options, spec),
+        tables=[table for table in tables if table.rows],
+        charts=cutoff_charts(entries, options, spec, VALUE_NAMES[options.criterion]),
+        methods=words.paragraph(
+            aucs.design_sentences(result, spec), *_method_sentences(options, spec)
+        ),
+    )
+
+
+def _aim(options: CutoffOptions) -> str:
+    return AIMS[options.criterion].format(target=words.percent(options.target or 0))
+
+
+def _headline(entries: Sequence[CutoffEntry], options: CutoffOptions, spec: Spec) -> str:
+    shown = entries[:MOST_IN_HEADLINE]
+    return words.paragraph(
+        *(sentence for entry in shown for sentence in _findings(entry, options, spec)),
+        f"The tables have {len(entries) - len(shown):,} more." if entries[len(shown) :] else None,
+        "A cutoff chosen from the data is exploratory until new patients confirm it.",
+    )
+
+
+def _findings(entry: CutoffEntry, options: CutoffOptions, spec: Spec) -> Iterator[str]:
+    subject = f"group {entry.name}" if spec.columns.get("group") else entry.name
+    among = f" (one of {entry.n_optima:,} that tie)" if entry.n_optima > 1 else ""
+    yield f"For {subject}, the cutoff with {_aim(options)} in this sample is {entry.rule}{among}."
+    lead = entry.corrected or entry.apparent
+    figures = (
+        f"its sensitivity is {words.percent_with_interval(lead.sensitivity, options.level)} and "
+        f"its specificity {words.percent_with_interval(lead.specificity)}"
+    )
+    if entry.corrected:
+        sensitivity, specificity = entry.apparent.sensitivity, entry.apparent.specificity
+        yield (
+            f"Corrected for optimism, {figures}; uncorrected, they are "
+            f"{words.rounded_percent(sensitivity.estimate)} and "
+            f"{words.rounded_percent(specificity.estimate)}."
+        )
+    else:
+        yield f"On the data that chose it, which tend to flatter it, {figures}."
+    if entry.beats_trivial_rule is False:
+        yield "Giving everybody the same result does at least as well."
+    elif entry.auc.ci and entry.auc.ci[0] <= 0.5:
+        yield f"The marker's AUC, {words.with_interval(entry.auc)}, is not shown to beat chance."
+
+
+def _cutoffs_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec: Spec) -> Table:
+    columns = aucs.count_columns(entries, spec)
+    columns["Positive if"] = [entry.rule for entry in entries]
+    note = ""
+    if options.replicates:
+        columns[f"{words.percent(options.level)} CI"] = [_interval(entry) for entry in entries]
+        note = "The interval of a cutoff is approximate."
+    columns[VALUE_NAMES[options.criterion]] = [
+        words.number(entry.criterion_value, 4 if entry.slope else 3) for entry in entries
+    ]
+    if options.criterion == "cost":
+        columns["Slope"] = [f"{entry.slope:.4g}" for entry in entries]
+    return Table.of_columns("Cutoffs", columns, note)
+
+
+def _interval(entry: CutoffEntry) -> str:
+    if isinstance(entry.cutoff, LevelEstimate):
+        return " to ".join(entry.cutoff.ci or ())
+    return words.interval(entry.cutoff)
+
+
+def _accuracy_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec: Spec) -> Table:
+    rows = [
+        [entry.name, kind, *map(words.percent_with_interval, (of.sensitivity, of.specificity))]
+        for entry in entries
+        for kind, of in (
+            ("Corrected", entry.corrected),
+            ("Apparent", entry.apparent),
+            ("Out of bag", entry.out_of_bag),
+        )
+        if of
+    ]
+    note = words.paragraph(
+        f"In brackets: {words.percent(options.level)} intervals.",
+        "Apparent: on the data that chose the cutoff.",
+        "Corrected: less the optimism that the bootstrap finds, which is seldom all of it. "
+        "Out of bag: what cutoffs chosen in this way achieve on subjects left out of the choice."
+        if options.replicates
+        else None,
+    )
+    columns = [aucs.entry_heading(spec), "Estimate", "Sensitivity", "Specificity"]
+    return Table(title="Accuracy at the cutoff", columns=columns, rows=rows, note=note)
+
+
+def _optima_table(entries: Sequence[CutoffEntry], spec: Spec) -> Table:
+    rows = [
+        [
+            entry.name,
+            each.cutoff if isinstance(each.cutoff, str) else words.cutoff(each.cutoff),
+            words.rounded_percent(each.sensitivity),
+            words.rounded_percent(each.specificity),
+        ]
+        for entry in entries
+        for each in entry.optima
+        if entry.n_optima > 1
+    ]
+    columns = [aucs.entry_heading(spec), "Cutoff", "Apparent sensitivity", "Apparent specificity"]
+    return Table(title="Equally good cutoffs", columns=columns, rows=rows)
+
+
+def _method_sentences(options: CutoffOptions, spec: Spec) -> Iterator[str]:
+    source = " (Youden 1950)" if options.criterion == "youden" else ""
+    yield (
+        "The cutoff was not prespecified: it was chosen as the point of the empirical ROC curve "
+        f"with {_aim(options)}{source}, and of equally good points the most sensitive."
+    )
+    if options.prevalence:
+        prevalence = (
+            "the sample's prevalence"
+            if options.prevalence == "sample"
+            else f"a prevalence of {words.percent(options.prevalence)}"
+        )
+        yield (
+            f"A false negative cost {options.cost_fn:g} and a false positive {options.cost_fp:g}, "
+            f"at {prevalence} (Metz 1978)."
+        )
+    level = words.percent(options.level)
+    yield f"Sensitivity and specificity have {level} score intervals (Wilson 1927)."
+    if not options.replicates:
+        yield "They were not corrected for optimism."
+        return
+    yield aucs.bootstrap_sentence(options.replicates, spec)
+    yield (
+        "The choice was repeated in each, to correct sensitivity and specificity for optimism "
+        "(Efron and Gong 1983), to measure them on the subjects not drawn, and to give the cutoff "
+        "an approximate percentile interval."
+    )

@@ -1,0 +1,1 @@
+"""What does one particular result say?"""

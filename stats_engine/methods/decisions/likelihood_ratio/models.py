@@ -1,0 +1,119 @@
+"""Smooth models of the likelihood ratio: the slope of a smooth ROC curve at each score."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from stats_engine.core.distributions import pooled_quantiles
+from stats_engine.core.kernels import Floats
+from stats_engine.core.logistic import LogisticFit, NoFit, fit_logistic
+from stats_engine.core.normal import mean_and_sd
+from stats_engine.core.points import points_at
+from stats_engine.core.ranking import Ranking
+from stats_engine.core.splines import KNOT_QUANTILES, natural_spline
+
+FAILURES = {
+    "collinear": "its values are too few or too extreme to fix the spline",
+    "separation": "the spline can separate cases from controls, so the fit has no finite maximum",
+    "not_converged": "the fit did not converge",
+}
+
+
+class NoModel(Exception):
+    """The model cannot be fitted. The message says why, as a clause."""
+
+
+class Reading(NamedTuple):
+    """A model, read at some scores."""
+
+    log_ratio: Floats
+    variance: Floats
+    """Of `log_ratio`."""
+    sensitivity: Floats
+    specificity: Floats
+
+
+@dataclass(frozen=True)
+class SplineModel:
+    """A logistic regression on a natural spline. Its log odds, less the sample's, are ln LR.
+
+    The numbers of cases and controls are fixed, so their part of the variance is taken out
+    (Prentice and Pyke 1979; Qin and Zhang 1997).
+    """
+
+    ranking: Ranking
+    knots: Floats
+    fit: LogisticFit
+    expected_cases: Floats
+    """Among those called positive at each point of the curve."""
+
+    @classmethod
+    def of(cls, ranking: Ranking, n_knots: int) -> Self:
+        knots = pooled_quantiles(ranking, KNOT_QUANTILES[n_knots])
+        if (knots[1:] <= knots[:-1]).any():
+            raise NoModel("so many values are tied that knots of the spline coincide")
+        design = natural_spline(ranking.scores, knots)
+        cases, controls = np.diff(ranking.curve.tp), np.diff(ranking.curve.fp)
+        try:
+            fit = fit_logistic(design, cases, controls)
+        except NoFit as failure:
+            raise NoModel(FAILURES[failure.reason]) from None
+        expected = np.cumulative_sum(
+            (cases + controls) * fit.probabilities(design), include_initial=True
+        )
+        return cls(ranking, knots, fit, expected)
+
+    def read(self, scores: Floats) -> Reading:
+        m, n, (tp, fp) = self.ranking.n_cases, self.ranking.n_controls, self.ranking.curve
+        design, points = natural_spline(scores, self.knots), points_at(self.ranking, scores)
+        cases = self.expected_cases[points]
+        return Reading(
+            self.fit.log_odds(design) - math.log(m / n),
+            np.maximum(self.fit.variances(design) - 1 / m - 1 / n, 0),
+            np.clip(cases / m, 0, 1),
+            np.clip(1 - (tp[points] + fp[points] - cases) / n, 0, 1),
+        )
+
+
+class Normal(NamedTuple):
+    """One class."""
+
+    mean: float
+    sd: float
+    size: int
+
+    def read(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
+        """Standard scores, the log density less a constant, and its variance (delta method)."""
+        u = (scores - self.mean) / self.sd
+        variance = u**2 / self.size + (u**2 - 1) ** 2 / (2 * (self.size - 1))
+        return u, -(u**2) / 2 - math.log(self.sd), variance
+
+
+@dataclass(frozen=True)
+class NormalModel:
+    """The ratio of two normal densities, each with its class's mean and standard deviation."""
+
+    cases: Normal
+    controls: Normal
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> Self:
+        sides = [
+            Normal(*mean_and_sd(ranking.scores, side), int(side[-1])) for side in ranking.curve
+        ]
+        if not all(0 < side.sd < math.inf for side in sides):
+            raise NoModel("the cases or the controls have no usable standard deviation")
+        return cls(*sides)
+
+    def read(self, scores: Floats) -> Reading:
+        of_cases, case_density, case_variance = self.cases.read(scores)
+        of_controls, control_density, control_variance = self.controls.read(scores)
+        return Reading(
+            case_density - control_density,
+            case_variance + control_variance,
+            special.ndtr(-of_cases),
+            special.ndtr(of_controls),
+        )

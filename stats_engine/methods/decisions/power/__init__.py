@@ -1,0 +1,1 @@
+"""How many subjects does a study need?"""
