@@ -6,7 +6,7 @@ import sys
 from tests.needs import SHARED, require
 
 CHECK = SHARED / "reference" / "check"
-FAMILIES = ["core", "pitfalls"]
+FAMILIES = ["core", "pitfalls", "decisions"]
 
 
 def test_the_reference_cases_hold():
