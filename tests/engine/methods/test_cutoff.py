@@ -1,4 +1,4 @@
-"""`cutoff` against pROC 1.19 on the example table, and against its definitions."""
+"""`cutoff` against pROC 1.18 on the example table, and against its definitions."""
 
 from fractions import Fraction
 

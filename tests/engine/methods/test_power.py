@@ -1,4 +1,4 @@
-"""`power` against pROC 1.19, epiR 2.0, a published value and its definitions."""
+"""`power` against pROC 1.18, epiR 2.0, a published value and its definitions."""
 
 import numpy as np
 import pytest

@@ -81,7 +81,7 @@ def _findings(entry: CutoffEntry, options: CutoffOptions, spec: Spec) -> Iterato
     else:
         yield f"On the data that chose it, which tend to flatter it, {figures}."
     if entry.beats_trivial_rule is False:
-        yield "Giving everybody the same result does at least as well."
+        yield "By that aim, giving everybody the same result does at least as well."
     elif entry.auc.ci and entry.auc.ci[0] <= 0.5:
         yield f"The marker's AUC, {words.with_interval(entry.auc)}, is not shown to beat chance."
 
