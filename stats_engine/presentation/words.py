@@ -32,9 +32,13 @@ def rounded_percent(share: float | None, digits: int = 1) -> str:
     return f"{100 * share:.{max(digits, needed)}f}%"
 
 
+def percent_digits(estimate: OpenEstimate) -> int:
+    return min(digits_for(estimate) - 2, 4)
+
+
 def percent_with_interval(estimate: OpenEstimate, level: float | None = None) -> str:
     """`with_interval` for a proportion: `63.4% (48.1% to 76.4%)`."""
-    digits = min(digits_for(estimate) - 2, 4)
+    digits = percent_digits(estimate)
     shown = rounded_percent(estimate.estimate, digits)
     if estimate.ci is None or estimate.estimate is None:
         return shown

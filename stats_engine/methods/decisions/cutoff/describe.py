@@ -72,12 +72,11 @@ def _findings(entry: CutoffEntry, options: CutoffOptions, spec: Spec) -> Iterato
         f"its specificity {words.percent_with_interval(lead.specificity)}"
     )
     if entry.corrected:
-        sensitivity, specificity = entry.apparent.sensitivity, entry.apparent.specificity
-        yield (
-            f"Corrected for optimism, {figures}; uncorrected, they are "
-            f"{words.rounded_percent(sensitivity.estimate)} and "
-            f"{words.rounded_percent(specificity.estimate)}."
-        )
+        apparent = [
+            words.rounded_percent(each.estimate, words.percent_digits(each))
+            for each in (entry.apparent.sensitivity, entry.apparent.specificity)
+        ]
+        yield f"Corrected for optimism, {figures}; uncorrected, they are {words.series(apparent)}."
     else:
         yield f"On the data that chose it, which tend to flatter it, {figures}."
     if entry.beats_trivial_rule is False:
