@@ -161,6 +161,10 @@ def _report(table: "Table | None", answer: "Answer", as_json: bool, plot: Path |
 
     everything = answer.to_dict()
     presentation = present(everything) if plot or not as_json else None
+    if plot and presentation:  # first, since whoever reads the output may stop early
+        from stats_engine.presentation.figures import draw
+
+        plot.write_bytes(draw(presentation.charts, plot.suffix[1:].lower()))
     if as_json:
         everything["provenance"]["import_report"] = table and table.report
         print(json.dumps(everything))
@@ -168,10 +172,6 @@ def _report(table: "Table | None", answer: "Answer", as_json: bool, plot: Path |
         terminal.show(
             presentation, answer.warnings, _how_it_was_read(table.report) if table else None
         )
-    if plot and presentation:
-        from stats_engine.presentation.figures import draw
-
-        plot.write_bytes(draw(presentation.charts, plot.suffix[1:].lower()))
 
 
 def _how_it_was_read(report: dict[str, Any]) -> str:

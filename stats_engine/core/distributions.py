@@ -44,11 +44,7 @@ def histograms(
     """One for each of the cutoffs, which are scores."""
     if marker.levels or ranking.scores.size <= MOST_SINGLE_VALUES:
         return [_by_value(ranking, marker, cutoff, inclusive) for cutoff in cutoffs]
-    low, high = bulk(ranking)
-    return [
-        _binned(ranking, marker, _edges(low, high, cutoff, ranking.n_total), cutoff, inclusive)
-        for cutoff in cutoffs
-    ]
+    return [binned(ranking, marker, [cutoff], inclusive) for cutoff in cutoffs]
 
 
 def bulk(ranking: Ranking) -> tuple[float, float]:
@@ -69,24 +65,29 @@ def _by_value(ranking: Ranking, marker: Marker, cutoff: float, inclusive: bool) 
     )
 
 
-def _binned(
-    ranking: Ranking, marker: Marker, edges: list[float], cutoff: float, inclusive: bool
+def binned(
+    ranking: Ranking, marker: Marker, cutoffs: Sequence[float], inclusive: bool = False
 ) -> Histogram:
+    """Equal bins that have an edge at the first of the cutoffs, and reach to them all."""
+    edges = _edges(ranking, cutoffs)
     points = points_at(ranking, edges, inclusive)
     return Histogram(
         edges=[score_sign(marker) * edge + 0.0 for edge in edges],
         labels=None,
         cases=(-np.diff(ranking.curve.tp[points])).tolist(),
         controls=(-np.diff(ranking.curve.fp[points])).tolist(),
-        n_negative_bins=edges.index(cutoff),
+        n_negative_bins=edges.index(cutoffs[0]),
     )
 
 
-def _edges(low: float, high: float, cutoff: float, n_subjects: int) -> list[float]:
-    """Steps from the cutoff, of a round width so that rounded values fill the bins evenly."""
-    low, high = min(low, cutoff), max(high, cutoff)
-    n_bins = min(max(2 * math.sqrt(n_subjects), FEWEST_BINS), MOST_BINS)
-    rough = max(high / n_bins - low / n_bins, 1e-300)
+def _edges(ranking: Ranking, cutoffs: Sequence[float]) -> list[float]:
+    """Steps from the first cutoff, of a round width so that rounded values fill the bins evenly."""
+    reach, cutoff = (*bulk(ranking), *cutoffs), cutoffs[0]
+    low, high = min(reach), max(reach)
+    is_whole = np.array_equal(ranking.scores, ranking.scores.round())
+    n_bins = min(max(2 * math.sqrt(ranking.n_total), FEWEST_BINS), MOST_BINS)
+    finest = 1 if is_whole else 1e-300
+    rough = max(high / n_bins - low / n_bins, finest)
     power = math.floor(math.log10(rough))
     width = min((each * 10.0**power for each in (1, 2, 5, 10)), key=lambda w: abs(w - rough))
     steps = range(

@@ -18,7 +18,7 @@ FORMATS: dict[str, Callable[[Definition], bytes]] = {
 
 
 def draw(charts: Sequence[Chart], image_format: str) -> bytes:
-    """The charts side by side, as one of `FORMATS`. A process that has drawn must not fork."""
+    """The charts as one figure, in one of `FORMATS`. A process that has drawn must not fork."""
     panels = [
         {key: part for key, part in chart.vega_lite.items() if key not in ("$schema", "config")}
         for chart in charts
@@ -26,7 +26,8 @@ def draw(charts: Sequence[Chart], image_format: str) -> bytes:
     own = {"color": "independent", "strokeDash": "independent"}
     return FORMATS[image_format](
         {
-            "hconcat": panels,
+            "concat": panels,
+            "columns": 2 if len(panels) == 4 else 3,
             "spacing": 40,
             "padding": 12,
             "resolve": {"scale": own},

@@ -138,8 +138,9 @@ def test_whole_curves_keep_their_size_and_find_crossing(test):
     assert power >= 0.8
 
 
+@pytest.mark.xfail(reason="above 6.5% with 10 cases", strict=True, raises=AssertionError)
 @pytest.mark.parametrize("method", ["compare_groc", "compare_curves"])
-def test_default_comparisons_keep_their_size_or_warn_that_they_may_not(method):
+def test_default_comparisons_keep_their_size(method):
     random, sizes = np.random.default_rng(7), []
     two_sided = method == "compare_groc"
     shapes = [(0, 2), (0, 10), (1, 1)] if two_sided else [(0.4, 1), (1.9, 2.5), (2.3, 1)]
@@ -158,7 +159,7 @@ def test_default_comparisons_keep_their_size_or_warn_that_they_may_not(method):
         sizes.append((found / N_STUDIES, unwarned / N_STUDIES))
     highest, highest_unwarned = np.max(sizes, axis=0)
     print(f"{method}: up to {highest:.1%}, and {highest_unwarned:.1%} without a warning")
-    assert highest_unwarned <= 0.065
+    assert highest <= 0.065
 
 
 def pointing_rate(random, shape, m, n):

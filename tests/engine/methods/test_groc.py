@@ -21,7 +21,7 @@ from tests.engine.analysing import analyse, table
 # Mirroring deals other folds and permutations, and swaps which of two equal fits is taken.
 FIELDS_MOVED_BY_MIRRORING = [
     *(".gauc.", "apparent_gauc.se", "apparent_gauc.ci", "p_value", ".auc.", "parameters.a."),
-    *("curve", "cutoff", "rule", "histogram"),
+    *("curve", "cutoff", "rule", "distribution"),
 ]
 
 RANDOM = np.random.default_rng(7)
@@ -235,10 +235,10 @@ def test_warnings_follow_the_data():
     assert narrowly["gauc"]["ci"][0] < narrowly["gauc"]["estimate"] < narrowly["gauc"]["ci"][1] == 1
 
 
-def test_the_histogram_holds_the_share_of_each_class():
-    histogram = fit(WIDE)["histogram"]
+def test_the_histogram_counts_each_class():
+    histogram = fit(WIDE)["distribution"]
     for name, side in zip(("cases", "controls"), WIDE, strict=True):
-        assert histogram[name] == approx(np.histogram(side, histogram["edges"])[0] / side.size)
+        assert histogram[name] == np.histogram(side, histogram["edges"])[0].tolist()
 
 
 @pytest.mark.parametrize(

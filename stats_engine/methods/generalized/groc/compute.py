@@ -3,19 +3,21 @@
 from typing import Any
 
 from stats_engine.core.auc import estimate_auc, warn_if_small
+from stats_engine.core.distributions import Histogram, binned
 from stats_engine.core.driver import Run
 from stats_engine.core.gauc import warn_of_values
 from stats_engine.core.points import curve_points
-from stats_engine.core.ranking import rank
+from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE
+from stats_engine.labels import label_text
 from stats_engine.methods.generalized.groc.data import TwoSidedData
 from stats_engine.methods.generalized.groc.describe import describe
 from stats_engine.methods.generalized.groc.empirical import empirical_fields
-from stats_engine.methods.generalized.groc.histogram import histogram
 from stats_engine.methods.generalized.groc.normal import normal_fields
-from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, GrocResult
+from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, GrocResult, Youden
 from stats_engine.registry import method
+from stats_engine.spec import Marker
 
 EXAMPLES: list[dict[str, Any]] = [
     {"reference": REFERENCE, "markers": ["rival"]},
@@ -60,5 +62,18 @@ def _analyse(sample: Sample, options: GrocOptions, run: Run, group: int) -> Groc
         **fitted,
         auc=estimate_auc(ranking, "auto", options.level)[0],
         empirical_curve=curve_points(ranking, sample.marker, options.max_points),
-        histogram=histogram(ranking, fitted["youden"]),
+        distribution=_distribution(ranking, sample.marker, fitted["youden"]),
     )
+
+
+def _distribution(ranking: Ranking, marker: Marker, best: Youden) -> Histogram | None:
+    """Grades stand at their positions, and their cutoffs half-way to the next grade."""
+    grades = [label_text(level) for level in marker.levels or []]
+    cutoffs = [
+        grades.index(cutoff) + inwards if isinstance(cutoff, str) else cutoff
+        for cutoff, inwards in ((best.upper_cutoff, -0.5), (best.lower_cutoff, 0.5))
+        if cutoff is not None
+    ]
+    if ranking.scores.size == 1:
+        return None
+    return binned(ranking, marker, cutoffs or [ranking.scores.item(0) + 0.5 * bool(grades)])

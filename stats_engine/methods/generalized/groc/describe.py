@@ -41,7 +41,7 @@ def _headline(entries: Sequence[GrocEntry], options: GrocOptions, spec: Spec) ->
 
 
 def _finding(entry: GrocEntry, name: str, options: GrocOptions) -> Iterator[str]:
-    if entry.histogram is None:
+    if entry.distribution is None:
         yield f"Everybody has the same value of {name}, so it cannot tell cases from controls."
         return
     basis = "if its values are normal in each class" if entry.parameters else "on held-out subjects"

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from stats_engine.core.distributions import Histogram
 from stats_engine.core.tails import Cutoff
 from stats_engine.labels import label_text
-from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, Histogram
+from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions
 from stats_engine.presentation import charts, gaucs, words
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.curve_charts import X, Y
@@ -33,9 +34,9 @@ def groc_charts(entries: Sequence[GrocEntry], options: GrocOptions, spec: Spec) 
         curves = gaucs.gauc_chart(entries, legend, notes=notes, as_steps=not options.restricted)
     by_name = {} if spec.columns.get("group") else {each.name: each for each in spec.markers}
     return [curves] + [
-        _cutoffs_chart(entry, entry.histogram, by_name.get(entry.name, spec.markers[0]), normal)
+        _cutoffs_chart(entry, entry.distribution, by_name.get(entry.name, spec.markers[0]), normal)
         for entry in gaucs.highest(entries, MOST_CUTOFF_CHARTS)
-        if entry.histogram
+        if entry.distribution
     ]
 
 
@@ -58,8 +59,8 @@ def _beside_ordinary(
 class _MarkerAxis:
     """The histogram's range, along which grades stand at their positions."""
 
-    def __init__(self, marker: Marker, histogram: Histogram) -> None:
-        self.low, self.high = histogram.edges[0], histogram.edges[-1]
+    def __init__(self, marker: Marker, edges: Sequence[float]) -> None:
+        self.low, self.high = edges[0], edges[-1]
         self._name = marker.name
         self._grades = [label_text(level) for level in marker.levels or []]
 
@@ -91,7 +92,7 @@ class _MarkerAxis:
 
 
 def _cutoffs_chart(entry: GrocEntry, histogram: Histogram, marker: Marker, smooth: bool) -> Chart:
-    axis, best = _MarkerAxis(marker, histogram), entry.youden
+    axis, best = _MarkerAxis(marker, histogram.edges or []), entry.youden
     x, y = axis.encoding(labelled=True), charts.share_axis("y", "1 − specificity")
     layers = []
     dots = []
@@ -109,7 +110,10 @@ def _cutoffs_chart(entry: GrocEntry, histogram: Histogram, marker: Marker, smoot
     layers += [charts.layer(dots, BEST_RULE, x=x, y=y), *axis.grade_labels()]
     above = axis.encoding(labelled=False)
     cuts = charts.layer(dots, {"type": "rule", "color": charts.GREY, "strokeDash": [2, 2]}, x=above)
-    panels = [([*_densities(histogram, above), cuts], DENSITY_HEIGHT), (layers, CUTOFFS_HEIGHT)]
+    panels = [
+        ([*_densities(entry, histogram, above), cuts], DENSITY_HEIGHT),
+        (layers, CUTOFFS_HEIGHT),
+    ]
     notes = ["Shaded below: the values called positive at each specificity", "Dots: the best rule"]
     return stacked(f"Cutoffs for {entry.name}", panels, notes=notes)
 
@@ -128,11 +132,12 @@ def _tail(
     return [{"point": k, "x": x, "x2": edge, "y": y} for k, (x, y) in enumerate(points)]
 
 
-def _densities(histogram: Histogram, x: dict[str, Any]) -> list[Layer]:
+def _densities(entry: GrocEntry, histogram: Histogram, x: dict[str, Any]) -> list[Layer]:
+    classes = (histogram.cases, entry.n_cases), (histogram.controls, entry.n_controls)
     rows = [
-        {"series": name, "x": edge, "y": share / (right - left)}
-        for name, shares in zip(CLASS_COLOURS, (histogram.cases, histogram.controls), strict=True)
-        for share, (left, right) in zip(shares, pairwise(histogram.edges), strict=True)
+        {"series": name, "x": edge, "y": count / n / (right - left)}
+        for name, (counts, n) in zip(CLASS_COLOURS, classes, strict=True)
+        for count, (left, right) in zip(counts, pairwise(histogram.edges or []), strict=True)
         if right - left >= sys.float_info.min  # else the density would overflow
         for edge in (left, right)
     ]

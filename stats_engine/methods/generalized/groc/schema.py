@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from stats_engine.core.distributions import Histogram
 from stats_engine.core.gauc import GaucOptions
 from stats_engine.core.peeling import NANOSECONDS_PER_VALUE
 from stats_engine.core.refits import Fit
@@ -70,15 +71,6 @@ class Parameters(Output):
     """The controls' standard deviation over the cases'."""
 
 
-class Histogram(Output):
-    """The share of each class between each two edges. Far outliers lie beyond the last."""
-
-    edges: list[float]
-    """In the marker's units; for grades, in positions counted from 0."""
-    cases: list[float]
-    controls: list[float]
-
-
 class GrocEntry(Entry):
     gauc: Estimate
     """Cross-validated, or that of the normal model."""
@@ -94,7 +86,7 @@ class GrocEntry(Entry):
     curve: TwoSidedCurve
     empirical_curve: CurvePoints
     """The ordinary ROC curve, whose area is `auc`."""
-    histogram: Histogram | None
+    distribution: Histogram | None
     """Null for a marker with one value."""
 
 
