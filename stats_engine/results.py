@@ -104,6 +104,24 @@ class Band(Output):
     """How far a simultaneous band lies from its curve; null for a pointwise one."""
 
 
+class PartialAuc(Output):
+    area: OpenEstimate
+    standardized: OpenEstimate
+    """McClish's: 0.5 for chance and 1 for a perfect marker."""
+    index: OpenEstimate
+    """The area over the range's width: the mean sensitivity, or mean specificity, within it."""
+
+
+class SensitivityAt(Output):
+    specificity: float
+    sensitivity: OpenEstimate
+
+
+class SpecificityAt(Output):
+    sensitivity: float
+    specificity: OpenEstimate
+
+
 class PrecisionRecall(Output):
     """The points of the ROC curve after the first, at the prevalence `baseline`."""
 

@@ -23,12 +23,19 @@ BAND_HEIGHTS = [Measure(Kind.SENSITIVITY, at) for at in BAND_SPECIFICITIES.tolis
 def bootstrap_estimate(
     measure: Measure, sample: Sample, ranking: Ranking, replicates: Floats, level: float, run: Run
 ) -> Estimate:
+    return percentile_estimate(measure.of(ranking.curve), measure, sample, replicates, level, run)
+
+
+def percentile_estimate(
+    estimate: float, measure: Measure, sample: Sample, replicates: Floats, level: float, run: Run
+) -> Estimate:
     """The measure with its percentile interval, or with a stand-in where that has no width."""
-    estimate, se = measure.of(ranking.curve), float(replicates.std(ddof=1))
+    se = float(replicates.std(ddof=1))
     low, high = intervals.percentile(replicates, level)
     if high - low > ROUNDING:
         return Estimate(estimate=estimate, se=se, ci=(low, high))
-    n = {Kind.SENSITIVITY: ranking.n_cases, Kind.SPECIFICITY: ranking.n_controls}.get(measure.kind)
+    sizes = {Kind.SENSITIVITY: sample.cases.size, Kind.SPECIFICITY: sample.controls.size}
+    n = sizes.get(measure.kind)
     run.warn(
         "degenerate_interval",
         f"The bootstrap interval of the {measure.in_words} of {sample.title} has no width, so "

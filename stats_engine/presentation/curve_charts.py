@@ -29,18 +29,13 @@ def roc_chart(
     ]
     layers = [charts.guide((0, 0), (1, 1))]
     if partial:
-        layers.insert(0, _partial_range(partial))
-        notes.append(
-            f"Grey: the partial range, {partial.axis} {partial.limits[0]:g} to "
-            f"{partial.limits[1]:g}"
-        )
+        layers.insert(0, partial_layer(partial))
+        notes.append(partial_note(partial))
     for entry, colour in zip(shown, charts.COLOURS, strict=False):
         if bands and (band := bands.get(entry.name)):
-            layers.append(_band(band, colour))
+            layers.append(band_layer(band, colour))
     if bands:
-        pointwise = next(iter(bands.values())).distance is None
-        covers = "each point by itself, not the whole curve" if pointwise else "the whole curve"
-        notes.append(f"Band: {words.percent(level)} limits for {covers}")
+        notes.append(band_note(next(iter(bands.values())), level))
     rows = [row for pair in zip(shown, labels, strict=True) for row in _points(*pair)]
     style = charts.by_series(labels, f"AUC ({words.percent(level)} CI)")
     line = {"type": "line", "strokeWidth": 2, "strokeJoin": "round"}
@@ -109,7 +104,18 @@ def _points(entry: AucEntry, label: str) -> list[dict[str, Any]]:
     ]
 
 
-def _partial_range(partial: Partial) -> Layer:
+def partial_note(partial: Partial) -> str:
+    low, high = partial.limits
+    return f"Grey: the partial range, {partial.axis} {low:g} to {high:g}"
+
+
+def band_note(band: Band, level: float) -> str:
+    pointwise = band.distance is None
+    covers = "each point by itself, not the whole curve" if pointwise else "the whole curve"
+    return f"Band: {words.percent(level)} limits for {covers}"
+
+
+def partial_layer(partial: Partial) -> Layer:
     low, high = partial.limits
     corners = (1 - high, 1 - low, 0, 1) if partial.specificity else (0, 1, low, high)
     return charts.layer(
@@ -122,7 +128,7 @@ def _partial_range(partial: Partial) -> Layer:
     )
 
 
-def _band(band: Band, colour: str) -> Layer:
+def band_layer(band: Band, colour: str) -> Layer:
     rows = [
         {"x": 1 - specificity, "y": lower, "y2": upper}
         for specificity, lower, upper in zip(band.specificity, band.lower, band.upper, strict=True)

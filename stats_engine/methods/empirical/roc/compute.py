@@ -1,26 +1,17 @@
 """The statistics of `roc`."""
 
-from collections.abc import Callable
-
 from stats_engine.core import estimates
 from stats_engine.core.auc import auc_entry, chance_test
 from stats_engine.core.bootstrap import bootstrap
 from stats_engine.core.driver import Run
-from stats_engine.core.measures import AUC, Kind, Measure, partial_area
+from stats_engine.core.measures import AUC, Kind, Measure
+from stats_engine.core.parts import curve_parts
 from stats_engine.core.points import precision_recall_points
 from stats_engine.core.ranking import rank
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.empirical.roc.describe import describe
-from stats_engine.methods.empirical.roc.schema import (
-    PartialAuc,
-    RocEntry,
-    RocOptions,
-    RocResult,
-    SensitivityAt,
-    SpecificityAt,
-)
-from stats_engine.options import Partial
+from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
 from stats_engine.registry import method
 from stats_engine.results import Estimate
 
@@ -83,42 +74,11 @@ def _analyse(sample: Sample, options: RocOptions, run: Run, stream: int) -> RocE
     if options.precision_recall:
         average = estimate(Measure(Kind.AVERAGE_PRECISION, prevalence))
         precision_recall = precision_recall_points(entry.curve, prevalence, average)
-    sensitivities = [
-        SensitivityAt(specificity=at, sensitivity=estimate(Measure(Kind.SENSITIVITY, at)))
-        for at in options.at_specificity or []
-    ]
-    specificities = [
-        SpecificityAt(sensitivity=at, specificity=estimate(Measure(Kind.SPECIFICITY, at)))
-        for at in options.at_sensitivity or []
-    ]
+    parts = curve_parts(options, estimate, sample, run)
     return RocEntry(
         **vars(entry),
         test=chance_test(ranking, options.alternative),
-        partial_auc=options.partial and _partial_auc(options.partial, estimate, sample, run),
-        sensitivity_at=sensitivities or None,
-        specificity_at=specificities or None,
+        **parts._asdict(),
         band=band,
         precision_recall=precision_recall,
-    )
-
-
-def _partial_auc(
-    partial: Partial, estimate: Callable[[Measure], Estimate], sample: Sample, run: Run
-) -> PartialAuc:
-    """McClish (1989); Jiang, Metz and Nishikawa (1996)."""
-    measure = partial_area(partial)
-    area, (low, high) = estimate(measure), partial.limits
-    width = high - low
-    chance = width * (1 - (low + high) / 2)
-    if area.estimate < chance - 1e-12:
-        run.warn(
-            "partial_below_chance",
-            f"The {measure.in_words} of {sample.title} is less than that of a useless marker, "
-            "so its standardized value is below 0.5.",
-        )
-    slope = 0.5 / (width - chance)
-    return PartialAuc(
-        area=area,
-        standardized=estimates.rescaled(area, slope, 0.5 - slope * chance),
-        index=estimates.rescaled(area, 1 / width),
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from stats_engine.core.measures import Kind, Measure, partial_area
 from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
 from stats_engine.presentation import aucs, words
 from stats_engine.presentation.curve_charts import precision_recall_chart, roc_chart
 from stats_engine.presentation.model import Presentation, Table
+from stats_engine.presentation.parts import named_parts, parts_table
 from stats_engine.spec import Spec
 
 
@@ -57,33 +57,13 @@ def _auc_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> 
 
 
 def _measures_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> Table:
-    rows = []
+    parts = []
     for entry in entries:
-        measures = {}
-        if options.partial and entry.partial_auc:
-            height = "sensitivity" if options.partial.specificity else "specificity"
-            measures[partial_area(options.partial).in_words] = entry.partial_auc.area
-            measures["standardized partial AUC"] = entry.partial_auc.standardized
-            measures[f"mean {height} in that range"] = entry.partial_auc.index
-        for point in entry.sensitivity_at or []:
-            measures[Measure(Kind.SENSITIVITY, point.specificity).in_words] = point.sensitivity
-        for other in entry.specificity_at or []:
-            measures[Measure(Kind.SPECIFICITY, other.sensitivity).in_words] = other.specificity
+        named = named_parts(entry, options.partial)
         if curve := entry.precision_recall:
-            measures[f"average precision at prevalence {curve.baseline:.3g}"] = (
-                curve.average_precision
-            )
-        rows += [
-            [entry.name, words.capitalised(name), words.point(value), words.interval(value)]
-            for name, value in measures.items()
-        ]
-    columns = [
-        aucs.entry_heading(spec),
-        "Measure",
-        "Estimate",
-        f"{words.percent(options.level)} CI",
-    ]
-    return Table(title="Parts of the curve", columns=columns, rows=rows)
+            named[f"average precision at prevalence {curve.baseline:.3g}"] = curve.average_precision
+        parts.append((entry.name, named))
+    return parts_table(parts, spec, f"{words.percent(options.level)} CI")
 
 
 def _method_sentences(entries: Sequence[RocEntry], options: RocOptions) -> Iterator[str]:

@@ -5,7 +5,8 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from stats_engine.core import estimates
-from stats_engine.core.measures import AUC, BAND_DISTANCE, Kind, Measure, partial_area
+from stats_engine.core.measures import AUC, BAND_DISTANCE, Kind, Measure
+from stats_engine.core.parts import part_measures
 from stats_engine.options import (
     BOOTSTRAP_REPLICATES,
     RESAMPLED_INTERVALS,
@@ -21,9 +22,10 @@ from stats_engine.results import (
     AucEntry,
     Band,
     BinaryResult,
-    Estimate,
-    Output,
+    PartialAuc,
     PrecisionRecall,
+    SensitivityAt,
+    SpecificityAt,
     Test,
 )
 
@@ -56,9 +58,7 @@ class RocOptions(AucOptions):
         """Everything that needs the bootstrap."""
         return [
             *([AUC] if self.ci in RESAMPLED_INTERVALS else []),
-            *([partial_area(self.partial)] if self.partial else []),
-            *(Measure(Kind.SENSITIVITY, at) for at in self.at_specificity or []),
-            *(Measure(Kind.SPECIFICITY, at) for at in self.at_sensitivity or []),
+            *part_measures(self),
             *(estimates.BAND_HEIGHTS if self.band == "pointwise" else []),
             *([BAND_DISTANCE] if self.band == "simultaneous" else []),
             *([Measure(Kind.AVERAGE_PRECISION, prevalence)] if self.precision_recall else []),
@@ -67,24 +67,6 @@ class RocOptions(AucOptions):
     def effort(self, n_samples: int) -> Effort:
         n_measures = len(self.resampled())
         return Effort(self.replicates, passes=min(n_measures, 5), values=n_measures)
-
-
-class PartialAuc(Output):
-    area: Estimate
-    standardized: Estimate
-    """McClish's: 0.5 for chance and 1 for a perfect marker."""
-    index: Estimate
-    """The area over the range's width: the mean sensitivity, or mean specificity, within it."""
-
-
-class SensitivityAt(Output):
-    specificity: float
-    sensitivity: Estimate
-
-
-class SpecificityAt(Output):
-    sensitivity: float
-    specificity: Estimate
 
 
 class RocEntry(AucEntry):
