@@ -43,6 +43,10 @@ class Effort(NamedTuple):
     """Over each sample's rows in one replicate, roughly."""
     values: int = 0
     """Kept from each replicate, at the most."""
+    fitting: int = 0
+    """Passes over each sample's rows that are made once, whatever the replicates."""
+    seconds: float = 0
+    """For each sample, whatever its rows."""
 
 
 class Options(Frozen):

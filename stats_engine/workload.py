@@ -25,7 +25,9 @@ def size_up(sizes: Sequence[int], options: Options) -> Workload:
     """`sizes` are the rows in each sample."""
     effort = options.effort(len(sizes))
     per_row = SECONDS_PER_ROW + effort.replicates * effort.passes * SECONDS_PER_ROW_AND_PASS
-    return Workload(sum(sizes) * per_row + _curve_points(sizes, options) * SECONDS_PER_POINT)
+    per_row += effort.fitting * SECONDS_PER_ROW_AND_PASS
+    fixed = len(sizes) * effort.seconds + _curve_points(sizes, options) * SECONDS_PER_POINT
+    return Workload(sum(sizes) * per_row + fixed)
 
 
 def refuse_oversized(sizes: Sequence[int], options: Options) -> None:
