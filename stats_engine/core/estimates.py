@@ -45,6 +45,16 @@ def percentile_estimate(
     return Estimate(estimate=estimate, se=se if se > ROUNDING else 0, ci=stand_in)
 
 
+def percentile_limits(replicates: Floats, level: float) -> tuple[Floats, Floats]:
+    """The percentile interval of each column. For many, sorting is faster than selecting."""
+    ordered, last = np.sort(replicates.T, axis=1), len(replicates) - 1
+    limits = []
+    for place in (last * (1 - level) / 2, last * (1 + level) / 2):
+        below, above = ordered[:, math.floor(place)], ordered[:, math.ceil(place)]
+        limits.append(below + place % 1 * (above - below))
+    return limits[0], limits[1]
+
+
 def rescaled(given: Estimate, slope: float, intercept: float = 0) -> Estimate:
     """The same estimate on a scale that rises with it in a straight line."""
     return Estimate(

@@ -1,0 +1,1 @@
+"""Smooth ROC curves with two parameters, and their fit to ordered categories."""

@@ -1,0 +1,1 @@
+"""Smooth curves, fitted to ratings or measurements."""

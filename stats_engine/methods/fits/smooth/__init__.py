@@ -1,0 +1,1 @@
+"""What smooth ROC curve underlies these ratings or measurements?"""

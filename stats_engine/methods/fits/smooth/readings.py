@@ -1,0 +1,95 @@
+"""What is read off a fitted curve, as one row of numbers, and the replicates of that row.
+
+A row has each of the options' measures, then the sensitivity at each of `SPECIFICITIES`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from stats_engine.core.bootstrap import resample_curves
+from stats_engine.core.curves import Curve
+from stats_engine.core.draws import N_WORDS, Key, word
+from stats_engine.core.driver import Resampling, Run
+from stats_engine.core.fits.curves import SmoothCurve
+from stats_engine.core.kernels import Floats
+from stats_engine.core.measures import Kind, Measure
+from stats_engine.core.ranking import Ranking
+from stats_engine.core.strata import strata
+from stats_engine.methods.fits.smooth.bayesian import bayesian_resampling
+from stats_engine.methods.fits.smooth.models import Fitter
+from stats_engine.methods.fits.smooth.schema import SPECIFICITIES, SmoothOptions
+
+HEIGHTS = [Measure(Kind.SENSITIVITY, at) for at in SPECIFICITIES.tolist()]
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """Of one marker. A replicate without a fit is NaN."""
+
+    rows: Floats
+    parameters: Floats | None = None
+
+
+def read_deviates(curve: SmoothCurve, options: SmoothOptions) -> Floats:
+    """The row as normal deviates; that of a partial area is of its share of the greatest."""
+    row = [[curve.auc_deviate()]]
+    if options.partial:
+        row.append([special.ndtri(curve.partial_index(options.partial))])
+    asked = options.at_specificity or []
+    heights = curve.sensitivity_deviates(np.concatenate([asked, SPECIFICITIES]))
+    across = (
+        curve.specificity_deviates(np.array(options.at_sensitivity))
+        if options.at_sensitivity
+        else []
+    )
+    return np.concatenate([*row, heights[: len(asked)], across, heights[len(asked) :]])
+
+
+def greatest(options: SmoothOptions) -> Floats:
+    """The row of a perfect marker."""
+    widths = [measure.to - measure.at if measure.to else 1.0 for measure in options.measures]
+    return np.concatenate([widths, np.ones(SPECIFICITIES.size)])
+
+
+def bayesian_replicates(
+    paired: Sequence[Ranking], options: SmoothOptions, run: Run, stream: int
+) -> list[Replicates]:
+    resampling = bayesian_resampling(paired, options.measures + HEIGHTS)
+    drawn = run.replicate(resampling, options.replicates, stream)
+    return [Replicates(rows) for rows in np.hsplit(drawn, len(paired))]
+
+
+def bootstrap_replicates(
+    paired: Sequence[Ranking],
+    fitters: Sequence[Fitter],
+    options: SmoothOptions,
+    run: Run,
+    stream: int,
+) -> list[Replicates]:
+    """Markers share their draws, and everything is fitted anew in each."""
+    cases, controls = strata(paired, corners_only=not fitters[0].needs_every_block)
+    scale = greatest(options)
+
+    def refit(key: Key, first: int, out: Floats) -> None:
+        tp, fp = np.empty_like(cases.observed), np.empty_like(controls.observed)
+        words = np.empty(N_WORDS, np.uint64)
+        out.fill(np.nan)
+        for r, rows in enumerate(out.reshape(len(out), len(paired), -1), start=first):
+            resample_curves(Key(word(key, r)), cases, controls, tp, fp, words)
+            for i, (fitter, ranking) in enumerate(zip(fitters, paired, strict=True)):
+                n_points = ranking.curve.tp.size  # the rows are as long as the longest curve
+                if curve := fitter.fit(Curve(tp[i, :n_points], fp[i, :n_points])).curve:
+                    rows[i, :2] = curve.parameters
+                    rows[i, 2:] = read_deviates(curve, options)
+
+    effort = options.effort(1)
+    each = effort.passes * paired[0].n_total + 1e9 * effort.seconds / options.replicates
+    resampling = Resampling(refit, (), len(paired) * (2 + scale.size), len(paired) * each)
+    drawn = run.replicate(resampling, options.replicates, stream)
+    return [
+        Replicates(scale * special.ndtr(rows[:, 2:]), rows[:, :2])
+        for rows in np.hsplit(drawn, len(paired))
+    ]

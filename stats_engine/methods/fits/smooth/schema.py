@@ -1,0 +1,168 @@
+"""The options and the result of `smooth`."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy import special
+
+from stats_engine.core.fits.ranks import CURVES, RankModel
+from stats_engine.core.measures import AUC, Measure
+from stats_engine.core.parts import part_measures
+from stats_engine.options import (
+    BOOTSTRAP_REPLICATES,
+    CurveOptions,
+    Effort,
+    Partial,
+    Replicates,
+    Shares,
+)
+from stats_engine.results import (
+    Band,
+    BinaryResult,
+    CurvePoints,
+    Entry,
+    Estimate,
+    OpenEstimate,
+    Output,
+    Pair,
+    PartialAuc,
+    SensitivityAt,
+    SpecificityAt,
+    Test,
+)
+
+Model = Literal[RankModel, "normal", "kernel", "bayesian_bootstrap"]
+MODELS_OF_VALUES = ("normal", "kernel")
+
+# Evenly spaced normal deviates, which crowd towards the steep start of a curve.
+SPECIFICITIES = np.concatenate([[1], special.ndtr(np.linspace(3.7, -2.9, 199)), [0]])
+
+# What one fit takes, roughly: passes over the rows, and seconds whatever the rows.
+COSTS = {
+    "binormal": (200, 3e-4),
+    "proper": (3000, 2e-3),
+    "bigamma": (10_000, 3e-3),
+    "normal": (5, 5e-5),
+    "kernel": (40, 2e-4),
+    "bayesian_bootstrap": (8, 1e-5),
+}
+BOX_COX_PASSES = 100
+JACKKNIFE_SECONDS = 0.2
+
+
+def _has_delta(model: str, transform: str) -> bool:
+    return model in CURVES or (model == "normal" and transform == "none")
+
+
+def _default_ci(given: dict[str, Any]) -> Literal["delta", "bootstrap"] | None:
+    if given["model"] == "bayesian_bootstrap":
+        return None
+    return "delta" if _has_delta(given["model"], given["transform"]) else "bootstrap"
+
+
+class SmoothOptions(CurveOptions):
+    model: Model = "binormal"
+    """The form of the curve. `normal` and `kernel` use the values; the rest only their order."""
+    transform: Literal["none", "box_cox"] = "none"
+    """For `normal` and `kernel`: first take the power of the values that is most nearly normal."""
+    ci: Literal["delta", "bootstrap", "none"] | None = Field(default_factory=_default_ci)
+    """By default `delta`; `bootstrap` for `kernel` or `box_cox`. Not for `bayesian_bootstrap`."""
+    replicates: Replicates = BOOTSTRAP_REPLICATES
+    """Bootstrap samples, or draws of the Bayesian bootstrap."""
+    partial: Partial | None = None
+    """Add the area over part of the curve, such as `{"specificity": [0.9, 1]}`."""
+    at_specificity: Shares | None = None
+    """Add the sensitivity at these specificities."""
+    at_sensitivity: Shares | None = None
+    """Add the specificity at these sensitivities."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_ci_is_the_default(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("ci") is None:
+            return {key: value for key, value in given.items() if key != "ci"}
+        return given
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.transform != "none" and self.model not in MODELS_OF_VALUES:
+            raise ValueError(
+                f'The model "{self.model}" uses only the order of the values, so "transform" has '
+                'no effect. It is for "normal" and "kernel".'
+            )
+        if self.model == "bayesian_bootstrap" and self.ci:
+            raise ValueError('"bayesian_bootstrap" gives credible intervals: leave out "ci".')
+        if self.ci == "delta" and not _has_delta(self.model, self.transform):
+            why = (
+                'the model "kernel" has no parameters'
+                if self.model == "kernel"
+                else 'it would treat the "box_cox" power as known'
+            )
+            raise ValueError(f'"ci" cannot be "delta", because {why}. Use "bootstrap".')
+        return self
+
+    @property
+    def resamples(self) -> bool:
+        return self.ci == "bootstrap" or self.model == "bayesian_bootstrap"
+
+    @property
+    def measures(self) -> list[Measure]:
+        """What gets an estimate of its own."""
+        return [AUC, *part_measures(self)]
+
+    @property
+    def parameter_names(self) -> tuple[str, str] | None:
+        curve = CURVES.get("binormal" if self.model == "normal" else self.model)
+        return curve.names if curve else None
+
+    def effort(self, n_samples: int) -> Effort:
+        passes, seconds = COSTS[self.model]
+        passes += BOX_COX_PASSES * (self.transform == "box_cox")
+        if self.resamples:
+            values = n_samples * (len(self.measures) + SPECIFICITIES.size + 2)
+            return Effort(self.replicates, passes, values, passes, seconds * self.replicates)
+        if n_samples > 1 and self.ci == "delta" and self.model in CURVES:
+            return Effort(fitting=2 * passes, seconds=JACKKNIFE_SECONDS)
+        return Effort(fitting=passes, seconds=seconds)
+
+
+class SmoothPoints(Output):
+    sensitivity: list[float]
+    specificity: list[float]
+
+
+class Bandwidths(Output):
+    """In the marker's units, or under `box_cox` those of the transformed values."""
+
+    controls: float
+    cases: float
+
+
+class SmoothEntry(Entry):
+    auc: OpenEstimate
+    """Under the fitted curve."""
+    empirical_auc: Estimate
+    partial_auc: PartialAuc | None
+    sensitivity_at: list[SensitivityAt] | None
+    specificity_at: list[SpecificityAt] | None
+    curve: SmoothPoints | None
+    band: Band | None
+    empirical_curve: CurvePoints
+    parameters: dict[str, OpenEstimate] | None
+    covariance: list[list[float]] | None
+    """Of the parameters, in their order."""
+    n_categories: int | None
+    log_likelihood: float | None
+    goodness_of_fit: Test | None
+    thresholds: list[float] | None
+    """Between the binormal model's categories, on the controls' latent scale, lowest first."""
+    chance_crossing: float | None
+    """The false positive fraction at which a binormal curve crosses the diagonal."""
+    box_cox_lambda: float | None
+    bandwidths: Bandwidths | None
+
+
+class SmoothResult(BinaryResult[SmoothEntry]):
+    pairs: list[Pair] | None
+    """Differences of the fitted AUCs, where there are several markers."""
