@@ -38,7 +38,7 @@ def sensitivity_at(curve: Curve, specificity: float) -> float:
     """The curve's height; on a vertical step, its top."""
     tp, fp = curve
     x, slack = (1 - specificity) * fp[-1], ROUNDING * fp[-1]
-    k = _last_at_most(fp, x + slack)
+    k = last_at_most(fp, x + slack)
     return float((tp[k] if fp[k] >= x - slack else _interpolate(fp, tp, k, x)) / tp[-1])
 
 
@@ -47,7 +47,7 @@ def specificity_at(curve: Curve, sensitivity: float) -> float:
     """On a horizontal step, the highest specificity."""
     tp, fp = curve
     x, slack = sensitivity * tp[-1], ROUNDING * tp[-1]
-    k = _last_at_most(tp, x - slack) + 1
+    k = last_at_most(tp, x - slack) + 1
     return float(1 - (fp[k] if tp[k] <= x + slack else _interpolate(tp, fp, k - 1, x)) / fp[-1])
 
 
@@ -116,6 +116,16 @@ def sensitivities_at(curve: Curve, specificities: Floats) -> Floats:
 
 
 @kernel
+def class_values(values: Floats, called: Counts) -> tuple[Floats, Floats]:
+    """The values of the blocks that one class has, and how many of it have each."""
+    kept, counts, n_kept = np.empty(values.size), np.empty(values.size), 0
+    for k in range(values.size):
+        kept[n_kept], counts[n_kept] = values[k], called[k + 1] - called[k]
+        n_kept += called[k + 1] > called[k]
+    return kept[:n_kept], counts[:n_kept]
+
+
+@kernel
 def _back_along(
     tp: int, tp_before: int, fp_step: int, per_case: float, per_control: float, distance: float
 ) -> float:
@@ -125,7 +135,7 @@ def _back_along(
 
 
 @kernel
-def _last_at_most(rising: Counts, limit: float) -> int:
+def last_at_most(rising: Counts, limit: float) -> int:
     """-1 if there is none."""
     below, above = -1, rising.size
     while above - below > 1:
@@ -157,6 +167,6 @@ def _twice_area_past(x: Counts, y: Counts, k: int, to: float) -> float:
 def _area_between(x: Counts, y: Counts, low: float, high: float) -> float:
     """The area under y between two shares of x, with both axes scaled to 1."""
     start, stop = low * x[-1], high * x[-1]
-    i, j = _last_at_most(x, start), _last_at_most(x, stop)
+    i, j = last_at_most(x, start), last_at_most(x, stop)
     ends = _twice_area_past(x, y, j, stop) - _twice_area_past(x, y, i, start)
     return float((_twice_area(x, y, i, j) + ends) / (2.0 * x[-1] * y[-1]))

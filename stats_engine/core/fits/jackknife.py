@@ -40,11 +40,10 @@ def refitted_changes(fit: RankFit, run: Run) -> Floats | None:
     if not fit.curve:
         return None
     changes, whole = np.zeros_like(fit.counts), fit.curve.auc()
-    for side, category in list(zip(*fit.counts.nonzero(), strict=True)):
+    for side, category in run.track(np.argwhere(fit.counts).tolist()):
         counts = fit.counts.copy()
         counts[side, category] -= 1
-        with run.driver.stage(0):
-            without = refit(fit, categories.category_counts(categories.curve_of(counts)))
+        without = refit(fit, categories.category_counts(categories.curve_of(counts)))
         if not without.curve or without.outcome is Outcome.PERFECT:
             return None
         changes[side, category] = without.curve.auc() - whole

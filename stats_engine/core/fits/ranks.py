@@ -40,6 +40,7 @@ MANY_CATEGORIES, SCOUTED_CATEGORIES = 1000, 200
 HOPELESS = 20  # how far below the best a scouted log-likelihood rules a search out
 BINORMAL_LIMITS = (-40.0, -12.0), (40.0, 12.0)
 PROPER_LIMITS = (math.log(1e-4), -8.0), (math.log(40), 8.0)
+PROPER_STARTS = (0.3, -0.5), (0.3, 0.5), (0.8, -0.1), (0.8, 0.1)  # d_a and c
 BIGAMMA_LIMITS = (1000**-0.5, 0.0), (0.05**-0.5, 12.0)
 BIGAMMA_SHAPES = (5, 1, 0.2, 0.05)
 LEAST_C = 1e-6  # with d_a = 0 the likelihood has a kink at c = 0, so each side is searched alone
@@ -105,7 +106,9 @@ def fit_ranks(model: RankModel, counts: Floats, track: Track = iter) -> RankFit:
     searches = _promising_searches(model, counts) if many else _searches(model, counts)
     ends = [(search, maximise(family, counts, search)) for search in track(searches)]
     highest = max(summit.log_likelihood for _, summit in ends)
-    if model in DIAGONALS and _chance_log_likelihood(counts) >= highest - AS_GOOD > -math.inf:
+    if not any(summit.converged for _, summit in ends):
+        return RankFit(model, counts, Outcome.NOT_CONVERGED)
+    if model in DIAGONALS and _chance_log_likelihood(counts) >= highest - AS_GOOD:
         return RankFit(model, counts, Outcome.DIAGONAL, DIAGONALS[model])
     # Searches come simplest first. If only one that failed got this high, there is no fit.
     for search, summit in ends:
@@ -169,7 +172,7 @@ def _searches(model: RankModel, counts: Floats) -> list[Search]:
     if model == "bigamma":
         return [Search((shape**-0.5, distance), *BIGAMMA_LIMITS) for shape in BIGAMMA_SHAPES]
     (_, least), (_, most) = PROPER_LIMITS
-    starts = [ProperCurve.of(*each).theta for each in ((distance, 0), (0.3, -0.5), (0.3, 0.5))]
+    starts = [ProperCurve.of(*each).theta for each in ((distance, 0), *PROPER_STARTS)]
     if not categories.fits_a_step(curve):
         deviate, log_b = maximise(BinormalCurve.family, counts, binormal).theta
         d_a = math.sqrt(2) * min(max(abs(deviate), 0.1), 10)

@@ -32,7 +32,10 @@ LEAST_GAIN = 1e-10
 ROUNDING = 2e-14  # of a log-likelihood, as a share of it
 MOST_STEPS = 1000
 LONGEST_STEP = 1.0
-LEAST_DAMPING, MOST_DAMPING_PER_SUBJECT = 1e-9, 1e3
+# Damping is in multiples of each parameter's own information.
+FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-4, 1e-12, 1e8
+DAMPING_THAT_HALVES_CUTS = 1e3
+LEAST_INFORMATION = 1e-30
 # The columns of the cuts' equations. The last three are right-hand sides.
 DIAGONAL, BESIDE, WITH_FIRST, WITH_SECOND, SCORE = range(5)
 
@@ -77,17 +80,17 @@ def maximise(family: int, counts: Floats, search: Search) -> Summit:
     equations = np.empty((n_categories + 1, 5))
     height = log_likelihood(counts, points)
     quadratic, cuts_gain = Quadratic(0.0, 0.0, 0.0, 0.0, 0.0), 0.0
-    damping, moved, converged = 1e-3, True, False
+    damping, moved, converged = FIRST_DAMPING, True, False
     for _ in range(MOST_STEPS if math.isfinite(height) else 0):
         if moved:
             direct = _equations(latent_of(family, theta), counts, sizes, cuts, points, equations)
             quadratic, cuts_gain = _eliminate_cuts(direct, equations)
-        step = best_step(quadratic, damping, theta, search)
-        theta_gain, noise = _gain(quadratic, 0.0, step), ROUNDING * abs(height)
+        step = best_step(_damped(quadratic, damping), theta, search)
+        theta_gain, noise = _gain(quadratic, step), ROUNDING * abs(height)
         converged = cuts_gain + theta_gain < max(LEAST_GAIN, noise)
-        if converged or not damping < MOST_DAMPING_PER_SUBJECT * total:
+        if converged or not damping < MOST_DAMPING:
             break
-        length = 1 / (1 + damping / total)
+        length = 1 / (1 + damping / DAMPING_THAT_HALVES_CUTS)
         hoped = theta_gain + cuts_gain * length * (2 - length)
         tried = theta[0] + step[0], theta[1] + step[1]
         slack = max(0.03 * math.sqrt(min(hoped / n_categories, 1.0)) / total, 1e-15)
@@ -119,10 +122,9 @@ def log_likelihood(counts: Floats, points: Floats) -> float:
 
 
 @kernel
-def best_step(quadratic: Quadratic, damping: float, theta: Theta, search: Search) -> Theta:
-    """The top of the damped quadratic within the limits: inside them, or else on an edge."""
+def best_step(quadratic: Quadratic, theta: Theta, search: Search) -> Theta:
+    """The top of the quadratic within the limits: inside them, or else on an edge."""
     g0, g1, first, shared, second = quadratic
-    first, second = max(first, 0.0) + damping, max(second, 0.0) + damping
     low0, high0 = _room(theta[0], search.lowest[0], search.highest[0])
     low1, high1 = _room(theta[1], search.lowest[1], search.highest[1])
     determinant = first * second - shared * shared
@@ -135,7 +137,7 @@ def best_step(quadratic: Quadratic, damping: float, theta: Theta, search: Search
             (edge0, min(max((g1 - shared * edge0) / second, low1), high1)),
             (min(max((g0 - shared * edge1) / first, low0), high0), edge1),
         ):
-            if _gain(quadratic, damping, step) > _gain(quadratic, damping, best):
+            if _gain(quadratic, step) > _gain(quadratic, best):
                 best = step
     return best
 
@@ -152,10 +154,16 @@ def _curvature(quadratic: Quadratic, step: Theta) -> float:
 
 
 @kernel
-def _gain(quadratic: Quadratic, damping: float, step: Theta) -> float:
-    x, y = step
-    bend = _curvature(quadratic, step) + damping * (x * x + y * y)
-    return quadratic.by_first * x + quadratic.by_second * y - bend / 2
+def _gain(quadratic: Quadratic, step: Theta) -> float:
+    rise = quadratic.by_first * step[0] + quadratic.by_second * step[1]
+    return rise - _curvature(quadratic, step) / 2
+
+
+@kernel
+def _damped(quadratic: Quadratic, damping: float) -> Quadratic:
+    by_first, by_second, first, shared, second = quadratic
+    first, second = max(first, LEAST_INFORMATION), max(second, LEAST_INFORMATION)
+    return Quadratic(by_first, by_second, first * (1 + damping), shared, second * (1 + damping))
 
 
 @kernel
@@ -165,7 +173,8 @@ def _next_damping(damping: float, quadratic: Quadratic, step: Theta, success: fl
         return max(damping / 3, LEAST_DAMPING)
     if success > 0.25:
         return damping
-    along = max(_curvature(quadratic, step), 0.0) / max(step[0] ** 2 + step[1] ** 2, 1e-300)
+    apart = quadratic.first * step[0] ** 2 + quadratic.second * step[1] ** 2
+    along = max(_curvature(quadratic, step), 0.0) / apart if apart > 0 else 1.0
     return (2 if success > 0 else 4) * damping + along
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stats_engine.core.curves import Curve
+from stats_engine.core.curves import Curve, last_at_most
 from stats_engine.core.draws import Key, uniform, word
 from stats_engine.core.driver import Resampling
 from stats_engine.core.kernels import Counts, Floats, kernel
@@ -37,7 +37,8 @@ def _merged(stratum: Stratum) -> Stratum:
     points = stratum.points
     starts = np.flatnonzero(np.append(True, (points[:, 1:] != points[:, :-1]).any(axis=0)))
     sizes = np.add.reduceat(stratum.sizes, starts, dtype=np.int32)
-    return stratum._replace(sizes=sizes, points=points.take(starts, axis=1))
+    order = sizes.argsort(kind="stable")
+    return stratum._replace(sizes=sizes[order], points=points.take(starts[order], axis=1))
 
 
 @kernel
@@ -45,10 +46,9 @@ def bayesian_measures(
     key: Key, first: int, out: Floats, cases: Stratum, controls: Stratum, measures: Floats
 ) -> None:
     tp, fp = np.empty(cases.observed.shape, np.int32), np.empty(cases.observed.shape, np.int32)
-    weights = np.empty(cases.observed.shape)
     for r in range(len(out)):
         for side, (stratum, called) in enumerate(((cases, tp), (controls, fp))):
-            weigh(word(word(key, first + r), side), stratum, weights, called)
+            weigh(word(word(key, first + r), side), stratum, called)
         for marker in range(len(tp)):
             curve = Curve(tp[marker], fp[marker])
             for i in range(len(measures)):
@@ -57,31 +57,42 @@ def bayesian_measures(
 
 
 @kernel
-def weigh(key: Key, stratum: Stratum, weights: Floats, called: Counts) -> None:
+def weigh(key: Key, stratum: Stratum, called: Counts) -> None:
     """Fill a row of `called` with this class's side of each marker's curve in one draw."""
     sizes, points = stratum.sizes, stratum.points
-    weights.fill(0.0)
-    total = 0.0
-    for unit in range(sizes.size):
-        weight = gamma_variate(word(key, unit), sizes[unit])
-        total += weight
-        for marker in range(len(weights)):
-            weights[marker, points[marker, unit]] += weight
-    for marker in range(len(weights)):
-        so_far, scale = 0.0, WHOLE / total
-        for k in range(weights.shape[1]):
-            so_far += weights[marker, k]
+    variates, weights = gamma_variates(key, sizes), np.empty(called.shape[1])
+    for marker in range(len(called)):
+        weights.fill(0.0)
+        total = so_far = 0.0
+        for unit in range(sizes.size):
+            weights[points[marker, unit]] += variates[unit]
+            total += variates[unit]
+        scale = WHOLE / total
+        for k in range(weights.size):
+            so_far += weights[k]
             called[marker, k] = int(so_far * scale + 0.5)
 
 
 @kernel
-def gamma_variate(key: Key, shape: int) -> float:
-    """A sum of exponential variates; for many, by Marsaglia and Tsang's (2000) rejection."""
-    if shape <= MOST_MULTIPLIED:
-        product = 1.0
-        for i in range(shape):
-            product *= 1 - uniform(key, i)
-        return -math.log(product)
+def gamma_variates(key: Key, shapes: Counts) -> Floats:
+    """A sum of exponential variates is the logarithm of a product. `shapes` must rise."""
+    variates, start = np.ones(shapes.size), 0
+    n_small = last_at_most(shapes, float(MOST_MULTIPLIED)) + 1
+    for factor in range(MOST_MULTIPLIED):  # a factor at a time, in a loop that vectorises
+        stream, products = word(key, factor), variates[start:n_small]
+        for i in range(products.size):
+            products[i] *= 1 - uniform(stream, i)
+        start = last_at_most(shapes, factor + 1.0) + 1
+    for i in range(n_small):
+        variates[i] = -math.log(variates[i])
+    for i in range(n_small, shapes.size):
+        variates[i] = _large_gamma_variate(word(key, MOST_MULTIPLIED + i), shapes[i])
+    return variates
+
+
+@kernel
+def _large_gamma_variate(key: Key, shape: int) -> float:
+    """Marsaglia and Tsang (2000)."""
     mode, used = shape - 1 / 3, 0
     while True:
         radius = math.sqrt(-2 * math.log(1 - uniform(key, used)))

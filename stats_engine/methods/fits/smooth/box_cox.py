@@ -1,13 +1,16 @@
 """One Box-Cox power for both classes (Zou and Hall 2000)."""
 
 import math
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from stats_engine.core.curves import Curve
-from stats_engine.core.kernels import Counts, Floats, kernel
+from stats_engine.core.curves import Curve, class_values
+from stats_engine.core.kernels import Floats, kernel
 
 MOST_POWER = 5.0
+BRACKETS = 0.0, 0.25, 1.5, MOST_POWER  # the slope is nearly straight in each
 SERIES_BELOW = 1e-3
 
 
@@ -18,17 +21,15 @@ def best_power(logs: Floats, curve: Curve) -> float | None:
     """
     from scipy.optimize import brentq  # slow to import
 
-    classes = [present(logs, called) for called in curve]
-    if any(each[0] == each[-1] for each, _ in classes):
+    classes = *class_values(logs, curve.tp), *class_values(logs, curve.fp)
+    if any(each[0] == each[-1] for each in classes[::2]):
         return None
-
-    def slope(power: float) -> float:
-        return likelihood_slope(*classes[0], power) + likelihood_slope(*classes[1], power)
-
-    limit = math.copysign(MOST_POWER, slope(0.0))
-    if slope(limit) * limit >= 0:
-        return limit
-    return float(brentq(slope, 0.0, limit, xtol=1e-9))
+    slope = cache(lambda power: likelihood_slope(power, *classes))
+    way = math.copysign(1, slope(0.0))
+    for near, far in pairwise(BRACKETS):
+        if way * slope(way * far) <= 0:
+            return float(brentq(slope, way * near, way * far, xtol=1e-8))
+    return way * MOST_POWER
 
 
 def transformed(logs: Floats, power: float) -> Floats:
@@ -37,20 +38,19 @@ def transformed(logs: Floats, power: float) -> Floats:
 
 
 @kernel
-def present(values: Floats, called: Counts) -> tuple[Floats, Floats]:
-    """The values of the blocks that one class has, and how many of it have each."""
-    kept, counts, n_kept = np.empty(values.size), np.empty(values.size), 0
-    for k in range(values.size):
-        kept[n_kept], counts[n_kept] = values[k], called[k + 1] - called[k]
-        n_kept += called[k + 1] > called[k]
-    return kept[:n_kept], counts[:n_kept]
+def likelihood_slope(
+    power: float, cases: Floats, case_counts: Floats, controls: Floats, control_counts: Floats
+) -> float:
+    """From each class's distinct logarithms, in order, and their counts."""
+    return _class_slope(cases, case_counts, power) + _class_slope(controls, control_counts, power)
 
 
 @kernel
-def likelihood_slope(logs: Floats, counts: Floats, power: float) -> float:
-    """Of one class's −(n/2)·ln(variance) + power·Σ logs. `logs` are in order."""
+def _class_slope(logs: Floats, counts: Floats, power: float) -> float:
+    """Of one class's −(n/2)·ln(variance) + power·Σ logs."""
     # Measured from the end whose power is greatest, nothing can overflow.
     origin = max(logs[0], logs[-1]) if power > 0 else min(logs[0], logs[-1])
+    inverse = 1 / power
     n = sum_logs = total = sum_slopes = squares = products = 0.0
     for k in range(logs.size):
         log, count = logs[k] - origin, counts[k]
@@ -60,8 +60,8 @@ def likelihood_slope(logs: Floats, counts: Floats, power: float) -> float:
             slope = log * log * (1 / 2 + x * (1 / 3 + x * (1 / 8 + x / 30)))
         else:
             grown = math.exp(x)
-            value = (grown - 1) / power
-            slope = (log * grown - value) / power
+            value = (grown - 1) * inverse
+            slope = (log * grown - value) * inverse
         n += count
         sum_logs += count * log
         total += count * value

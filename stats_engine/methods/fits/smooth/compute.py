@@ -92,7 +92,7 @@ def _fit_and_resample(
     if options.model == "bayesian_bootstrap":
         return [None] * len(samples), readings.bayesian_replicates(rankings, options, run, stream)
     fitters = [
-        Fitter(options, ranking.scores, raw_sign(sample))
+        Fitter(options, ranking, raw_sign(sample))
         for sample, ranking in zip(samples, rankings, strict=True)
     ]
     with run.driver.stage(1 / options.replicates if options.resamples else 1):
@@ -118,6 +118,9 @@ def _entry(
         cautions.warn_of_fit(sample, ranking, fit, options, run)
         working = working_covariance(fit, ranking.n_cases, ranking.n_controls)
     found = _estimates(sample, fit, working, drawn, options, run)
+    auc = found.measures.get(AUC)
+    if auc and options.ci == "auto":
+        auc = uncertainty.widened(auc, ranking, options.level)
     empirical = Estimate(estimate=ranking.auc, se=None, ci=None)
     if options.ci != "none":
         empirical = estimate_auc(ranking, "auto", options.level)[0]
@@ -126,7 +129,7 @@ def _entry(
         curve = SmoothPoints(sensitivity=found.heights.tolist(), specificity=SPECIFICITIES.tolist())
     return SmoothEntry(
         **sample.entry_fields(),
-        auc=found.measures.get(AUC, NO_ESTIMATE),
+        auc=auc or NO_ESTIMATE,
         empirical_auc=empirical,
         **curve_parts(options, found.measures.get, sample, run)._asdict(),
         curve=curve,
@@ -150,7 +153,7 @@ def _estimates(
         return uncertainty.by_replicates(fit.curve if fit else None, drawn, sample, options, run)
     if not (fit and fit.curve):
         return Estimates()
-    if options.ci == "delta" and fit.outcome in WITH_INTERVALS:
+    if options.uses_delta and fit.outcome in WITH_INTERVALS:
         if working is not None and isinstance(fit.curve, LatentCurve):
             return uncertainty.by_delta(fit.curve, working, sample, options, run)
         run.warn(
@@ -163,14 +166,16 @@ def _estimates(
 
 def _covariance(
     fit: Fit | None, working: Floats | None, drawn: Replicates | None, found: Estimates
-) -> Any:
+) -> list[list[float]] | None:
     """The model's own where it has one, or else that of the replicates."""
     if fit and working is not None and isinstance(fit.curve, LatentCurve):
-        return parameter_covariance(fit.curve, working).tolist()
-    if drawn and drawn.parameters is not None and all(each.se for each in found.parameters):
+        matrix = parameter_covariance(fit.curve, working)
+    elif drawn and drawn.parameters is not None and all(each.se for each in found.parameters):
         complete = drawn.parameters[~np.isnan(drawn.parameters).any(axis=1)]
-        return covariance(np.ascontiguousarray(complete.T)).tolist()
-    return None
+        matrix = covariance(np.ascontiguousarray(complete.T))
+    else:
+        return None
+    return [row.tolist() for row in matrix]
 
 
 def _model_fields(sample: Sample, fit: Fit | None, run: Run) -> dict[str, Any]:

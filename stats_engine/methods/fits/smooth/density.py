@@ -121,7 +121,7 @@ def smoothed_at(smoothed: Smoothed, cuts: Floats) -> tuple[Floats, Floats]:
             cell += 1
         distance = (cuts[k] - centres[cell]) / bandwidth
         share, slope = _horner(polynomials, cell, min(max(distance, -0.5), 0.5))
-        if abs(distance) <= 0.5:
+        if abs(distance) < 1:  # further off lies a gap, or an end
             densities[k] = slope / bandwidth
         elif cell == (0 if distance < 0 else centres.size - 1):
             share = 1.0 if distance > 0 else 0.0

@@ -43,8 +43,8 @@ MEANING = (
     "control: 0.5 is a coin toss, and 1 is perfect."
 )
 PROPER_MEANING = (
-    "0.5 is a coin toss, and 1 is perfect. This model reads the marker in the best possible way, "
-    "so it never gives less than 0.5."
+    "An AUC of 0.5 is a coin toss, and 1 is perfect. This model assumes that no part of the curve "
+    "is worse than chance."
 )
 
 
@@ -109,7 +109,7 @@ def _doubts(entries: Sequence[SmoothEntry]) -> Iterator[str]:
         "Check the direction of {}: the empirical AUC is below 0.5.": [
             entry.name for entry in entries if entry.empirical_auc.estimate < 0.5
         ],
-        "The classes hardly overlap for {}, which can happen by luck: rely on the empirical "
+        "A perfect curve can come from luck or from the model: for {}, rely on the empirical "
         "AUC and its interval.": flattered,
     }
     return (doubt.format(words.series(names, most=4)) for doubt, names in doubts.items() if names)
@@ -185,12 +185,17 @@ def _method_sentences(result: SmoothResult, options: SmoothOptions, spec: Spec) 
         yield "With 4 to 20 categories, the fit was checked by Pearson's χ² test."
     if options.partial:
         yield "The partial area under the curve (AUC) was standardized after McClish (1989)."
-    if options.ci == "delta":
+    if options.uses_delta:
         source = " from the expected information" if options.model in CURVES else ""
         yield (
             f"Standard errors came by the delta method{source}, and {level} confidence intervals "
             "of areas, operating points and the pointwise band were formed on the probit scale."
         )
+        if options.ci == "auto":
+            yield (
+                "Where few subjects carried the variance, the interval of the AUC was widened to "
+                "the score interval of Newcombe (2006)."
+            )
     elif options.ci == "bootstrap":
         yield aucs.bootstrap_sentence(options.replicates, spec)
         yield f"The whole fit was repeated in each, for {level} percentile intervals."

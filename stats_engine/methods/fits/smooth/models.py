@@ -6,12 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from stats_engine.core.curves import Curve
+from stats_engine.core.curves import Curve, class_values
 from stats_engine.core.fits.categories import category_counts
 from stats_engine.core.fits.curves import BinormalCurve, SmoothCurve
 from stats_engine.core.fits.ranks import Outcome, RankFit, RankModel, Track, fit_ranks
 from stats_engine.core.kernels import Floats
 from stats_engine.core.normal import binormal_covariance, mean_and_sd
+from stats_engine.core.ranking import Ranking
 from stats_engine.methods.fits.smooth import box_cox, density
 from stats_engine.methods.fits.smooth.schema import MODELS_OF_VALUES, SmoothOptions
 
@@ -31,12 +32,14 @@ class Fit:
 
 
 class Fitter:
-    """For one marker, whose blocks have these `scores`. `sign` makes them the raw values again."""
+    """For one marker. `sign` turns its scores back into the raw values."""
 
-    def __init__(self, options: SmoothOptions, scores: Floats, sign: float) -> None:
-        self._model, self._sign = options.model, sign
-        self._scores = scores
-        self._logs = np.log(sign * scores) if options.transform == "box_cox" else None
+    def __init__(self, options: SmoothOptions, ranking: Ranking, sign: float) -> None:
+        self._model, self._scores, self._sign = options.model, ranking.scores, sign
+        self._logs: Floats | None = None
+        if options.transform == "box_cox":  # over the geometric mean, so that powers stay finite
+            logs = np.log(sign * ranking.scores)
+            self._logs = logs - np.average(logs, weights=np.diff(np.add(*ranking.curve)))
 
     @property
     def needs_every_block(self) -> bool:
@@ -52,9 +55,7 @@ class Fitter:
         power = box_cox.best_power(self._logs, curve)
         if power is None:
             return Fit(Outcome.DEGENERATE)
-        counts = np.diff(curve.tp + curve.fp)
-        relative = self._logs - (self._logs * counts).sum() / counts.sum()
-        return self._fit_values(self._sign * box_cox.transformed(relative, power), curve, power)
+        return self._fit_values(self._sign * box_cox.transformed(self._logs, power), curve, power)
 
     def _fit_values(self, scores: Floats, curve: Curve, power: float | None) -> Fit:
         largest = max(abs(scores[0]), abs(scores[-1]))
@@ -92,7 +93,7 @@ def working_covariance(fit: Fit, n_cases: int, n_controls: int) -> Floats | None
 def _kernel_curve(
     positions: Floats, curve: Curve, control_sd: float, case_sd: float
 ) -> density.KernelCurve | None:
-    controls, cases = (density.Masses(*box_cox.present(positions, side)) for side in curve[::-1])
+    controls, cases = (density.Masses(*class_values(positions, side)) for side in curve[::-1])
     widths = (
         density.silverman_bandwidth(controls, control_sd),
         density.silverman_bandwidth(cases, case_sd),

@@ -32,7 +32,7 @@ class Contender(NamedTuple):
 
 
 def compare_areas(contenders: Sequence[Contender], options: SmoothOptions, run: Run) -> list[Pair]:
-    by_jackknife = options.ci == "delta" and options.model != "normal"
+    by_jackknife = options.uses_delta and options.model != "normal"
     changes = [
         area_changes(each.fit.ranks, each.ranking, run)
         if by_jackknife and each.fit and each.fit.ranks

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from stats_engine.core.bootstrap import resample_curves
@@ -35,17 +36,14 @@ class Replicates:
 
 def read_deviates(curve: SmoothCurve, options: SmoothOptions) -> Floats:
     """The row as normal deviates; that of a partial area is of its share of the greatest."""
-    row = [[curve.auc_deviate()]]
+    row: list[ArrayLike] = [[curve.auc_deviate()]]
     if options.partial:
         row.append([special.ndtri(curve.partial_index(options.partial))])
-    asked = options.at_specificity or []
-    heights = curve.sensitivity_deviates(np.concatenate([asked, SPECIFICITIES]))
-    across = (
-        curve.specificity_deviates(np.array(options.at_sensitivity))
-        if options.at_sensitivity
-        else []
-    )
-    return np.concatenate([*row, heights[: len(asked)], across, heights[len(asked) :]])
+    if options.at_specificity:
+        row.append(curve.sensitivity_deviates(np.array(options.at_specificity)))
+    if options.at_sensitivity:
+        row.append(curve.specificity_deviates(np.array(options.at_sensitivity)))
+    return np.concatenate([*row, curve.sensitivity_deviates(SPECIFICITIES)])
 
 
 def greatest(options: SmoothOptions) -> Floats:

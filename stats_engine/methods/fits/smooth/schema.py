@@ -55,10 +55,10 @@ def _has_delta(model: str, transform: str) -> bool:
     return model in CURVES or (model == "normal" and transform == "none")
 
 
-def _default_ci(given: dict[str, Any]) -> Literal["delta", "bootstrap"] | None:
+def _default_ci(given: dict[str, Any]) -> Literal["auto", "bootstrap"] | None:
     if given["model"] == "bayesian_bootstrap":
         return None
-    return "delta" if _has_delta(given["model"], given["transform"]) else "bootstrap"
+    return "auto" if _has_delta(given["model"], given["transform"]) else "bootstrap"
 
 
 class SmoothOptions(CurveOptions):
@@ -66,8 +66,8 @@ class SmoothOptions(CurveOptions):
     """The form of the curve. `normal` and `kernel` use the values; the rest only their order."""
     transform: Literal["none", "box_cox"] = "none"
     """For `normal` and `kernel`: first take the power of the values that is most nearly normal."""
-    ci: Literal["delta", "bootstrap", "none"] | None = Field(default_factory=_default_ci)
-    """By default `delta`; `bootstrap` for `kernel` or `box_cox`. Not for `bayesian_bootstrap`."""
+    ci: Literal["auto", "delta", "bootstrap", "none"] | None = Field(default_factory=_default_ci)
+    """By default `auto`: `delta`, widened in small samples. `kernel` and `box_cox` bootstrap."""
     replicates: Replicates = BOOTSTRAP_REPLICATES
     """Bootstrap samples, or draws of the Bayesian bootstrap."""
     partial: Partial | None = None
@@ -93,14 +93,18 @@ class SmoothOptions(CurveOptions):
             )
         if self.model == "bayesian_bootstrap" and self.ci:
             raise ValueError('"bayesian_bootstrap" gives credible intervals: leave out "ci".')
-        if self.ci == "delta" and not _has_delta(self.model, self.transform):
+        if self.uses_delta and not _has_delta(self.model, self.transform):
             why = (
                 'the model "kernel" has no parameters'
                 if self.model == "kernel"
                 else 'it would treat the "box_cox" power as known'
             )
-            raise ValueError(f'"ci" cannot be "delta", because {why}. Use "bootstrap".')
+            raise ValueError(f'"ci" cannot be "{self.ci}", because {why}. Use "bootstrap".')
         return self
+
+    @property
+    def uses_delta(self) -> bool:
+        return self.ci in ("auto", "delta")
 
     @property
     def resamples(self) -> bool:
@@ -122,7 +126,7 @@ class SmoothOptions(CurveOptions):
         if self.resamples:
             values = n_samples * (len(self.measures) + SPECIFICITIES.size + 2)
             return Effort(self.replicates, passes, values, passes, seconds * self.replicates)
-        if n_samples > 1 and self.ci == "delta" and self.model in CURVES:
+        if n_samples > 1 and self.uses_delta and self.model in CURVES:
             return Effort(fitting=2 * passes, seconds=JACKKNIFE_SECONDS)
         return Effort(fitting=passes, seconds=seconds)
 

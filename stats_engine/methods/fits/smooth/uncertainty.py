@@ -7,12 +7,14 @@ import numpy as np
 from scipy import special
 
 from stats_engine.core import intervals
+from stats_engine.core.auc import few_carry_the_variance
 from stats_engine.core.driver import Run
 from stats_engine.core.estimates import percentile_estimate, percentile_limits, usable
 from stats_engine.core.fits import delta
 from stats_engine.core.fits.curves import LatentCurve, SmoothCurve
 from stats_engine.core.kernels import Floats
 from stats_engine.core.measures import Measure
+from stats_engine.core.ranking import Ranking
 from stats_engine.data.samples import Sample
 from stats_engine.methods.fits.smooth.readings import Replicates, greatest, read_deviates
 from stats_engine.methods.fits.smooth.schema import SPECIFICITIES, SmoothOptions
@@ -69,6 +71,14 @@ def by_delta(
     return Estimates(measures, _heights(row), _band(lower, upper), parameters)
 
 
+def widened(auc: Estimate, ranking: Ranking, level: float) -> Estimate:
+    """Out to Newcombe's interval where few subjects carry the variance, as the empirical AUC is."""
+    if not (auc.ci and 0 < auc.estimate < 1 and few_carry_the_variance(auc.estimate, ranking)):
+        return auc
+    low, high = intervals.newcombe(auc.estimate, ranking.n_cases, ranking.n_controls, level)
+    return auc.model_copy(update={"ci": (min(low, auc.ci[0]), max(high, auc.ci[1]))})
+
+
 def by_replicates(
     curve: SmoothCurve | None, drawn: Replicates, sample: Sample, options: SmoothOptions, run: Run
 ) -> Estimates:
@@ -88,8 +98,8 @@ def by_replicates(
     }
     parameters = bare.parameters
     if isinstance(curve, LatentCurve) and drawn.parameters is not None:
-        values = drawn.parameters[~np.isnan(drawn.rows[:, 0])]
-        values = enough(values, f"parameters for {sample.title}", run)
+        of_fitted = drawn.parameters[~np.isnan(drawn.rows[:, 0])]
+        values = enough(of_fitted, f"parameters for {sample.title}", run)
         if values is not None:
             parameters = tuple(
                 _parameter(value, each.std(ddof=1), intervals.percentile(each, options.level))
@@ -102,7 +112,14 @@ def by_replicates(
 def enough(replicates: Floats, what: str, run: Run) -> Floats | None:
     """The replicates that gave a value, unless so many failed that the rest would mislead."""
     kept = usable(replicates, what, run)
-    return kept if len(kept) >= (1 - MOST_DROPPED) * len(replicates) else None
+    if len(replicates) - len(kept) <= MOST_DROPPED * len(replicates):
+        return kept
+    run.warn(
+        "degenerate_interval",
+        f"Over {MOST_DROPPED:.0%} of the replicates gave no {what}. The rest would mislead, so "
+        "no interval is formed from them.",
+    )
+    return None
 
 
 def _bare(row: Floats, parameters: tuple[float, float], options: SmoothOptions) -> Estimates:
