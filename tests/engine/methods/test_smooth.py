@@ -117,7 +117,7 @@ def test_parts_of_the_curve_and_their_delta_intervals_follow_from_the_parameters
 
 
 def test_the_default_widens_the_aucs_delta_interval_only_where_few_carry_the_variance():
-    few = rated([1, 0, 2, 3, 6], [40, 25, 20, 10, 5])
+    few = rated([0, 1, 4, 5, 2], [40, 25, 20, 10, 5])
     for scores, widens in ((few, True), (SIX_RATINGS, False)):
         auto, delta = smooth(scores), smooth(scores, ci="delta")
         estimate, (low, high) = delta["auc"]["estimate"], delta["auc"]["ci"]

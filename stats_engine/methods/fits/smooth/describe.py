@@ -58,6 +58,8 @@ def describe(result: SmoothResult, options: SmoothOptions, spec: Spec) -> Presen
     charts = curve_charts(entries, options, MODELS[options.model], heading)
     if result.pairs:
         note = "Null hypothesis: the fitted areas are equal."
+        if options.model == "bayesian_bootstrap":
+            note += " The intervals are credible intervals."
         tables.append(pairs_table(result.pairs, "fitted AUC", options.level, note))
         if known := [pair for pair in result.pairs if pair.difference.ci]:
             charts.append(differences_chart(known, "fitted AUC", options.level))
@@ -207,7 +209,7 @@ def _method_sentences(result: SmoothResult, options: SmoothOptions, spec: Spec) 
     if options.ci != "none":
         yield (
             "The empirical AUC has a logit interval from the variance of DeLong et al. (1988), "
-            "widened in small samples."
+            "widened in small samples; under perfect separation, a distribution-free bound."
         )
         if result.pairs:
             yield from _comparison_sentences(result.pairs, result.entries, options)

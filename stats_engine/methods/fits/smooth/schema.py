@@ -41,14 +41,14 @@ SPECIFICITIES = np.concatenate([[1], special.ndtr(np.linspace(3.7, -2.9, 199)), 
 # What one fit takes, roughly: passes over the rows, and seconds whatever the rows.
 COSTS = {
     "binormal": (200, 3e-4),
-    "proper": (3000, 2e-3),
-    "bigamma": (10_000, 3e-3),
+    "proper": (800, 2e-3),
+    "bigamma": (2500, 4e-3),
     "normal": (5, 5e-5),
     "kernel": (40, 2e-4),
     "bayesian_bootstrap": (8, 1e-5),
 }
 BOX_COX_PASSES = 100
-JACKKNIFE_SECONDS = 0.2
+JACKKNIFE_SECONDS = 0.05
 
 
 def _has_delta(model: str, transform: str) -> bool:
