@@ -78,4 +78,5 @@ def test_links_lead_to_a_file_and_a_heading(page):
         target = (CHECKOUT / page).parent / path if path else CHECKOUT / page
         assert target.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+            headings = target.read_text("utf-8").lower().replace("`", "")
+            assert f"# {anchor.replace('-', ' ')}\n" in headings

@@ -217,3 +217,9 @@ def test_a_group_is_analysed_as_if_alone():
     alone = analyse("roc", ["assay"], FRAME[FRAME["site"] == "south"])
     assert [group["name"] for group in result["groups"]] == ["north", "south"]
     assert result["groups"][1] == alone["markers"][0] | {"name": "south"}
+
+
+def test_a_marker_that_is_abnormal_at_both_ends_is_pointed_to_groc():
+    frame = table(x=([*range(-30, -10), *range(11, 31)], range(-10, 11)))
+    assert "two_sided_marker" in roc("x", frame)["warnings"]
+    assert "two_sided_marker" not in roc()["warnings"]

@@ -8,6 +8,7 @@ from stats_engine.core.measures import AUC, Kind, Measure
 from stats_engine.core.parts import curve_parts
 from stats_engine.core.points import precision_recall_points
 from stats_engine.core.ranking import rank
+from stats_engine.core.two_sided import warn_if_two_sided
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.empirical.roc.describe import describe
@@ -71,6 +72,7 @@ def _analyse(sample: Sample, options: RocOptions, run: Run, stream: int) -> RocE
     if options.band == "simultaneous":
         band = estimates.simultaneous_band(ranking, drawn, options.level)
     entry = auc_entry(sample, ranking, options, drawn.get(AUC), run)
+    warn_if_two_sided(sample, ranking, run)
     if options.precision_recall:
         average = estimate(Measure(Kind.AVERAGE_PRECISION, prevalence))
         precision_recall = precision_recall_points(entry.curve, prevalence, average)
