@@ -4,7 +4,6 @@ answer = stats_engine.run(frame, {"method": "roc", "reference": "sick", "markers
 answer.to_dict()["result"]["markers"][0]["auc"]
 """
 
-from stats_engine import methods as _methods
 from stats_engine.answer import Answer, result_sha256
 from stats_engine.core.driver import Driver
 from stats_engine.errors import Cancelled, InputError
@@ -15,8 +14,6 @@ from stats_engine.running import check, present, run, warm_up
 from stats_engine.spec import Marker, Reference, Spec
 from stats_engine.validation import Frozen, validated
 from stats_engine.workload import Workload
-
-_methods.register_all()
 
 __all__ = [
     "METHODS",

@@ -36,9 +36,9 @@ def reads_data(spec: Mapping[str, Any]) -> bool:
 
 def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
     spec = validated(Spec, dict(given) if isinstance(given, Mapping) else given)
-    if spec.method not in METHODS:
+    method = METHODS.get(spec.method)
+    if method is None:
         raise InputError(unknown("method", spec.method, METHODS))
-    method = METHODS[spec.method]
     options = validated(method.options, spec.options, at="options")
     names = ColumnNames(columns)
     completed = {

@@ -1,8 +1,10 @@
 """Every method, declared once. Validation, schemas, help and reference pages derive from here."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from stats_engine.core.driver import Run
@@ -40,17 +42,39 @@ class Method:
         return self.data is not NoData
 
 
-METHODS: dict[str, Method] = {}
+class Registry(Mapping[str, Method]):
+    """The method NAME is the function of that name in `methods/FAMILY/NAME/compute.py`.
+
+    Each is imported when first asked for, so that a command pays only for the one it runs.
+    """
+
+    def __init__(self) -> None:
+        files = sorted(Path(__file__).parent.glob("methods/*/*/compute.py"))
+        self._families = {file.parts[-2]: file.parts[-3] for file in files}
+
+    def __getitem__(self, name: str) -> Method:
+        module = import_module(f"stats_engine.methods.{self._families[name]}.{name}.compute")
+        found: Method = getattr(module, name)
+        return found
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._families)
+
+    def __len__(self) -> int:
+        return len(self._families)
+
+
+METHODS = Registry()
 
 
 def method(
-    name: str, *, version: int, describe: Describe, examples: Sequence[Mapping[str, Any]]
+    *, version: int, describe: Describe, examples: Sequence[Mapping[str, Any]]
 ) -> Callable[[Compute], Method]:
-    """Register a function of `(data, options, run)`. Its annotations give the three types."""
+    """Declare a function of `(data, options, run)`. Its annotations give the three types."""
 
-    def register(compute: Compute) -> Method:
-        hints = get_type_hints(compute)
-        METHODS[name] = Method(
+    def declare(compute: Compute) -> Method:
+        name, hints = compute.__name__, get_type_hints(compute)
+        return Method(
             name=name,
             version=version,
             summary=(inspect.getdoc(compute) or "").partition("\n")[0],
@@ -61,6 +85,5 @@ def method(
             compute=compute,
             describe=describe,
         )
-        return METHODS[name]
 
-    return register
+    return declare

@@ -11,6 +11,7 @@ from stats_engine.example import example_table
 
 
 def kernels():
+    assert all(stats_engine.METHODS.values())  # which imports them
     modules = [module for name, module in sys.modules.items() if name.startswith("stats_engine.")]
     return {each for module in modules for each in vars(module).values() if is_jitted(each)}
 

@@ -44,7 +44,7 @@ EXAMPLES: list[dict[str, Any]] = [
 ]
 
 
-@method("accuracy", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def accuracy(data: AccuracyData, options: AccuracyOptions, run: Run) -> AccuracyResult:
     """How good is a yes/no test, or a cutoff that was fixed beforehand?
 

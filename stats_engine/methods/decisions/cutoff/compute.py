@@ -61,7 +61,7 @@ class Resampled(NamedTuple):
     out_of_bag: OutOfBag | None = None
 
 
-@method("cutoff", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def cutoff(data: CutoffData, options: CutoffOptions, run: Run) -> CutoffResult:
     """Where should the line be drawn, and how well will it do on new patients?
 

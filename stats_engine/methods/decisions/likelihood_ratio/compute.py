@@ -70,7 +70,7 @@ class Bin(NamedTuple):
     n_controls: int
 
 
-@method("likelihood_ratio", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def likelihood_ratio(
     data: LikelihoodRatioData, options: LikelihoodRatioOptions, run: Run
 ) -> LikelihoodRatioResult:

@@ -36,7 +36,7 @@ EXAMPLES = [
 ]
 
 
-@method("power", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def power(data: NoData, options: PowerOptions, run: Run) -> PowerResult:
     """How many subjects does a study need, or what can one of a given size show?
 

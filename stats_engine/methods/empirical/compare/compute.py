@@ -59,7 +59,7 @@ class Contender(NamedTuple):
     profile: Profile
 
 
-@method("compare", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareResult:
     """Does one marker beat another on the same subjects, or one marker differ between groups?
 

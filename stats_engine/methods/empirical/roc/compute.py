@@ -36,7 +36,7 @@ EXAMPLES = [
 ]
 
 
-@method("roc", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
     """How well does each marker separate cases from controls?
 

@@ -53,7 +53,7 @@ EXAMPLES = [
 WITH_INTERVALS = (Outcome.FITTED, Outcome.BOUNDARY)
 
 
-@method("smooth", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def smooth(data: SmoothData, options: SmoothOptions, run: Run) -> SmoothResult:
     """What smooth ROC curve underlies these ratings or measurements?
 

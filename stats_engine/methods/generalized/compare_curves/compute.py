@@ -28,7 +28,7 @@ EXAMPLES = [
 ]
 
 
-@method("compare_curves", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def compare_curves(
     data: ComparedData, options: CompareCurvesOptions, run: Run
 ) -> CompareCurvesResult:

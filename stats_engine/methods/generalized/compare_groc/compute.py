@@ -61,7 +61,7 @@ class Areas(NamedTuple):
         return Difference(self.values[i] - self.values[j], se)
 
 
-@method("compare_groc", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def compare_groc(
     data: ComparedTwoSidedData, options: CompareGrocOptions, run: Run
 ) -> CompareGrocResult:

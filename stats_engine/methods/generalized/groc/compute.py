@@ -31,7 +31,7 @@ EXAMPLES: list[dict[str, Any]] = [
 ]
 
 
-@method("groc", version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, examples=EXAMPLES)
 def groc(data: TwoSidedData, options: GrocOptions, run: Run) -> GrocResult:
     """How well does a marker discriminate when both low and high values suggest the condition?
 
