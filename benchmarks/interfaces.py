@@ -14,10 +14,10 @@ import pandas as pd
 import requests
 
 import stats_engine
+from benchmarks.race import ONE, TWO, spec
 from benchmarks.timing import duration, least_time, study
 
 ROCSERVICE = Path(sys.executable).with_name("rocservice")
-BOOTSTRAP = {"test": "bootstrap"}
 
 
 def many_markers(n_rows: int, n_markers: int) -> pd.DataFrame:
@@ -27,14 +27,31 @@ def many_markers(n_rows: int, n_markers: int) -> pd.DataFrame:
 
 
 def jobs() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
-    yield "DeLong", study(200), {}
-    yield "10,000 replicates", study(200), BOOTSTRAP | {"replicates": 10_000}
-    yield "20 markers, permutation", many_markers(5000, 20), {"test": "permutation"}
-    yield "1% prevalence, bootstrap", study(100_000, prevalence=0.01), BOOTSTRAP
-    sensitivity = {"measure": "sensitivity", "at_specificity": 0.9}
-    yield "Two decimals, sensitivity", study(100_000).round(2), sensitivity
-    yield "Five ratings, bootstrap", study(1_000_000).round().clip(-2, 2), BOOTSTRAP
-    yield "Bootstrap", study(1_000_000), BOOTSTRAP
+    def comparing(frame: pd.DataFrame, **options: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
+        return frame, spec("compare", frame.columns.drop("sick").tolist(), options)
+
+    yield "DeLong", *comparing(study(200))
+    yield "10,000 replicates", *comparing(study(200), test="bootstrap", replicates=10_000)
+    yield "20 markers, permutation", *comparing(many_markers(5000, 20), test="permutation")
+    yield "1% prevalence, bootstrap", *comparing(study(100_000, 0.01), test="bootstrap")
+    rounded = study(100_000).round(2)
+    yield (
+        "two decimals, sensitivity",
+        *comparing(rounded, measure="sensitivity", at_specificity=0.9),
+    )
+    yield "five ratings, bootstrap", *comparing(study(10**6).round().clip(-2, 2), test="bootstrap")
+    yield "bootstrap", *comparing(study(10**6), test="bootstrap")
+    for each in (
+        spec("groc", ONE, {}),
+        spec("compare_groc", [{"column": name, "direction": "both"} for name in TWO], {}),
+        spec("compare_curves", TWO, {}),
+        spec("cutoff", ONE, {}),
+        spec("accuracy", TWO, {"cutoff": 0.5}),
+        spec("likelihood_ratio", ONE, {}),
+        spec("smooth", ONE, {}),
+    ):
+        for n_rows in (200, 100_000):
+            yield "defaults", study(n_rows, prevalence=0.1, seed=2), each
 
 
 class Server:
@@ -62,32 +79,29 @@ def serving(folder: Path) -> Iterator[Server]:
             process.terminate()
 
 
-def time_job(
-    frame: pd.DataFrame, options: dict[str, Any], server: Server, file: Path
-) -> list[float]:
-    markers = frame.columns.drop("sick").tolist()
-    spec = {"method": "compare", "reference": "sick", "markers": markers, "options": options}
+def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Path) -> list[float]:
     frame.to_csv(file, index=False)
     group = server.post("groups/", json={"name": "Benchmarks"})["id"]
     path = f"studies/{server.post('studies/', json={'group': group, 'name': 'Study'})['id']}"
     command = [str(ROCSERVICE), "analyze", str(file), "--spec", "-", "--json"]
     works: list[Callable[[], object]] = [
-        lambda: stats_engine.run(frame, spec).to_dict(),
-        lambda: subprocess.check_output(command, input=json.dumps(spec), text=True),
+        lambda: stats_engine.run(frame, job).to_dict(),
+        lambda: subprocess.check_output(command, input=json.dumps(job), text=True),
         lambda: server.post(f"{path}/datasets/", files={"file": (file.name, file.read_bytes())}),
-        lambda: server.post(f"{path}/analyses/?wait=60", json=spec)["result"]["pairs"],
+        lambda: server.post(f"{path}/analyses/?wait=60", json=job)["result"]["markers"],
     ]
     return [least_time(work)[0] for work in works]
 
 
 def main() -> None:
     stats_engine.warm_up()
-    print("| `compare` | Rows | Python | Command line | REST upload | REST analysis |")
+    print("| Analysis | Rows | Python | Command line | REST upload | REST analysis |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "data")) as server:
-        for title, frame, options in jobs():
-            times = time_job(frame, options, server, Path(folder, "study.csv"))
-            print(f"| {title} | {len(frame):,} | {' | '.join(map(duration, times))} |", flush=True)
+        for title, frame, job in jobs():
+            times = time_job(frame, job, server, Path(folder, "study.csv"))
+            cells = [f"`{job['method']}`, {title}", f"{len(frame):,}", *map(duration, times)]
+            print(f"| {' | '.join(cells)} |", flush=True)
     imports = [sys.executable, "-c", "import pandas, scipy.stats, numba"]
     seconds, _ = least_time(lambda: subprocess.check_call(imports))
     print(f"\nImporting pandas, scipy.stats and numba alone: {duration(seconds)}")
