@@ -21,7 +21,7 @@ Shares = Annotated[
     Field(min_length=1, max_length=101),
     BeforeValidator(_number_or_list, json_schema_input_type=Share | list[Share]),
 ]
-Prevalence = Annotated[float, Field(gt=0, lt=1)]
+Prevalence = Annotated[float, Field(ge=1e-9, lt=1)]
 Level = Annotated[
     float, Field(ge=0.5, le=0.9999, description="Confidence level of every interval.")
 ]

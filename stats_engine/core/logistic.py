@@ -74,6 +74,21 @@ def fit_logistic(design: Floats, cases: Counts, controls: Counts) -> LogisticFit
     raise NoFit("not_converged")
 
 
+def whitening(design: Floats) -> Floats:
+    """A matrix that makes the design's rows about orthonormal, and so easy to fit.
+
+    On skewed values a spline's terms are almost collinear, although the fit is well defined.
+    """
+    n_terms, n_patterns = design.shape
+    some = design[:, np.linspace(0, n_patterns - 1, min(n_patterns, BATCH)).astype(np.intp)]
+    if n_patterns < n_terms or not np.isfinite(some).all():
+        raise NoFit("collinear")
+    triangle = np.linalg.qr(some.T).R
+    if not (np.abs(triangle.diagonal()) > SINGULAR * np.abs(some).max(axis=1)).all():
+        raise NoFit("collinear")
+    return np.asarray(np.linalg.inv(triangle).T)
+
+
 def _inverse(information: Floats, otherwise: Failure) -> Floats:
     spread = np.sqrt(information.diagonal())
     if not (np.isfinite(information).all() and spread.all()):

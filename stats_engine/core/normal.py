@@ -4,7 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from stats_engine.core.curves import Curve
 from stats_engine.core.kernels import Counts, Floats, kernel
+
+MOST_SKEWNESS = 1
 
 
 def bivariate_cdf(x: ArrayLike, y: ArrayLike, correlation: ArrayLike) -> Floats:
@@ -28,6 +31,18 @@ def binormal_covariance(a: float, b: float, n_cases: int, n_controls: int) -> Fl
     return np.array(
         [[of_a, a * b * of_cases], [a * b * of_cases, b * b * (of_cases + of_controls)]]
     )
+
+
+def is_too_skewed(scores: Floats, curve: Curve) -> bool:
+    """Whether either class is too lopsided to pass for normal. Each must have some spread."""
+    scaled = scores / np.abs(scores).max()  # so that cubes stay finite
+    for called in curve:
+        shares = np.diff(called) / called[-1]
+        deviations = scaled - (shares * scaled).sum()
+        third, second = (shares * deviations**3).sum(), (shares * deviations**2).sum()
+        if abs(third) > MOST_SKEWNESS * second**1.5:
+            return True
+    return False
 
 
 @kernel

@@ -7,7 +7,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from stats_engine.example import GRADE, example_table
+import stats_engine
+from stats_engine.example import GRADE, REFERENCE, example_table
 from tests.engine import decision_twins
 from tests.engine.analysing import analyse, headline, refusal, table
 
@@ -147,3 +148,11 @@ def test_what_cannot_be_done_is_refused_at_submission(options, said):
 
 def test_a_constant_marker_is_refused():
     assert "one value" in refusal("cutoff", ["x"], table(x=([1, 1], [1, 1])))
+
+
+def test_a_tiny_cutoff_is_shown_within_its_interval_and_two_values_are_warned_of():
+    frame = table(x=([4e-4, 4e-4, 4e-4, 2e-4] * 5, [2e-4, 2e-4, 2e-4, 4e-4] * 5))
+    spec = {"method": "cutoff", "reference": REFERENCE, "markers": ["x"]}
+    answer = stats_engine.run(frame, spec).to_dict()
+    assert "0.0003 to 0.0003" in stats_engine.present(answer).tables[0].rows[0]
+    assert "two_valued_marker" in [warning["code"] for warning in answer["warnings"]]

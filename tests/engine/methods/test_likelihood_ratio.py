@@ -156,3 +156,25 @@ def test_the_headline_gives_the_extreme_ratios_wherever_they_lie():
 def test_what_cannot_be_done_is_refused_at_submission(marker, options, said):
     frame = FRAME.assign(signed=FRAME["assay"] - 1, truth=SICK)
     assert said in refusal("likelihood_ratio", [marker], frame, **options)
+
+
+def log_normal(spread):
+    def quantiles(n):
+        return stats.norm.ppf((np.arange(n) + 0.5) / n)
+
+    return table(x=(np.exp(spread * (quantiles(50) + 1.5)), np.exp(spread * quantiles(100))))
+
+
+def test_the_spline_of_a_very_skewed_marker_matches_r():  # glm(y ~ ns(x, knots, Boundary.knots))
+    entry = ratios("x", log_normal(2.2), knots=5, at_value=[1, 5, 30])
+    assert estimates(entry["tangents"]) == approx([0.287, 1.069, 2.733], abs=1e-3)
+
+
+def test_the_normal_model_warns_of_a_skewed_marker():
+    assert "not_normal" in ratios("x", log_normal(1), model="normal")["warnings"]
+    assert "not_normal" not in ratios("rival", model="normal")["warnings"]
+
+
+def test_of_equal_extremes_the_headline_quotes_the_one_with_most_subjects():
+    frame = table(x=([0] * 3 + [1] * 10 + [2] * 30 + [3], [0] * 30 + [1] * 10))
+    assert "for a result of 2" in headline("likelihood_ratio", ["x"], frame)

@@ -132,3 +132,9 @@ def test_the_headline_says_what_the_study_can_show(options, said):
 def test_what_cannot_be_planned_is_refused_at_submission(options, said):
     with pytest.raises(InputError, match=said):
         stats_engine.check(None, {"method": "power", "options": options})
+
+
+def test_a_goal_that_any_size_meets_has_no_exact_solution():
+    options = {"design": "one_auc", "auc": 0.8, "null_auc": 0.99, "power": 0.2}
+    result = stats_engine.run(None, {"method": "power", "options": options}).to_dict()["result"]
+    assert (result["n_cases"], result["n_controls"], result["n_cases_exact"]) == (2, 2, None)

@@ -123,6 +123,11 @@ def _measures_table(result: AccuracyResult, level: float) -> Table:
         rows += [[title, name, shown] for name, shown in measures.items()]
     columns = ["Rule", "Measure", f"Estimate ({words.percent(level)} CI)"]
     note = "* Holds only at the sample's prevalence."
+    if any(0 in table.cells for table in result.titled_tables.values()):
+        note += (
+            " Where a cell is empty, the odds ratio's interval adds ½ to each cell, so it need "
+            "not hold the ratio itself."
+        )
     return Table(title="Accuracy", columns=columns, rows=rows, note=note)
 
 

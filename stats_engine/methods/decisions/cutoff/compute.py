@@ -198,6 +198,12 @@ def _warn_of_marker(sample: Sample, ranking: Ranking, n_optima: int, run: Run) -
             f"The cases and controls of {sample.title} do not overlap in this sample. New subjects "
             "may well do so, and the bootstrap cannot show by how much.",
         )
+    if ranking.scores.size == 2:
+        run.warn(
+            "two_valued_marker",
+            f"{sample.title} has only two values, so there is no cutoff to choose. Use the method "
+            '"accuracy" or, if these are predicted classes, the scores behind them.',
+        )
     if n_optima > 1:
         run.warn(
             "tied_cutoffs",

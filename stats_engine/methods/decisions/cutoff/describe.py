@@ -1,6 +1,7 @@
 """`cutoff` in words and tables."""
 
 from collections.abc import Iterator, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from stats_engine.methods.decisions.cutoff.plots import cutoff_charts
 from stats_engine.methods.decisions.cutoff.schema import (
@@ -11,6 +12,7 @@ from stats_engine.methods.decisions.cutoff.schema import (
 )
 from stats_engine.presentation import aucs, words
 from stats_engine.presentation.model import Presentation, Table
+from stats_engine.results import Estimate
 from stats_engine.spec import Spec
 
 MOST_IN_HEADLINE = 3
@@ -93,7 +95,8 @@ def _cutoffs_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec:
         columns[f"{words.percent(options.level)} CI"] = [_interval(entry) for entry in entries]
         note = "The interval of a cutoff is approximate."
     columns[VALUE_NAMES[options.criterion]] = [
-        words.number(entry.criterion_value, 4 if entry.slope else 3) for entry in entries
+        f"{entry.criterion_value:.4g}" if entry.slope else words.number(entry.criterion_value)
+        for entry in entries
     ]
     if options.criterion == "cost":
         columns["Slope"] = [f"{entry.slope:.4g}" for entry in entries]
@@ -103,7 +106,17 @@ def _cutoffs_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec:
 def _interval(entry: CutoffEntry) -> str:
     if isinstance(entry.cutoff, LevelEstimate):
         return " to ".join(entry.cutoff.ci or ())
-    return words.interval(entry.cutoff)
+    return " to ".join(words.cutoff(end).replace("-", "−") for end in _outwards(entry.cutoff))
+
+
+def _outwards(cutoff: Estimate) -> list[float]:
+    """The interval's ends, rounded outwards to the digits that its width makes worth showing."""
+    low, high = cutoff.ci or (cutoff.estimate, cutoff.estimate)
+    if low == high:
+        return [low, high]
+    step = Decimal(1).scaleb((Decimal(high) - Decimal(low)).adjusted() - 2)
+    ends = (low, ROUND_FLOOR), (high, ROUND_CEILING)
+    return [float(Decimal(words.cutoff(end)).quantize(step, way)) for end, way in ends]
 
 
 def _accuracy_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec: Spec) -> Table:

@@ -20,7 +20,7 @@ TARGETED = {"min_sensitivity": "sensitivity", "min_specificity": "specificity"}
 
 
 def _share_or_sample(given: object) -> object:
-    if given not in (None, "sample") and not (isinstance(given, float) and 0 < given < 1):
+    if given not in (None, "sample") and not (isinstance(given, float) and 1e-9 <= given < 1):
         raise ValueError(f'Give a share between 0 and 1, or "sample", not {quoted(given)}.')
     return given
 

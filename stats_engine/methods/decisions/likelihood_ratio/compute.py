@@ -12,6 +12,7 @@ from stats_engine.core.auc import warn_if_below_chance, warn_if_small
 from stats_engine.core.distributions import pooled_quantiles
 from stats_engine.core.driver import Run
 from stats_engine.core.kernels import Floats
+from stats_engine.core.normal import is_too_skewed
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.core.ratios import Ratio, ratio_of_shares
 from stats_engine.data.samples import Sample
@@ -171,6 +172,12 @@ def _tangents(
 ) -> list[Tangent]:
     spline = options.model == "spline"
     model = SplineModel.of(ranking, options.knots) if spline else NormalModel.of(ranking)
+    if not spline and is_too_skewed(ranking.scores, ranking.curve):
+        run.warn(
+            "not_normal",
+            f'{sample.title} is too skewed for the model "normal", whose ratios may be far off. '
+            'Use the model "spline".',
+        )
     sign, values = points.score_sign(sample.marker), options.at_value or percentiles
     scores = sign * np.array(values)
     with np.errstate(over="ignore", invalid="ignore"):

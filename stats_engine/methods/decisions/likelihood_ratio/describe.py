@@ -43,11 +43,12 @@ def _findings(
 ) -> Iterator[str]:
     grouped = spec.columns.get("group")
     subject = f"{spec.markers[0].name} in group {entry.name}" if grouped else entry.name
+    # Of equal extremes, `min` and `max` take the first: the one that rests on most subjects.
     seen = sorted(
         (each for each in entry.intervals if each.ratio.value is not None),
-        key=lambda each: each.ratio.value or 0,
+        key=lambda each: -(each.n_cases + each.n_controls),
     )
-    least, greatest = seen[0], seen[-1]
+    least, greatest = (pick(seen, key=lambda each: each.ratio.value or 0) for pick in (min, max))
     if least.ratio.value == greatest.ratio.value:
         yield f"For {subject}, every tabulated result that occurred has a likelihood ratio of 1."
         return

@@ -9,7 +9,7 @@ from scipy import special
 
 from stats_engine.core.distributions import pooled_quantiles
 from stats_engine.core.kernels import Floats
-from stats_engine.core.logistic import LogisticFit, NoFit, fit_logistic
+from stats_engine.core.logistic import LogisticFit, NoFit, fit_logistic, whitening
 from stats_engine.core.normal import mean_and_sd
 from stats_engine.core.points import points_at
 from stats_engine.core.ranking import Ranking
@@ -46,6 +46,7 @@ class SplineModel:
 
     ranking: Ranking
     knots: Floats
+    whitening: Floats
     fit: LogisticFit
     expected_cases: Floats
     """Among those called positive at each point of the curve."""
@@ -55,20 +56,23 @@ class SplineModel:
         knots = pooled_quantiles(ranking, KNOT_QUANTILES[n_knots])
         if (knots[1:] <= knots[:-1]).any():
             raise NoModel("so many values are tied that knots of the spline coincide")
-        design = natural_spline(ranking.scores, knots)
         cases, controls = np.diff(ranking.curve.tp), np.diff(ranking.curve.fp)
         try:
+            design = natural_spline(ranking.scores, knots)
+            transform = whitening(design)
+            design = np.einsum("jk,ki->ji", transform, design)
             fit = fit_logistic(design, cases, controls)
         except NoFit as failure:
             raise NoModel(FAILURES[failure.reason]) from None
         expected = np.cumulative_sum(
             (cases + controls) * fit.probabilities(design), include_initial=True
         )
-        return cls(ranking, knots, fit, expected)
+        return cls(ranking, knots, transform, fit, expected)
 
     def read(self, scores: Floats) -> Reading:
         m, n, (tp, fp) = self.ranking.n_cases, self.ranking.n_controls, self.ranking.curve
-        design, points = natural_spline(scores, self.knots), points_at(self.ranking, scores)
+        design = np.einsum("jk,ki->ji", self.whitening, natural_spline(scores, self.knots))
+        points = points_at(self.ranking, scores)
         cases = self.expected_cases[points]
         return Reading(
             self.fit.log_odds(design) - math.log(m / n),

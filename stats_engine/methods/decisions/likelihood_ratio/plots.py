@@ -73,7 +73,8 @@ def _ratios_chart(
     layers.append(charts.horizontal([1], {"color": "#AAAAAA"}))
     said = [f"Orange: from the counts, with {level} intervals"]
     if entry.tangents:
-        layers += _tangent_layers(entry.tangents, x, axis)
+        joined = not options.at_value and len(entry.tangents) >= 10
+        layers += _tangent_layers(entry.tangents, x, axis, joined)
         said.append(f"Blue: the {options.model} model, with pointwise {level} limits")
     rows = []
     for each, (start, end) in zip(entry.intervals, spans, strict=True):
@@ -120,16 +121,16 @@ def _marker_axis(
     return charts.quantity("x", title, scale=scale, axis={"tickCount": 7}), spans, []
 
 
-def _tangent_layers(tangents: list[Tangent], x: dict[str, Any], axis: RatioAxis) -> list[Layer]:
+def _tangent_layers(
+    tangents: list[Tangent], x: dict[str, Any], axis: RatioAxis, joined: bool
+) -> list[Layer]:
+    """Scattered values say nothing of the curve between them, so they are not `joined`."""
     far = RatioAxis(1e-12, 1e12)  # off the chart, and yet finite
     rows = [
         {"x": each.value, "y": far.clamp(each.ratio.value or 0), "low": low, "high": high}
         for each in tangents
         for low, high in [map(far.clamp, each.ratio.ci or ())]
     ]
-    # A few values say nothing of the curve between them, so they are not joined, and are
-    # nudged aside from the counts' own ratios.
-    joined = len(rows) >= 10
     limits = {"type": "area", "opacity": 0.16} if joined else {"type": "rule"}
     line = {"type": "line", "strokeWidth": 2} if joined else {"type": "square", "opacity": 1}
     style = {"color": SMOOTH, "clip": True, "xOffset": 0 if joined else 5}

@@ -22,6 +22,8 @@ from stats_engine.registry import method
 LOG_SIZES = math.log(1e-6), math.log(1e15)  # the limits of the options keep a solution below this
 CURVE_SHARES = np.arange(4, 41) / 20  # of the study's own size
 
+FEWEST_IN_A_CLASS = 2
+
 EXAMPLES = [
     {"options": {"design": "two_aucs", "auc": [0.85, 0.75], "correlation": 0.5, "power": 0.8}},
     {
@@ -43,7 +45,9 @@ def power(data: NoData, options: PowerOptions, run: Run) -> PowerResult:
     Normal approximations: Hanley and McNeil (1982), Obuchowski (1994), Buderer (1996).
     """
     exact_m, exact_n = _solved_sizes(options.goal, options) if options.goal else _sizes(options)
-    m, n = _whole(exact_m), _whole(exact_n)
+    # A goal so easy that one subject, or none, would meet it still takes a class to analyse.
+    least = FEWEST_IN_A_CLASS if options.goal else 1
+    m, n = (max(_whole(size), least) if size else 0 for size in (exact_m, exact_n))
     reached = {measure: achieved(measure, m, n, options) for measure in measures(options)}
     half_widths = HalfWidths(
         auc=reached.get("auc"),
@@ -63,7 +67,7 @@ def power(data: NoData, options: PowerOptions, run: Run) -> PowerResult:
         n_cases=m or None,
         n_controls=n or None,
         n_total=m + n,
-        n_cases_exact=exact_m if options.goal and m else None,
+        n_cases_exact=exact_m if options.goal and exact_m > 2 * math.exp(LOG_SIZES[0]) else None,
         power=reached.get("power"),
         half_width=None if options.is_test else half_widths,
         n_to_screen=n_to_screen,

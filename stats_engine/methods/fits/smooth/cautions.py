@@ -6,7 +6,8 @@ from scipy import special
 from stats_engine.core.driver import Run
 from stats_engine.core.fits.curves import BinormalCurve
 from stats_engine.core.fits.ranks import Outcome, RankFit, pearson_test
-from stats_engine.core.kernels import Counts, Floats
+from stats_engine.core.kernels import Floats
+from stats_engine.core.normal import is_too_skewed
 from stats_engine.core.ranking import Ranking
 from stats_engine.data.samples import Sample
 from stats_engine.methods.fits.smooth.box_cox import MOST_POWER
@@ -19,7 +20,6 @@ LEAST_EXPECTED = 5
 POOR_FIT = 0.05
 VISIBLE_HOOK = 2  # as a normal deviate (Hillis and Berbaum 2011)
 FEWEST_VALUES = 10
-MOST_SKEWNESS = 1
 
 
 def warn_of_fit(
@@ -117,16 +117,10 @@ def _warn_of_outcome(sample: Sample, fit: Fit, options: SmoothOptions, run: Run)
 def _warn_if_skewed(
     sample: Sample, ranking: Ranking, values: Floats, options: SmoothOptions, run: Run
 ) -> None:
-    if max(abs(_skewness(values, called)) for called in ranking.curve) > MOST_SKEWNESS:
+    if is_too_skewed(values, ranking.curve):
         transform = '"transform": "box_cox", or ' if options.transform == "none" else ""
         run.warn(
             "not_normal",
             f'{sample.title} is too skewed for the model "normal", whose results may be far off. '
             f'Try {transform}the model "binormal".',
         )
-
-
-def _skewness(values: Floats, called: Counts) -> float:
-    shares = np.diff(called) / called[-1]
-    deviations = values - (shares * values).sum()
-    return float((shares * deviations**3).sum() / (shares * deviations**2).sum() ** 1.5)
