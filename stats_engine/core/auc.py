@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from stats_engine.core import intervals
+from stats_engine.core.curves import ROUNDING
 from stats_engine.core.driver import Run
 from stats_engine.core.kernels import Floats
 from stats_engine.core.placements import variance_parts
@@ -72,6 +73,15 @@ def estimate_auc(
 def few_carry_the_variance(share: float, ranking: Ranking) -> bool:
     """Whether an AUC, or a share like it, is too near 0 or 1 for a symmetric interval."""
     return min(ranking.n_cases, ranking.n_controls) * min(share, 1 - share) < FEW_SUBJECTS
+
+
+def widened(area: Estimate, ranking: Ranking, level: float) -> Estimate:
+    """A model's area, with its interval out to Newcombe's where the empirical AUC's would be."""
+    if not (area.ci and few_carry_the_variance(area.estimate, ranking)):
+        return area
+    inside = min(max(area.estimate, ROUNDING), 1 - ROUNDING)
+    low, high = intervals.newcombe(inside, ranking.n_cases, ranking.n_controls, level)
+    return area.model_copy(update={"ci": (min(low, area.ci[0]), max(high, area.ci[1]))})
 
 
 def chance_test(ranking: Ranking, alternative: Alternative) -> Test:

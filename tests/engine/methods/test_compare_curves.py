@@ -10,15 +10,15 @@ from tests.engine import generalized_twins as plain
 from tests.engine.analysing import analyse, table
 
 RANDOM = np.random.default_rng(4)
-CASES, CONTROLS = RANDOM.normal(1, 1, (3, 14)).round(1), RANDOM.normal(0, 1, (3, 18)).round(1)
+CASES, CONTROLS = RANDOM.normal(1, 1, (3, 22)).round(1), RANDOM.normal(0, 1, (3, 27)).round(1)
 FRAME = table(**{name: (CASES[i], CONTROLS[i]) for i, name in enumerate("abc")}).assign(
-    site=np.repeat(["x", "y", "x", "y"], [6, 8, 11, 7])
+    site=np.repeat(["x", "y", "x", "y"], [10, 12, 16, 11])
 )
 LAYOUTS = {
     "paired": ({"markers": ["a", "b", "c"]}, [(CASES, CONTROLS)]),
     "groups": (
         {"markers": ["a"], "group": "site"},
-        [(CASES[:1, :6], CONTROLS[:1, :11]), (CASES[:1, 6:], CONTROLS[:1, 11:])],
+        [(CASES[:1, :10], CONTROLS[:1, :16]), (CASES[:1, 10:], CONTROLS[:1, 16:])],
     ),
 }
 
@@ -71,7 +71,7 @@ def test_markers_that_rank_alike_have_the_same_curve():
 
 def test_few_subjects_or_little_overlap_get_a_warning():
     assert analyse("compare_curves", ["assay", "rival"])["warnings"] == set()
-    assert "small_sample" in analyse("compare_curves", ["a", "b"], FRAME)["warnings"]
+    assert "small_sample" in analyse("compare_curves", ["a", "b"], FRAME[7:])["warnings"]
     apart = table(a=(range(45, 95), range(50)), b=(range(10, 60), range(50)))
     assert "small_sample" in analyse("compare_curves", ["a", "b"], apart)["warnings"]
 
@@ -86,3 +86,17 @@ def test_entries_are_those_of_compare():
 def test_other_layouts_are_refused(markers, named):
     with pytest.raises(InputError, match=named):
         analyse("compare_curves", markers, FRAME)
+
+
+@pytest.mark.parametrize(("n", "warning"), [(3, "small_sample"), (12, "zero_variance")])
+def test_a_bootstrap_that_cannot_vary_enough_gives_no_p_value(n, warning):
+    low, high = range(n), range(n, 2 * n)
+    result = analyse("compare_curves", ["a", "b"], table(a=(high, low), b=(low, high)))
+    assert (result["global_test"]["p_value"], warning in result["warnings"]) == (None, True)
+
+
+def test_the_widest_gap_is_refused_between_a_coarse_curve_and_a_fine_one():
+    sites = np.repeat(["x", "y", "x", "y"], [60, 60, 15, 60])
+    frame = table(a=(range(120), range(75))).assign(site=sites)
+    with pytest.raises(InputError, match="few controls"):
+        analyse("compare_curves", ["a"], frame, group="site", test="sup")

@@ -136,3 +136,13 @@ def test_the_headline_says_what_the_comparison_shows(markers, test, said):
     frame = FRAME.assign(noise=np.arange(120) // 3)
     answer = stats_engine.run(frame, spec | {"options": {"test": test}})
     assert said in stats_engine.present(answer.to_dict()).headline
+
+
+def test_two_perfect_fits_still_get_the_interval_of_their_held_out_difference():
+    controls = [-2, -1, 0, 0.5, 1, 2, 0.1, 0.2]
+    cases = {"a": [-9, -8, -3, 3, 8, 9, 10, 11], "b": [-9, -7, -6, 2.2, 8, 9, 10, 4]}
+    frame = table(**{name: (values, controls) for name, values in cases.items()})
+    result = analyse("compare_groc", [{"column": x, "direction": "both"} for x in "ab"], frame)
+    low, high = result["pairs"][0]["difference"]["ci"]
+    assert low <= 0 <= high
+    assert "zero_variance" not in result["warnings"]

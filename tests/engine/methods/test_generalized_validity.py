@@ -82,11 +82,12 @@ def test_the_interval_covers_with_small_and_unequal_classes_and_ratings():
 
 
 @pytest.mark.parametrize("n", [25, 100])
-def test_the_normal_models_interval_covers_for_a_marker_that_works(n):
-    entries = list(fits(np.random.default_rng(3), (0.5, 2), n, n, model="normal", replicates=499))
-    rate = coverage(entries, "gauc", true_gauc(0.5, 2))
-    print(f"normal model, {n}: {rate:.1%}")
-    assert rate >= 0.85
+@pytest.mark.parametrize("shape", [(0.5, 2), (0, 4), (2, 1), (3, 1)])
+def test_the_normal_models_interval_covers_for_a_marker_that_works(shape, n):
+    entries = list(fits(np.random.default_rng(3), shape, n, n, model="normal", replicates=499))
+    rate = coverage(entries, "gauc", true_gauc(*shape))
+    print(f"normal model, {shape}, {n}: {rate:.1%}")
+    assert rate >= 0.9
 
 
 def correlated_markers(random, first, second, m, n=None):

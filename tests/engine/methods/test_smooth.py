@@ -383,3 +383,15 @@ def test_the_jackknife_reports_progress_and_can_be_cancelled_midway():
 )
 def test_the_headline_says_what_the_fit_shows(markers, model, said):
     assert said in headline(table(**markers), model=model)
+
+
+@pytest.mark.parametrize("start", [10, 20, 100])
+def test_three_subjects_a_class_never_give_a_narrow_interval(start):
+    result = analyse("smooth", ["x"], table(x=(range(start, start + 3), [1, 2, 3])), model="normal")
+    ci = result["markers"][0]["auc"]["ci"]
+    assert ci[0] < 0.6 if ci else "degenerate_interval" in result["warnings"]
+
+
+def test_the_kernel_model_refuses_a_value_too_far_out_to_integrate_over():
+    with pytest.raises(InputError, match="too far out"):
+        analyse("smooth", ["x"], table(x=(range(2, 8), [-1e18, 1, 2, 3, 4, 5])), model="kernel")

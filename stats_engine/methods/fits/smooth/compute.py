@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from stats_engine.core.auc import estimate_auc, warn_if_small, warn_of_ranking
+from stats_engine.core.auc import estimate_auc, warn_if_small, warn_of_ranking, widened
 from stats_engine.core.driver import Run
 from stats_engine.core.fits.curves import BinormalCurve, LatentCurve
 from stats_engine.core.fits.delta import parameter_covariance
@@ -120,7 +120,7 @@ def _entry(
     found = _estimates(sample, fit, working, drawn, options, run)
     auc = found.measures.get(AUC)
     if auc and options.ci == "auto":
-        auc = uncertainty.widened(auc, ranking, options.level)
+        auc = widened(auc, ranking, options.level)
     empirical = Estimate(estimate=ranking.auc, se=None, ci=None)
     if options.ci != "none":
         empirical = estimate_auc(ranking, "auto", options.level)[0]

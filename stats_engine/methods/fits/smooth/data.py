@@ -10,6 +10,8 @@ from stats_engine.errors import InputError
 from stats_engine.methods.fits.smooth.schema import MODELS_OF_VALUES, SmoothOptions
 from stats_engine.spec import Spec
 
+FARTHEST = 1e10  # further out, floats are too coarse to integrate over one kernel
+
 
 class SmoothData(BinaryData):
     """Markers on the same rows, or one marker in each group, that the model can be fitted to."""
@@ -25,6 +27,8 @@ class SmoothData(BinaryData):
             _refuse_two_values(sample)
             if options.model in MODELS_OF_VALUES:
                 _refuse_constant_class(sample, options.model)
+            if options.model == "kernel" and options.transform == "none":
+                _refuse_far_values(sample)
             if options.transform == "box_cox":
                 _refuse_nonpositive(sample)
         return data
@@ -50,6 +54,16 @@ def _refuse_constant_class(sample: Sample, model: str) -> None:
             raise InputError(
                 f'{sample.title} has no variation among the {name}, which the model "{model}" '
                 'needs. Try "proper".'
+            )
+
+
+def _refuse_far_values(sample: Sample) -> None:
+    for scores in (sample.cases, sample.controls):
+        low, high = np.quantile(scores / np.abs(scores).max(), [0.25, 0.75])
+        if 0 < high - low < 1 / FARTHEST:
+            raise InputError(
+                f"{sample.title} has a value over {FARTHEST:.0e} times its interquartile range, "
+                'too far out for the model "kernel". Check it, or use the model "binormal".'
             )
 
 

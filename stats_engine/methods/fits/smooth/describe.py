@@ -134,7 +134,13 @@ def _comparison(pairs: Sequence[Pair], options: SmoothOptions) -> str:
     )
     allowing = f"after allowing for {len(pairs):,} comparisons, " if pairs[1:] else ""
     untested = " Some pairs could not be tested." if len(tested) < len(pairs) else ""
-    return words.capitalised(allowing + finding) + untested
+    borderline = any(
+        (ci[0] > 0 or ci[1] < 0) != ((pair.test.p_value or 0) < 1 - options.level)
+        for pair in tested
+        if (ci := pair.difference.ci) and ci[0] is not None and ci[1] is not None
+    )
+    doubt = " A resampled interval and its z test disagree, so that verdict is borderline."
+    return words.capitalised(allowing + finding) + untested + (doubt if borderline else "")
 
 
 def _auc_table(entries: Sequence[SmoothEntry], options: SmoothOptions, spec: Spec) -> Table:

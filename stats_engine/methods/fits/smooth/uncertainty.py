@@ -7,14 +7,13 @@ import numpy as np
 from scipy import special
 
 from stats_engine.core import intervals
-from stats_engine.core.auc import few_carry_the_variance
+from stats_engine.core.curves import ROUNDING
 from stats_engine.core.driver import Run
 from stats_engine.core.estimates import percentile_estimate, percentile_limits, usable
 from stats_engine.core.fits import delta
 from stats_engine.core.fits.curves import LatentCurve, SmoothCurve
 from stats_engine.core.kernels import Floats
-from stats_engine.core.measures import Measure
-from stats_engine.core.ranking import Ranking
+from stats_engine.core.measures import Kind, Measure
 from stats_engine.data.samples import Sample
 from stats_engine.methods.fits.smooth.readings import Replicates, greatest, read_deviates
 from stats_engine.methods.fits.smooth.schema import SPECIFICITIES, SmoothOptions
@@ -54,7 +53,7 @@ def by_delta(
     measures = {}
     for i, measure in enumerate(options.measures):
         rounded = measure.to and abs(deviates[i]) > MOST_AREA_DEVIATE
-        if spread[i] and not rounded:
+        if upper[i] - lower[i] > ROUNDING and not rounded:
             measures[measure] = Estimate(estimate=row[i], se=ses[i], ci=(lower[i], upper[i]))
             continue
         measures[measure] = Estimate(estimate=row[i], se=None, ci=None)
@@ -69,14 +68,6 @@ def by_delta(
         for value, se in zip(curve.parameters, np.sqrt(variances).tolist(), strict=True)
     )
     return Estimates(measures, _heights(row), _band(lower, upper), parameters)
-
-
-def widened(auc: Estimate, ranking: Ranking, level: float) -> Estimate:
-    """Out to Newcombe's interval where few subjects carry the variance, as the empirical AUC is."""
-    if not (auc.ci and 0 < auc.estimate < 1 and few_carry_the_variance(auc.estimate, ranking)):
-        return auc
-    low, high = intervals.newcombe(auc.estimate, ranking.n_cases, ranking.n_controls, level)
-    return auc.model_copy(update={"ci": (min(low, auc.ci[0]), max(high, auc.ci[1]))})
 
 
 def by_replicates(
@@ -95,7 +86,9 @@ def by_replicates(
             bare.measures[measure].estimate, measure, sample, rows[:, i], options.level, run
         )
         for i, measure in enumerate(options.measures)
+        if not (curve and _is_end_of_curve(measure))
     }
+    measures = bare.measures | measures
     parameters = bare.parameters
     if isinstance(curve, LatentCurve) and drawn.parameters is not None:
         of_fitted = drawn.parameters[~np.isnan(drawn.rows[:, 0])]
@@ -107,6 +100,11 @@ def by_replicates(
             )
     lower, upper = percentile_limits(rows, options.level)
     return Estimates(measures, bare.heights, _band(lower, upper), parameters)
+
+
+def _is_end_of_curve(measure: Measure) -> bool:
+    """Every smooth curve passes through the two corners, so nothing is uncertain there."""
+    return measure.kind in (Kind.SENSITIVITY, Kind.SPECIFICITY) and measure.at in (0, 1)
 
 
 def enough(replicates: Floats, what: str, run: Run) -> Floats | None:

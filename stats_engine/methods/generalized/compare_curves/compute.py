@@ -1,13 +1,14 @@
 """The statistics of `compare_curves`."""
 
-from stats_engine.core.auc import auc_entry, few_carry_the_variance
+from stats_engine.core.auc import SMALL_CLASS, auc_entry, few_carry_the_variance
 from stats_engine.core.driver import Run
+from stats_engine.core.kernels import Floats
 from stats_engine.core.permutation import p_value
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.core.significance import FEWEST_FOR_Z_TEST
-from stats_engine.data.samples import ComparedData
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.generalized.compare_curves import distance
+from stats_engine.methods.generalized.compare_curves.data import CurvesData
 from stats_engine.methods.generalized.compare_curves.describe import describe
 from stats_engine.methods.generalized.compare_curves.schema import (
     CompareCurvesOptions,
@@ -30,7 +31,7 @@ EXAMPLES = [
 
 @method(version=1, describe=describe, examples=EXAMPLES)
 def compare_curves(
-    data: ComparedData, options: CompareCurvesOptions, run: Run
+    data: CurvesData, options: CompareCurvesOptions, run: Run
 ) -> CompareCurvesResult:
     """Are the ROC curves of several markers, or groups, the same everywhere?
 
@@ -42,12 +43,6 @@ def compare_curves(
         auc_entry(sample, ranking, of_aucs, None, run)
         for sample, ranking in zip(data.samples, rankings, strict=True)
     ]
-    if any(map(_too_few_to_resample, rankings)):
-        run.warn(
-            "small_sample",
-            "A class is small, or few of its subjects overlap with the other class. The test can "
-            "then find a difference too often, above all between ratings.",
-        )
     grid = distance.common_grid(rankings)
     observed = distance.observed_distance(rankings, grid, options.test)
     cohorts = [[ranking] for ranking in rankings] if data.grouped else [rankings]
@@ -55,8 +50,30 @@ def compare_curves(
     return CompareCurvesResult(
         **data.shared_fields(entries),
         paired=not data.grouped,
-        global_test=Test(statistic=observed, df=None, p_value=p_value(observed, drawn, "greater")),
+        global_test=Test(
+            statistic=observed, df=None, p_value=_p_value(observed, drawn, rankings, run)
+        ),
     )
+
+
+def _p_value(observed: float, drawn: Floats, rankings: list[Ranking], run: Run) -> float | None:
+    """None where the bootstrap is known to call equal curves different far too often."""
+    instead = 'For two curves, use "compare" with the test "venkatraman".'
+    if min(min(each.n_cases, each.n_controls) for each in rankings) < SMALL_CLASS:
+        run.warn("small_sample", f"With under {SMALL_CLASS} in a class there is no test. {instead}")
+        return None
+    if observed and not drawn.any():
+        run.warn(
+            "zero_variance", f"No curve varies in the bootstrap, so there is no test. {instead}"
+        )
+        return None
+    if any(map(_too_few_to_resample, rankings)):
+        run.warn(
+            "small_sample",
+            "A class is small, or few of its subjects overlap with the other class. The test can "
+            "then find a difference too often, above all between ratings.",
+        )
+    return p_value(observed, drawn, "greater")
 
 
 def _too_few_to_resample(ranking: Ranking) -> bool:

@@ -49,7 +49,9 @@ def _headline(result: CompareCurvesResult, options: CompareCurvesOptions) -> str
         words.series([entry.name for entry in result.entries], most=5),
         result.global_test.p_value,
     )
-    if p is None or p >= 1 - options.level:
+    if p is None:
+        return f"These data are too few to test whether the ROC curves of {names} differ."
+    if p >= 1 - options.level:
         return (
             f"The data do not show that the ROC curves of {names} differ ({words.p_clause(p)}). "
             "That does not show that they are the same."

@@ -147,20 +147,20 @@ def _pair(
 ) -> GaucPair:
     """The last of `differences` is reported, with an interval and a test that all must bear out."""
     reported = differences[-1]
-    ends = [end for each in differences for end in each.estimate(level).ci or ()]
-    all_vary = all(each.se for each in differences)
-    if not all_vary:
+    ends = [end for each in differences for end in each.estimate(level).ci or (each.value,)]
+    test = _weakest_test(differences)
+    if not reported.se or test.p_value is None:
         run.warn(
             "zero_variance",
             f"The gAUCs of {first.title} and {second.title} differ by an amount with no sampling "
-            "variance, as when both rank everybody alike, so the difference has no interval.",
+            "variance, as when both rank everybody alike, so an interval or a test is lacking.",
         )
-    ci = (min(ends), max(ends)) if all_vary else None
+    ci = (min(ends), max(ends)) if reported.se else None
     return GaucPair(
         first=first.name,
         second=second.name,
         difference=Estimate(estimate=reported.value, se=reported.se, ci=ci),
-        test=_weakest_test(differences),
+        test=test,
         p_adjusted=None,
     )
 

@@ -113,7 +113,8 @@ def _method_sentences(
         yield (
             "The curve was that of a normal distribution fitted to each class (Martínez-Camblor "
             f"and Pardo-Fernández 2019), and its area has a {words.percent(options.level)} basic "
-            "bootstrap interval."
+            "bootstrap interval on the probit scale, widened to that of Newcombe (2006) where few "
+            "subjects carried the variance."
         )
     else:
         rules = "nested rules" if options.restricted else "rule at each specificity"

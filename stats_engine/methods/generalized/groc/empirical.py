@@ -60,7 +60,7 @@ def unnested_rules(ranking: Ranking) -> Rules:
     return Rules(np.append(n_top, ranking.scores.size), np.append(n_bottom, 0))
 
 
-def basic_estimate(
+def _basic_estimate(
     sample: Sample, value: float, replicates: Floats, level: float, run: Run
 ) -> Estimate:
     """With the basic bootstrap interval: the percentile one would add the fit's optimism again."""
@@ -76,7 +76,7 @@ def _apparent(
     if options.ci == "bootstrap":
         resampling = bootstrap_refits([ranking], [options.fit])
         drawn = run.replicate(resampling, options.replicates, Draws.BOOTSTRAP.stream(group))
-        return basic_estimate(sample, value, drawn, options.level, run)
+        return _basic_estimate(sample, value, drawn, options.level, run)
     se = nested.se
     if not options.restricted:
         found = unnested_heights(ranking.curve, options.ties == "half")

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from stats_engine.core import intervals, permutation
+from stats_engine.core.auc import widened
 from stats_engine.core.bootstrap import resample_curves
 from stats_engine.core.curves import Curve
 from stats_engine.core.draws import N_WORDS, Key, word
@@ -24,7 +25,6 @@ from stats_engine.core.refits import bin_edges, relabelled, relabelling_nanoseco
 from stats_engine.core.strata import Stratum, strata
 from stats_engine.core.tails import Cutoff, TwoSidedCurve
 from stats_engine.data.samples import Sample
-from stats_engine.methods.generalized.groc.empirical import basic_estimate
 from stats_engine.methods.generalized.groc.schema import GrocOptions, Parameters, Youden
 from stats_engine.methods.generalized.groc.youden import youden
 from stats_engine.results import Estimate, Test
@@ -105,7 +105,9 @@ def normal_fields(
         drawn = run.replicate(resampling, options.replicates, Draws.BOOTSTRAP.stream(group))
     p_value = _p_value(scores, ranking.curve, options.replicates, run, group)
     return {
-        "gauc": basic_estimate(sample, value, normal_area(drawn), options.level, run),
+        "gauc": widened(
+            _area_estimate(value, normal_area(drawn), options.level), ranking, options.level
+        ),
         "apparent_gauc": None,
         "test": Test(statistic=value, df=None, p_value=p_value),
         "youden": _youden(model, sample.marker),
@@ -124,6 +126,16 @@ def normal_area(moments: Floats) -> Floats:
         shift = np.where(case_mean == mean, 0, (case_mean - mean) / np.hypot(case_sd, sd))
         slope = np.where(case_sd > sd, 2 * case_sd * sd / (case_sd**2 - sd**2), np.inf)
     return np.asarray(1 - 2 * special.owens_t(np.clip(shift, -40, 40), slope))
+
+
+def _area_estimate(value: float, replicates: Floats, level: float) -> Estimate:
+    """The basic bootstrap interval on the probit scale, where the spread hardly shrinks near 1."""
+    centre, *ends = special.ndtri(
+        np.clip([value, *intervals.percentile(replicates, level)], 1e-15, 1 - 1e-15)
+    )
+    high, low = special.ndtr(2 * centre - np.array(ends)).tolist()
+    se = float(replicates.std(ddof=1))
+    return Estimate(estimate=value, se=se, ci=(min(low, value), max(high, value)))
 
 
 def _unit(sample: Sample) -> float:
