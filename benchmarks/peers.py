@@ -48,7 +48,8 @@ class RTasks:
             table, runner = Path(folder, "study.csv"), Path(__file__).with_suffix(".R")
             frame.to_csv(table, index=False)
             arguments = [runner, package, task, table, replicates, self._script]
-            printed = subprocess.check_output(["Rscript", *map(str, arguments)], text=True)
+            command = ["Rscript", *map(str, arguments)]
+            printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         if not printed:
             return None
         release, seconds, answer = printed.split()[-3:]

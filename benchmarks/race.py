@@ -59,6 +59,7 @@ def race(work: Work, n_rows: int, targets: dict[Peer, int]) -> Iterator[bool]:
         if not agrees:
             verdict += f", but {answer:g} is not {theirs.answer:g}"
         times = f"{ratio:.1f}" if ratio < 20 else f"{ratio:,.0f}"
-        rest = f"{theirs.program} | {duration(theirs.seconds)} | {times}× | {target:,}×{verdict}"
+        aim = f"{target:,}×" if target else "none"
+        rest = f"{theirs.program} | {duration(theirs.seconds)} | {times}× | {aim}{verdict}"
         print(f"{start} | {rest} |", flush=True)
         yield agrees and ratio >= target

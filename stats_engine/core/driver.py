@@ -38,6 +38,8 @@ class Resampling:
     """Per replicate, roughly. It sizes the batches, and never changes a result."""
     at_once: int = 1
     """The kernel makes this many replicates together, so batches are multiples of it."""
+    mostly_python: bool = False
+    """Threads would then only fight over the interpreter, so one does the work."""
 
 
 class Driver:
@@ -58,7 +60,8 @@ class Driver:
         """A row of values for each replicate; this takes up the rest of the current stage."""
         values = np.empty((replicates, resampling.n_values))
         seconds = replicates * resampling.nanoseconds * 1e-9
-        threads = self._threads_for(seconds)
+        parallel_seconds = 0 if resampling.mostly_python else seconds
+        threads = self._threads_for(parallel_seconds)
         n_batches = threads * math.ceil(seconds / BATCH_SECONDS / threads)
         size = resampling.at_once * math.ceil(replicates / n_batches / resampling.at_once)
 
@@ -67,7 +70,7 @@ class Driver:
 
         start, span = self._done, self._stage_end - self._done
         firsts = range(0, replicates, size)
-        for n_done, _ in enumerate(self.map(fill, firsts, seconds), start=1):
+        for n_done, _ in enumerate(self.map(fill, firsts, parallel_seconds), start=1):
             self._advance(start + span * n_done / len(firsts))
         return values
 

@@ -23,6 +23,7 @@ from stats_engine.methods.fits.smooth.bayesian import bayesian_resampling
 from stats_engine.methods.fits.smooth.models import Fitter
 from stats_engine.methods.fits.smooth.schema import SPECIFICITIES, SmoothOptions
 
+FEW_ROWS = 5000  # below this, a normal fit spends more time in Python than in its kernels
 HEIGHTS = [Measure(Kind.SENSITIVITY, at) for at in SPECIFICITIES.tolist()]
 
 
@@ -85,7 +86,9 @@ def bootstrap_replicates(
 
     effort = options.effort(1)
     each = effort.passes * paired[0].n_total + 1e9 * effort.seconds / options.replicates
-    resampling = Resampling(refit, (), len(paired) * (2 + scale.size), len(paired) * each)
+    n_values, nanoseconds = len(paired) * (2 + scale.size), len(paired) * each
+    is_light = options.model == "normal" and paired[0].n_total < FEW_ROWS
+    resampling = Resampling(refit, (), n_values, nanoseconds, mostly_python=is_light)
     drawn = run.replicate(resampling, options.replicates, stream)
     return [
         Replicates(scale * special.ndtr(rows[:, 2:]), rows[:, :2])
