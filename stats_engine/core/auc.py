@@ -63,10 +63,8 @@ def estimate_auc(
             if used == "bca"
             else intervals.percentile(replicates, level)
         )
-    if ci == "auto" and few_carry_the_variance(auc, ranking):
-        low, high = intervals.newcombe(auc, m, n, level)
-        if low < interval[0] or high > interval[1]:
-            interval, used = (min(low, interval[0]), max(high, interval[1])), "logit_newcombe"
+    if ci == "auto" and (wider := out_to_newcombe(interval, auc, ranking, level)) != interval:
+        interval, used = wider, "logit_newcombe"
     return Estimate(estimate=auc, se=se, ci=interval), used
 
 
@@ -75,13 +73,21 @@ def few_carry_the_variance(share: float, ranking: Ranking) -> bool:
     return min(ranking.n_cases, ranking.n_controls) * min(share, 1 - share) < FEW_SUBJECTS
 
 
+def out_to_newcombe(
+    interval: intervals.Interval, area: float, ranking: Ranking, level: float
+) -> intervals.Interval:
+    """Where few subjects carry the variance, each end moves out to the score interval's."""
+    if not few_carry_the_variance(area, ranking):
+        return interval
+    low, high = intervals.newcombe(area, ranking.n_cases, ranking.n_controls, level)
+    return min(low, interval[0]), max(high, interval[1])
+
+
 def widened(area: Estimate, ranking: Ranking, level: float) -> Estimate:
-    """A model's area, with its interval out to Newcombe's where the empirical AUC's would be."""
-    if not (area.ci and few_carry_the_variance(area.estimate, ranking)):
-        return area
+    """`out_to_newcombe` for a model's area, which may round to 0 or 1, or have no interval."""
     inside = min(max(area.estimate, ROUNDING), 1 - ROUNDING)
-    low, high = intervals.newcombe(inside, ranking.n_cases, ranking.n_controls, level)
-    return area.model_copy(update={"ci": (min(low, area.ci[0]), max(high, area.ci[1]))})
+    ci = area.ci and out_to_newcombe(area.ci, inside, ranking, level)
+    return area.model_copy(update={"ci": ci})
 
 
 def chance_test(ranking: Ranking, alternative: Alternative) -> Test:

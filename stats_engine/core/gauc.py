@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from stats_engine.core import intervals
-from stats_engine.core.auc import few_carry_the_variance, warn_of_ranking
+from stats_engine.core.auc import out_to_newcombe, warn_of_ranking
 from stats_engine.core.averaging import mean_replicate
 from stats_engine.core.curves import area
 from stats_engine.core.driver import Run
@@ -133,11 +133,8 @@ def bracketed(
 
 def _interval(fitted: Area, ranking: Ranking, level: float) -> intervals.Interval:
     """As an AUC's default: the logit interval alone is far too short near 1 in a small class."""
-    low, high = intervals.logit(fitted.value, fitted.se, level)
-    if not few_carry_the_variance(fitted.value, ranking):
-        return low, high
-    score = intervals.newcombe(fitted.value, ranking.n_cases, ranking.n_controls, level)
-    return min(low, score[0]), max(high, score[1])
+    logit = intervals.logit(fitted.value, fitted.se, level)
+    return out_to_newcombe(logit, fitted.value, ranking, level)
 
 
 def warn_of_values(sample: Sample, ranking: Ranking, run: Run) -> None:

@@ -1,5 +1,7 @@
 """Curves of markers whose values are normal in each class."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -31,6 +33,11 @@ def binormal_covariance(a: float, b: float, n_cases: int, n_controls: int) -> Fl
     return np.array(
         [[of_a, a * b * of_cases], [a * b * of_cases, b * b * (of_cases + of_controls)]]
     )
+
+
+def exact_unit(largest: float) -> float:
+    """A power of 2 near the largest value: dividing by it is exact, and keeps squares finite."""
+    return math.ldexp(0.5, math.frexp(largest)[1])
 
 
 def is_too_skewed(scores: Floats, curve: Curve) -> bool:

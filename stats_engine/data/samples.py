@@ -31,6 +31,8 @@ class Sample:
     n_rows: int
     """Before exclusions."""
     group: str | None = None
+    stream: int = 0
+    """Of random numbers. Each group has its own; markers share one, so none moves another."""
 
     def __post_init__(self) -> None:
         if min(self.cases.size, self.controls.size) < 2:
@@ -156,6 +158,7 @@ class BinaryData(Data):
                 _present(controls[of_controls == i]),
                 n_rows[i],
                 group=name,
+                stream=i,
             )
             for i, name in enumerate(names)
         ]

@@ -68,10 +68,7 @@ def cutoff(data: CutoffData, options: CutoffOptions, run: Run) -> CutoffResult:
     The best point of the empirical curve. Each bootstrap replicate repeats the whole choice,
     which shows how much the data flatter a cutoff that they chose (Efron and Gong 1983).
     """
-    entries = [
-        _analyse(sample, options, run, stream=place if data.grouped else 0)
-        for place, sample in enumerate(run.track(data.samples))
-    ]
+    entries = [_analyse(sample, options, run) for sample in run.track(data.samples)]
     if options.prevalence == "sample":
         run.warn(
             "sample_prevalence",
@@ -81,7 +78,7 @@ def cutoff(data: CutoffData, options: CutoffOptions, run: Run) -> CutoffResult:
     return CutoffResult(**data.shared_fields(entries))
 
 
-def _analyse(sample: Sample, options: CutoffOptions, run: Run, stream: int) -> CutoffEntry:
+def _analyse(sample: Sample, options: CutoffOptions, run: Run) -> CutoffEntry:
     ranking, marker = rank(sample.cases, sample.controls), sample.marker
     goal, slope = _goal(options, ranking)
     losses, optima = np.empty(ranking.curve.tp.size), np.empty(ranking.scores.size, np.uint32)
@@ -93,7 +90,7 @@ def _analyse(sample: Sample, options: CutoffOptions, run: Run, stream: int) -> C
     resampled = Resampled(_cutoff_estimate(best.cutoff, marker, None, level))
     if options.replicates:
         resampling = choice_resampling(ranking, goal, graded=bool(marker.levels))
-        drawn = run.replicate(resampling, options.replicates, stream)
+        drawn = run.replicate(resampling, options.replicates, sample.stream)
         resampled = _summarise(drawn, best, sample, level, run)
         _warn_if_at_edge(sample, ranking, optima[0], run)
     auc, ci_method = estimate_auc(ranking, "auto", level)

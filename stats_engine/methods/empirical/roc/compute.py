@@ -42,10 +42,7 @@ def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
 
     The empirical curve and its area, P(case > control) + P(case = control)/2 (Bamber 1975).
     """
-    entries = [
-        _analyse(sample, options, run, stream=place if data.grouped else 0)
-        for place, sample in enumerate(run.track(data.samples))
-    ]
+    entries = [_analyse(sample, options, run) for sample in run.track(data.samples)]
     if options.precision_recall and options.prevalence is None:
         run.warn(
             "sample_prevalence",
@@ -55,10 +52,12 @@ def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
     return RocResult(**data.shared_fields(entries))
 
 
-def _analyse(sample: Sample, options: RocOptions, run: Run, stream: int) -> RocEntry:
+def _analyse(sample: Sample, options: RocOptions, run: Run) -> RocEntry:
     ranking = rank(sample.cases, sample.controls)
     prevalence = options.prevalence or ranking.n_cases / ranking.n_total
-    [drawn] = bootstrap([ranking], options.resampled(prevalence), options.replicates, run, stream)
+    [drawn] = bootstrap(
+        [ranking], options.resampled(prevalence), options.replicates, run, sample.stream
+    )
 
     def estimate(measure: Measure) -> Estimate:
         replicates = drawn[measure]

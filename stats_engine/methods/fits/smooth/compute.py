@@ -15,12 +15,12 @@ from stats_engine.core.kernels import Floats
 from stats_engine.core.measures import AUC
 from stats_engine.core.parts import curve_parts
 from stats_engine.core.placements import covariance
-from stats_engine.core.points import curve_points
+from stats_engine.core.points import curve_points, score_sign
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.fits.smooth import cautions, readings, uncertainty
-from stats_engine.methods.fits.smooth.data import SmoothData, raw_sign
+from stats_engine.methods.fits.smooth.data import SmoothData
 from stats_engine.methods.fits.smooth.density import KernelCurve
 from stats_engine.methods.fits.smooth.describe import describe
 from stats_engine.methods.fits.smooth.models import Fit, Fitter, working_covariance
@@ -92,7 +92,7 @@ def _fit_and_resample(
     if options.model == "bayesian_bootstrap":
         return [None] * len(samples), readings.bayesian_replicates(rankings, options, run, stream)
     fitters = [
-        Fitter(options, ranking, raw_sign(sample))
+        Fitter(options, ranking, score_sign(sample.marker))
         for sample, ranking in zip(samples, rankings, strict=True)
     ]
     with run.driver.stage(1 / options.replicates if options.resamples else 1):

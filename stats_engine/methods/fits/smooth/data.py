@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from stats_engine.core.points import score_sign
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.errors import InputError
 from stats_engine.methods.fits.smooth.schema import MODELS_OF_VALUES, SmoothOptions
@@ -32,11 +33,6 @@ class SmoothData(BinaryData):
             if options.transform == "box_cox":
                 _refuse_nonpositive(sample)
         return data
-
-
-def raw_sign(sample: Sample) -> float:
-    """What turns scores back into the marker's own values."""
-    return -1.0 if sample.marker.direction == "lower" else 1.0
 
 
 def _refuse_two_values(sample: Sample) -> None:
@@ -68,7 +64,7 @@ def _refuse_far_values(sample: Sample) -> None:
 
 
 def _refuse_nonpositive(sample: Sample) -> None:
-    values = raw_sign(sample) * np.concatenate([sample.cases, sample.controls])
+    values = score_sign(sample.marker) * np.concatenate([sample.cases, sample.controls])
     if n_bad := np.count_nonzero(values <= 0):
         raise InputError(
             f'"box_cox" needs positive values, but {sample.title} has {n_bad:,} of 0 or less. '

@@ -11,7 +11,7 @@ from stats_engine.core.fits.categories import category_counts
 from stats_engine.core.fits.curves import BinormalCurve, SmoothCurve
 from stats_engine.core.fits.ranks import Outcome, RankFit, RankModel, Track, fit_ranks
 from stats_engine.core.kernels import Floats
-from stats_engine.core.normal import binormal_covariance, mean_and_sd
+from stats_engine.core.normal import binormal_covariance, exact_unit, mean_and_sd
 from stats_engine.core.ranking import Ranking
 from stats_engine.methods.fits.smooth import box_cox, density
 from stats_engine.methods.fits.smooth.schema import MODELS_OF_VALUES, SmoothOptions
@@ -61,7 +61,7 @@ class Fitter:
         largest = max(abs(scores[0]), abs(scores[-1]))
         if not math.isfinite(largest):
             return Fit(Outcome.DEGENERATE)
-        unit = math.ldexp(0.5, math.frexp(largest)[1])  # a power of two, so dividing is exact
+        unit = exact_unit(largest)
         values = scores / unit
         case_mean, case_sd = mean_and_sd(values, curve.tp)
         control_mean, control_sd = mean_and_sd(values, curve.fp)

@@ -10,12 +10,12 @@ from stats_engine.core.points import curve_points
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE
-from stats_engine.labels import label_text
 from stats_engine.methods.generalized.groc.data import TwoSidedData
 from stats_engine.methods.generalized.groc.describe import describe
 from stats_engine.methods.generalized.groc.empirical import empirical_fields
 from stats_engine.methods.generalized.groc.normal import normal_fields
 from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions, GrocResult, Youden
+from stats_engine.methods.generalized.groc.youden import axis_position
 from stats_engine.registry import method
 from stats_engine.spec import Marker
 
@@ -38,19 +38,16 @@ def groc(data: TwoSidedData, options: GrocOptions, run: Run) -> GrocResult:
     The generalized ROC curve is the best sensitivity, at each specificity, of the rules
     "below one cutoff or above another" (Martínez-Camblor et al. 2017).
     """
-    entries = [
-        _analyse(sample, options, run, group=place if data.grouped else 0)
-        for place, sample in enumerate(run.track(data.samples))
-    ]
+    entries = [_analyse(sample, options, run) for sample in run.track(data.samples)]
     return GrocResult(**data.shared_fields(entries))
 
 
-def _analyse(sample: Sample, options: GrocOptions, run: Run, group: int) -> GrocEntry:
+def _analyse(sample: Sample, options: GrocOptions, run: Run) -> GrocEntry:
     ranking = rank(sample.cases, sample.controls)
     warn_if_small(sample, run)
     warn_of_values(sample, ranking, run)
     model_fields = normal_fields if options.model == "normal" else empirical_fields
-    fitted = model_fields(sample, ranking, options, run, group)
+    fitted = model_fields(sample, ranking, options, run, sample.stream)
     if fitted["test"].p_value > 1 - options.level:
         run.warn(
             "no_discrimination",
@@ -67,13 +64,12 @@ def _analyse(sample: Sample, options: GrocOptions, run: Run, group: int) -> Groc
 
 
 def _distribution(ranking: Ranking, marker: Marker, best: Youden) -> Histogram | None:
-    """Grades stand at their positions, and their cutoffs half-way to the next grade."""
-    grades = [label_text(level) for level in marker.levels or []]
-    cutoffs = [
-        grades.index(cutoff) + inwards if isinstance(cutoff, str) else cutoff
-        for cutoff, inwards in ((best.upper_cutoff, -0.5), (best.lower_cutoff, 0.5))
-        if cutoff is not None
-    ]
     if ranking.scores.size == 1:
         return None
-    return binned(ranking, marker, cutoffs or [ranking.scores.item(0) + 0.5 * bool(grades)])
+    cutoffs = [
+        axis_position(cutoff, marker, upper=upper)
+        for cutoff, upper in ((best.upper_cutoff, True), (best.lower_cutoff, False))
+        if cutoff is not None
+    ]
+    above_all = ranking.scores.item(0) + 0.5 * bool(marker.levels)
+    return binned(ranking, marker, cutoffs or [above_all])

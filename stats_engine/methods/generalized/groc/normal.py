@@ -19,7 +19,7 @@ from stats_engine.core.draws import N_WORDS, Key, word
 from stats_engine.core.driver import Resampling, Run
 from stats_engine.core.gauc import Draws
 from stats_engine.core.kernels import Floats, kernel
-from stats_engine.core.normal import binormal_covariance, mean_and_sd
+from stats_engine.core.normal import binormal_covariance, exact_unit, mean_and_sd
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.refits import bin_edges, relabelled, relabelling_nanoseconds
 from stats_engine.core.strata import Stratum, strata
@@ -139,9 +139,7 @@ def _area_estimate(value: float, replicates: Floats, level: float) -> Estimate:
 
 
 def _unit(sample: Sample) -> float:
-    """A power of 2 near the largest value: dividing by it is exact, and keeps squares finite."""
-    largest = max(np.abs(sample.cases).max(), np.abs(sample.controls).max())
-    return math.ldexp(0.5, math.frexp(largest)[1])
+    return exact_unit(max(np.abs(sample.cases).max(), np.abs(sample.controls).max()))
 
 
 def _moments(scores: Floats, curve: Curve) -> Floats:

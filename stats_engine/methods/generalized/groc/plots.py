@@ -9,6 +9,7 @@ from stats_engine.core.distributions import Histogram
 from stats_engine.core.tails import Cutoff
 from stats_engine.labels import label_text
 from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions
+from stats_engine.methods.generalized.groc.youden import axis_position
 from stats_engine.presentation import charts, gaucs, words
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.curve_charts import X, Y
@@ -61,22 +62,20 @@ class _MarkerAxis:
 
     def __init__(self, marker: Marker, edges: Sequence[float]) -> None:
         self.low, self.high = edges[0], edges[-1]
-        self._name = marker.name
+        self._marker = marker
         self._grades = [label_text(level) for level in marker.levels or []]
 
     def place(self, cutoff: Cutoff, *, upper: bool) -> float:
         if cutoff is None:
             return self.high if upper else self.low
-        if isinstance(cutoff, str):  # the last grade that is positive
-            cutoff = self._grades.index(cutoff) + (-0.5 if upper else 0.5)
-        return min(max(cutoff, self.low), self.high)
+        return min(max(axis_position(cutoff, self._marker, upper=upper), self.low), self.high)
 
     def encoding(self, *, labelled: bool) -> dict[str, Any]:
         numbered = labelled and not self._grades
         axis = {"tickCount": 6, "grid": False, "labels": numbered, "ticks": not self._grades}
         axis["titlePadding"] = 22 if self._grades else 4
         scale = {"domain": [self.low, self.high], "nice": False, "zero": False}
-        title = self._name if labelled else None
+        title = self._marker.name if labelled else None
         return charts.quantity("x", scale=scale, axis=axis) | {"title": title}
 
     def grade_labels(self) -> list[Layer]:

@@ -8,6 +8,7 @@ import numpy as np
 from stats_engine.core.points import cutoff_text, rule
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.tails import Cutoff, Rules, negative_run
+from stats_engine.labels import label_text
 from stats_engine.methods.generalized.groc.schema import Youden
 from stats_engine.spec import Marker
 
@@ -45,3 +46,11 @@ def youden(
         upper_cutoff=cutoffs[1],
         rule=" or ".join(tails) or "nobody",
     )
+
+
+def axis_position(cutoff: float | str, marker: Marker, *, upper: bool) -> float:
+    """Grades stand at 0, 1, 2, ..., and a cutoff half-way from the last positive one inwards."""
+    if not isinstance(cutoff, str):
+        return cutoff
+    grades = [label_text(level) for level in marker.levels or []]
+    return grades.index(cutoff) + (-0.5 if upper else 0.5)
