@@ -1,5 +1,6 @@
 """Pydantic at the door: models that refuse unknown keys, and their errors in plain words."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -24,9 +25,14 @@ class Frozen(BaseModel):
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
             for key in given:
-                if key not in cls.__pydantic_fields__:
-                    raise ValueError(unknown("key", str(key), cls.__pydantic_fields__))
+                if key not in _keys(cls):
+                    raise ValueError(unknown("key", str(key), _keys(cls)))
         return given
+
+
+@cache
+def _keys(model: type[BaseModel]) -> dict[str, None]:
+    return {field.alias or name: None for name, field in model.__pydantic_fields__.items()}
 
 
 def validated(model: type[Model], given: object, *, at: str = "") -> Model:

@@ -32,7 +32,7 @@ class Table:
 def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None) -> Table:
     """Read one CSV or TSV file, or raise `InputError` saying where and how to settle it."""
     # The parsers are slow to load, and some importers of this package want only its limits.
-    from analyses.importing.delimited import read_delimited
+    from analyses.importing.files.delimited import read_delimited
     from analyses.importing.wide import build_table
 
     rules = validated(Recipe, {} if recipe is None else recipe, at="recipe")

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
-from analyses.importing.columns import Column, read_columns
-from analyses.importing.grid import Grid
-from analyses.importing.missing import MissingCodes
-from analyses.importing.names import find_columns, is_identifier, unique_names
+from analyses.importing.cells.columns import Column, read_columns
+from analyses.importing.cells.missing import MissingCodes
+from analyses.importing.cells.names import find_columns, is_identifier, unique_names
+from analyses.importing.files.grid import Grid
 from analyses.importing.recipe import Code, Recipe
 from stats_engine import InputError
 from stats_engine.errors import listed, quoted

@@ -4,7 +4,7 @@ from math import inf
 import pytest
 
 from analyses.importing import usable_spec
-from analyses.importing.columns import ROWS_WORTH_THREADS
+from analyses.importing.cells.columns import ROWS_WORTH_THREADS
 from stats_engine import InputError
 from tests.importing.reading import read, read_column, values
 

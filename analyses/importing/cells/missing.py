@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analyses.importing.grid import Cells
-from analyses.importing.numbers import Doubt, Values
+from analyses.importing.cells import Cells
+from analyses.importing.cells.numbers import Doubt, Values
 from analyses.importing.recipe import Code
 
 USUAL_CODES = ("", "NA", "N/A", "#N/A", "NaN", "NULL", ".")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analyses.importing.grid import Cells
+from analyses.importing.cells import Cells
 from analyses.importing.recipe import DecimalSign
 
 Values: TypeAlias = NDArray[np.int64] | NDArray[np.float64]

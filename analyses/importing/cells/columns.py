@@ -9,10 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analyses.importing.grid import Cells
-from analyses.importing.labels import unify_spellings
-from analyses.importing.missing import MissingCodes, find_unlisted_code
-from analyses.importing.numbers import Doubt, Numbers, Values, could_be_thousands, read_numbers
+from analyses.importing.cells import Cells
+from analyses.importing.cells.labels import unify_spellings
+from analyses.importing.cells.missing import MissingCodes, find_unlisted_code
+from analyses.importing.cells.numbers import (
+    Doubt,
+    Numbers,
+    Values,
+    could_be_thousands,
+    read_numbers,
+)
 from analyses.importing.recipe import DecimalSign, ReadOptions
 
 ROWS_WORTH_THREADS = 20_000

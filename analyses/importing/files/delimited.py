@@ -12,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from analyses.importing.grid import Cells, Grid, Lines, trimmed
-from analyses.importing.layout import Layout, find_layout, rows
+from analyses.importing.cells import Cells
+from analyses.importing.files.grid import Grid, Lines, trimmed
+from analyses.importing.files.layout import Layout, find_layout, rows
+from analyses.importing.files.margins import find_margins, rows_equal_to
+from analyses.importing.files.text import decode
 from analyses.importing.limits import MAX_CELLS, MAX_ROWS, refuse_above
-from analyses.importing.margins import find_margins, rows_equal_to
 from analyses.importing.recipe import ReadOptions
-from analyses.importing.text import decode
 from stats_engine import InputError
 
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analyses.importing.grid import Cells
-from analyses.importing.missing import USUAL_CODES
-from analyses.importing.numbers import looks_like_number
+from analyses.importing.cells import Cells
+from analyses.importing.cells.missing import USUAL_CODES
+from analyses.importing.cells.numbers import looks_like_number
 
 Mask: TypeAlias = NDArray[np.bool_]
 

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Cells: TypeAlias = Any
-"""One column as an Arrow array of strings. pyarrow publishes no types."""
+from analyses.importing.cells import Cells
 
 Lines: TypeAlias = NDArray[np.int64]
 

@@ -11,8 +11,8 @@ from typing import NamedTuple, get_args
 
 from clevercsv import Detector
 
+from analyses.importing.cells.numbers import looks_like_number
 from analyses.importing.limits import MAX_COLUMNS, refuse_above
-from analyses.importing.numbers import looks_like_number
 from analyses.importing.recipe import Delimiter, ReadOptions
 from stats_engine import InputError
 

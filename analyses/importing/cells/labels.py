@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analyses.importing.grid import Cells
+from analyses.importing.cells import Cells
 
 
 def unify_spellings(cells: Cells) -> tuple[Cells, int]:

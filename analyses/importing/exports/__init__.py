@@ -1,0 +1,1 @@
+"""Long tables, FHIR and OMOP, each seen as tables of events."""

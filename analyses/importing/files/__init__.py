@@ -1,0 +1,1 @@
+"""Uploads, in every format and archive, to grids of cells."""
