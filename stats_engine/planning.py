@@ -9,7 +9,7 @@ from stats_engine.errors import InputError, listed, quoted, unknown
 from stats_engine.labels import ColumnNames
 from stats_engine.options import Options
 from stats_engine.registry import METHODS, Method
-from stats_engine.spec import Marker, Reference, Spec, as_list
+from stats_engine.spec import Limits, Marker, Reference, Spec, as_list
 from stats_engine.validation import validated
 
 GivenSpec = Mapping[str, Any] | Spec
@@ -23,9 +23,25 @@ class Plan:
     options: Options
 
 
-def complete_spec(spec: GivenSpec, columns: Sequence[str]) -> Spec:
-    """The spec with every default filled in, a seed, and columns spelt as the table has them."""
-    return make_plan(spec, columns).spec
+def complete_spec(
+    spec: GivenSpec,
+    columns: Sequence[str],
+    *,
+    limits: Mapping[str, Limits] | None = None,
+    cluster: str | None = None,
+) -> Spec:
+    """The spec with every default filled in, a seed, and columns spelt as the table has them.
+
+    It also gains what an import learned: the detection `limits` by column, and the `cluster`
+    column in which subjects repeat.
+    """
+    plan = make_plan(spec, columns)
+    markers = [_within(each, (limits or {}).get(each.column)) for each in plan.spec.markers]
+    roles = plan.spec.columns
+    if cluster and plan.method.reads_data and "case" not in plan.method.roles:
+        roles = {"cluster": cluster} | roles
+    learned = plan.spec.model_copy(update={"markers": markers, "columns": roles})
+    return learned if roles == plan.spec.columns else make_plan(learned, columns).spec
 
 
 def reads_data(spec: Mapping[str, Any]) -> bool:
@@ -59,6 +75,19 @@ def _as_in_table(part: Part, names: ColumnNames) -> Part:
         if (wanted := vars(part).get(field)) and (column := names.find(wanted)) != wanted
     }
     return part.model_copy(update=found) if found else part
+
+
+def _within(marker: Marker, limits: Limits | None) -> Marker:
+    """The narrower limit holds on each side, since what an import has tied cannot be untied."""
+    if limits is None:
+        return marker
+    lows, highs = (
+        [limit for limit in side if limit is not None]
+        for side in zip(limits, marker.limits or limits, strict=True)
+    )
+    narrowed = {"limits": (max(lows, default=None), min(highs, default=None))}
+    at = f"Column {quoted(marker.column)} has results beyond a detection limit"
+    return validated(Marker, marker.model_dump() | narrowed, at=at)
 
 
 def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, Any]:

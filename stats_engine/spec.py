@@ -55,6 +55,7 @@ Labels = Annotated[str | bool | int | float | list[Label], BeforeValidator(_one_
 Levels = Annotated[
     list[Label], Field(min_length=2, max_length=MAX_LABELS), BeforeValidator(_distinct_levels)
 ]
+Limits = tuple[float | None, float | None]
 RoleColumns = Annotated[str | list[str] | None, BeforeValidator(_column_names)]
 
 
@@ -75,6 +76,17 @@ class Marker(Frozen):
     """Which values suggest the condition. It is never chosen from the data."""
     levels: Levels | None = None
     """The order of a text-valued marker, lowest first."""
+    limits: Limits | None = None
+    """Of detection, as [low, high]; either may be null. The values beyond each are tied."""
+
+    @model_validator(mode="after")
+    def _limits_fit(self) -> Self:
+        low, high = self.limits or (None, None)
+        if self.limits and self.levels:
+            raise ValueError('A marker takes "limits" or "levels", not both.')
+        if low is not None and high is not None and low > high:
+            raise ValueError(f'"limits" are [low, high], but {low:g} is above {high:g}.')
+        return self
 
 
 class Reference(Frozen):
