@@ -12,7 +12,8 @@ GRADE = {"column": "grade", "levels": ["none", "mild", "moderate", "severe"]}
 
 def example_table() -> pd.DataFrame:
     """Two assays whose curves cross, a marker that falls with disease, a grade, two yes/no
-    tests and a site. `rival` spreads out in disease, so it is also a two-sided marker."""
+    tests, a site and a patient, who has two or three rows at one site. `rival` spreads out in
+    disease, so it is also a two-sided marker."""
     row = np.arange(N_ROWS)
     sick = row % 3 == 0
 
@@ -32,5 +33,6 @@ def example_table() -> pd.DataFrame:
             "rapid": (severity + noise(11) > 1).astype(int),
             "strip": (severity + noise(13) > 0.3).astype(int),
             "site": np.where(row % 5 < 2, "north", "south"),
+            "patient": row % 5 + 5 * (row // 13),
         }
     )

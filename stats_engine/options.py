@@ -55,6 +55,16 @@ class Options(Frozen):
     def effort(self, n_samples: int) -> Effort:
         return Effort()
 
+    @property
+    def uses_values(self) -> bool:
+        """Rather than only their order, which is all that a detection limit leaves."""
+        return False
+
+    @property
+    def needing_independent_rows(self) -> list[str]:
+        """The options whose values rule out clusters."""
+        return []
+
 
 class Partial(Frozen):
     """The part of a curve that matters: a range of specificities or of sensitivities."""
@@ -93,3 +103,7 @@ class AucOptions(CurveOptions):
 
     ci: AucInterval = "auto"
     """The interval of each AUC. `auto` is the logit interval, widened in small samples."""
+
+    @property
+    def needing_independent_rows(self) -> list[str]:
+        return ["ci"] if self.ci in ("hanley_mcneil", "bca") else []

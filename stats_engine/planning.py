@@ -56,6 +56,7 @@ def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
     if method is None:
         raise InputError(unknown("method", spec.method, METHODS))
     options = validated(method.options, spec.options, at="options")
+    _refuse_unusable_cluster(spec, method, options)
     names = ColumnNames(columns)
     completed = {
         "reference": spec.reference and _as_in_table(spec.reference, names),
@@ -105,6 +106,26 @@ def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, A
         else:
             found[role] = [names.find(name) for name in as_list(wanted)]
     return found
+
+
+def _refuse_unusable_cluster(spec: Spec, method: Method, options: Options) -> None:
+    column = spec.columns.get("cluster")
+    if column is None or not method.reads_data:
+        return
+    if not isinstance(column, str):
+        raise InputError('columns: "cluster" takes one column.')
+    if "cluster" not in method.roles:
+        cause, remedy = f"the method {quoted(method.name)}", "Keep"
+    elif needing := options.needing_independent_rows:
+        cause = f'"{needing[0]}": {quoted(getattr(options, needing[0]))}'
+        remedy = 'Use "bootstrap" in its place, keep'
+    else:
+        return
+    raise InputError(
+        f'Subjects repeat in the "cluster" column {quoted(column)}, but {cause} needs independent '
+        f'rows. {remedy} one row per subject, or give "columns": {{"cluster": null}} to treat the '
+        "rows as independent."
+    )
 
 
 def _refuse_confusable_markers(spec: Spec) -> None:

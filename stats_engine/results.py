@@ -2,7 +2,7 @@
 
 from typing import Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Output(BaseModel):
@@ -61,7 +61,10 @@ class Entry(Output):
     n_cases: int
     n_controls: int
     n_excluded: int
-    """Rows left out, for want of a usable truth or of a marker value."""
+    """Rows left out, for want of a usable truth, a marker value or a cluster."""
+    # Absent rather than null, since a result's hash covers its keys.
+    n_clusters: int | None = Field(default=None, exclude_if=lambda n: n is None)
+    """Only with `columns.cluster`."""
 
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)

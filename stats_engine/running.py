@@ -12,10 +12,16 @@ from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
 from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
+from stats_engine.presentation import words
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS
 from stats_engine.spec import Spec
 from stats_engine.workload import Workload, refuse_oversized, size_up
+
+STAND_INS = (
+    "The model took each result beyond a detection limit to lie beyond it by half the limit's "
+    "size, or by 1 for a limit of 0."
+)
 
 
 def run(frame: pd.DataFrame | None, spec: GivenSpec, driver: Driver | None = None) -> Answer:
@@ -24,7 +30,8 @@ def run(frame: pd.DataFrame | None, spec: GivenSpec, driver: Driver | None = Non
     this_run = Run(plan.spec.seed, driver or Driver())
     with this_run.driver.stage(1):
         result = plan.method.compute(data, plan.options, this_run)
-    return Answer(result, data.cautions + this_run.cautions, plan.spec, plan.method.version)
+    cautions = data.cautions(plan.options) + this_run.cautions
+    return Answer(result, cautions, plan.spec, plan.method.version)
 
 
 def check(frame: pd.DataFrame | None, spec: GivenSpec) -> Workload:
@@ -38,12 +45,15 @@ def present(answer: Mapping[str, Any]) -> Presentation:
     provenance = answer["provenance"]
     method, spec = METHODS[provenance["method"]], Spec.model_validate(provenance["spec"])
     result = method.result.model_validate(answer["result"])
-    shown = method.describe(result, method.options.model_validate(spec.options), spec)
+    options = method.options.model_validate(spec.options)
+    shown = method.describe(result, options, spec)
     software = (
         f"Computed with rocservice {provenance['software']['rocservice']} "
         f"(method {method.name}, version {provenance['method_version']})."
     )
-    return shown.model_copy(update={"methods": f"{shown.methods} {software}"})
+    limited = options.uses_values and any(marker.limits for marker in spec.markers)
+    methods = words.paragraph(shown.methods, STAND_INS if limited else None, software)
+    return shown.model_copy(update={"methods": methods})
 
 
 def warm_up() -> None:

@@ -1,10 +1,11 @@
 """The description of an analysis: the same in Python, on the command line and over REST."""
 
+import math
 import secrets
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stats_engine.errors import listed, quoted
 from stats_engine.labels import label_key
@@ -14,6 +15,8 @@ MAX_MARKERS = 1000
 MAX_LABELS = 1000
 MAX_NAME_LENGTH = 1000
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
+
+Limits = tuple[float | None, float | None]
 
 
 def _one_label(given: object) -> object:
@@ -49,13 +52,26 @@ def _bare_column(given: object) -> object:
     return {"column": given} if isinstance(given, str) else given
 
 
+def stand_in(limit: float, side: Literal[-1, 1]) -> float:
+    """The value that is kept for every result below (-1) or above (1) a detection limit."""
+    return limit + side * (abs(limit) / 2 if limit else 1)
+
+
+def _usable_limits(limits: Limits) -> Limits | None:
+    low, high = limits
+    if low is not None and high is not None and low > high:
+        raise ValueError(f"They are [low, high], but {low:g} is above {high:g}.")
+    if any(limit and not 1e-300 <= abs(limit) <= 1e300 for limit in limits):
+        raise ValueError("A limit is 0, or between 1e-300 and 1e300 in size.")
+    return None if low is None and high is None else limits
+
+
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Label = Annotated[str | bool | int | float, BeforeValidator(_one_label)]
 Labels = Annotated[str | bool | int | float | list[Label], BeforeValidator(_one_label_or_several)]
 Levels = Annotated[
     list[Label], Field(min_length=2, max_length=MAX_LABELS), BeforeValidator(_distinct_levels)
 ]
-Limits = tuple[float | None, float | None]
 RoleColumns = Annotated[str | list[str] | None, BeforeValidator(_column_names)]
 
 
@@ -76,17 +92,26 @@ class Marker(Frozen):
     """Which values suggest the condition. It is never chosen from the data."""
     levels: Levels | None = None
     """The order of a text-valued marker, lowest first."""
-    limits: Limits | None = None
+    limits: Annotated[Limits, AfterValidator(_usable_limits)] | None = None
     """Of detection, as [low, high]; either may be null. The values beyond each are tied."""
 
     @model_validator(mode="after")
-    def _limits_fit(self) -> Self:
-        low, high = self.limits or (None, None)
+    def _is_measured_or_graded(self) -> Self:
         if self.limits and self.levels:
             raise ValueError('A marker takes "limits" or "levels", not both.')
-        if low is not None and high is not None and low > high:
-            raise ValueError(f'"limits" are [low, high], but {low:g} is above {high:g}.')
         return self
+
+    @property
+    def measurable(self) -> tuple[float, float]:
+        """The limits, infinite where there is none."""
+        low, high = self.limits or (None, None)
+        return -math.inf if low is None else low, math.inf if high is None else high
+
+    @property
+    def measurable_scores(self) -> tuple[float, float]:
+        """The same for its scores, which rise towards the condition."""
+        low, high = self.measurable
+        return (-high, -low) if self.direction == "lower" else (low, high)
 
 
 class Reference(Frozen):

@@ -5,13 +5,20 @@ import math
 import numpy as np
 
 from stats_engine.core import intervals
+from stats_engine.core.clusters import (
+    few_clusters_df,
+    influences,
+    obuchowski_covariance,
+    ranked_placements,
+)
 from stats_engine.core.curves import ROUNDING
 from stats_engine.core.driver import Run
 from stats_engine.core.kernels import Floats
 from stats_engine.core.placements import variance_parts
 from stats_engine.core.points import curve_points
 from stats_engine.core.ranking import Ranking
-from stats_engine.core.significance import wald_test, welch_df
+from stats_engine.core.significance import ZERO_SE, wald_test, welch_df
+from stats_engine.data.clusters import Clusters
 from stats_engine.data.samples import Sample
 from stats_engine.options import Alternative, AucInterval, AucOptions
 from stats_engine.results import NO_TEST, AucEntry, CiMethod, Estimate, Test
@@ -27,6 +34,12 @@ def auc_entry(
     warn_if_small(sample, run)
     warn_of_ranking(sample, ranking, run)
     auc, ci_method = estimate_auc(ranking, options.ci, options.level, replicates)
+    if auc.se == 0 and auc.ci is None:
+        run.warn(
+            "degenerate_interval",
+            f"No cluster moves the AUC of {sample.title}, as when all hold the same values, so it "
+            "has no interval or test.",
+        )
     return AucEntry(
         **sample.entry_fields(),
         auc=auc,
@@ -43,11 +56,17 @@ def estimate_auc(
         return Estimate(estimate=auc, se=None, ci=None), None
     if auc in (0, 1):
         # Holds for any distribution: P(separation) is at most AUC ** min(m, n).
-        bound = ((1 - level) / 2) ** (1 / min(m, n))
+        bound = ((1 - level) / 2) ** (1 / min(ranking.n_independent))
         interval = (bound, 1.0) if auc else (0.0, 1 - bound)
         return Estimate(estimate=auc, se=0, ci=interval), "separation_bound"
     from_cases, from_controls, acceleration = variance_parts(ranking.curve, auc)
-    se = math.sqrt(from_cases + from_controls)
+    se = (
+        _clustered_se(ranking, ranking.clusters)
+        if ranking.clusters
+        else math.sqrt(from_cases + from_controls)
+    )
+    if not se:
+        return Estimate(estimate=auc, se=0, ci=None), None
     used: CiMethod = "logit" if ci == "auto" else ci
     if used == "logit":
         interval = intervals.logit(auc, se, level)
@@ -68,9 +87,15 @@ def estimate_auc(
     return Estimate(estimate=auc, se=se, ci=interval), used
 
 
+def _clustered_se(ranking: Ranking, clusters: Clusters) -> float:
+    moved = influences(ranked_placements(ranking), clusters)
+    variance = obuchowski_covariance([moved], clusters).item()
+    return math.sqrt(variance) if variance > ZERO_SE**2 else 0.0
+
+
 def few_carry_the_variance(share: float, ranking: Ranking) -> bool:
     """Whether an AUC, or a share like it, is too near 0 or 1 for a symmetric interval."""
-    return min(ranking.n_cases, ranking.n_controls) * min(share, 1 - share) < FEW_SUBJECTS
+    return min(ranking.n_independent) * min(share, 1 - share) < FEW_SUBJECTS
 
 
 def out_to_newcombe(
@@ -79,7 +104,7 @@ def out_to_newcombe(
     """Where few subjects carry the variance, each end moves out to the score interval's."""
     if not few_carry_the_variance(area, ranking):
         return interval
-    low, high = intervals.newcombe(area, ranking.n_cases, ranking.n_controls, level)
+    low, high = intervals.newcombe(area, *ranking.n_independent, level)
     return min(low, interval[0]), max(high, interval[1])
 
 
@@ -94,6 +119,7 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
     """Brunner and Munzel's (2000) test of AUC = 0.5, which allows unequal spreads.
 
     Under perfect separation it has no variance, and the Mann-Whitney test takes its place.
+    With clusters it rests on Obuchowski's variance, and the Mann-Whitney test counts clusters.
     """
     auc, m, n = ranking.auc, ranking.n_cases, ranking.n_controls
     if ranking.scores.size == 1:
@@ -102,7 +128,12 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
         ties = np.diff(np.add(*ranking.curve, dtype=np.float64))
         total = m + n
         variance = (total + 1 - (ties**3 - ties).sum() / (total * (total - 1))) / (12 * m * n)
+        i, j = ranking.n_independent
+        variance *= (i + j + 1) * m * n / ((total + 1) * i * j)
         return wald_test((auc - 0.5) / math.sqrt(variance), alternative)
+    if ranking.clusters:
+        se, df = _clustered_se(ranking, ranking.clusters), few_clusters_df(ranking.clusters)
+        return wald_test((auc - 0.5) / se, alternative, df) if se else NO_TEST
     from_cases, from_controls, _ = variance_parts(ranking.curve, auc)
     df = welch_df((from_cases, from_controls), (m, n))
     return wald_test((auc - 0.5) / math.sqrt(from_cases + from_controls), alternative, df)

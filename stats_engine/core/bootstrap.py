@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from stats_engine.core import lanes
-from stats_engine.core.curves import Curve
-from stats_engine.core.draws import CHUNK, N_WORDS, Key, Words, binomial, indices, uniform, word
+from stats_engine.core.cluster_bootstrap import cluster_resampling
+from stats_engine.core.draws import N_WORDS, Key, Words, word
 from stats_engine.core.driver import Resampling, Run
-from stats_engine.core.kernels import Counts, Floats, Positions, kernel
-from stats_engine.core.measures import AUC, Kind, Measure, read_off
+from stats_engine.core.kernels import Counts, Floats, kernel
+from stats_engine.core.measures import AUC, Kind, Measure, read_all
 from stats_engine.core.ranking import Ranking
-from stats_engine.core.strata import Stratum, strata
+from stats_engine.core.strata import Stratum, count_draws, strata
 
 
 def bootstrap(
@@ -28,6 +28,7 @@ def bootstrap(
     """For each marker, the replicates of each measure. Markers share their draws.
 
     The AUC is resampled by itself, so asking for other measures does not move its interval.
+    Rankings that have clusters are resampled by cluster.
     """
     others = [measure for measure in dict.fromkeys(measures) if measure != AUC]
     batches = [batch for batch in ([AUC] if AUC in measures else [], others) if batch]
@@ -43,6 +44,8 @@ def _resampling(paired: Sequence[Ranking], measures: list[Measure]) -> Resamplin
     # Precision changes along a vertical step; every other measure sees the curve's shape alone.
     shape_alone = all(measure.kind != Kind.AVERAGE_PRECISION for measure in measures)
     cases, controls = strata(paired, corners_only=shape_alone)
+    if clusters := [ranking.clusters for ranking in paired if ranking.clusters]:
+        return cluster_resampling(clusters, cases, controls, measures)
     singly = cases.sizes.size + controls.sizes.size == paired[0].n_total
     if measures == [AUC] and singly and paired[0].n_total <= lanes.MOST_SUBJECTS:
         return lanes.auc_resampling([cases, controls])
@@ -63,12 +66,7 @@ def bootstrap_measures(
     words = np.empty(N_WORDS, np.uint64)
     for r in range(len(out)):
         resample_curves(word(key, first + r), cases, controls, tp, fp, words)
-        for marker in range(len(tp)):
-            curve = Curve(tp[marker], fp[marker])
-            observed = Curve(cases.observed[marker], controls.observed[marker])
-            for i in range(len(measures)):
-                kind, at, to = int(measures[i, 0]), measures[i, 1], measures[i, 2]
-                out[r, marker * len(measures) + i] = read_off(curve, observed, kind, at, to)
+        read_all(tp, fp, cases.observed, controls.observed, measures, out[r])
 
 
 @kernel
@@ -80,37 +78,6 @@ def resample_curves(
     count_draws(word(key, 1), controls, fp, words)
     for marker in range(len(tp)):
         _accumulate(tp[marker], fp[marker])
-
-
-@kernel
-def count_draws(key: Key, stratum: Stratum, counts: Counts, words: Words) -> None:
-    """Draw as many subjects as there are, with replacement, and count each at its points.
-
-    Draws are shared out as one multinomial: over the units where these are whole blocks of ties,
-    else over chunks of subjects small enough for the cache, which are then drawn from singly.
-    """
-    counts.fill(0)
-    singly = stratum.sizes.size == stratum.n_subjects
-    draws_left = subjects_left = stratum.n_subjects
-    for start in range(0, stratum.sizes.size, CHUNK if singly else 1):
-        size = min(CHUNK, subjects_left) if singly else stratum.sizes[start]
-        n_draws = binomial(uniform(key, 2 * start), draws_left, size / subjects_left)
-        draws_left -= n_draws
-        subjects_left -= size
-        if not singly:
-            for marker in range(len(counts)):
-                counts[marker, stratum.points[marker, start]] += n_draws
-            continue
-        for done in range(0, n_draws, 2 * N_WORDS):
-            drawn = indices(word(key, 2 * start + 1), done, n_draws, size, words)
-            for marker in range(len(counts)):
-                _count(drawn, stratum.points[marker][start:], counts[marker])
-
-
-@kernel
-def _count(drawn: Positions, points: Positions, counts: Counts) -> None:
-    for i in range(drawn.size):
-        counts[points[drawn[i]]] += 1
 
 
 @kernel

@@ -2,11 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from stats_engine.core.kernels import Floats
-from stats_engine.core.points import points_at, score_sign, value_text
+from stats_engine.core.points import (
+    next_to_limits,
+    points_at,
+    score_sign,
+    value_text,
+    within_limits,
+)
 from stats_engine.core.ranking import Ranking
 from stats_engine.results import Output
 from stats_engine.spec import Marker
@@ -68,9 +75,12 @@ def _by_value(ranking: Ranking, marker: Marker, cutoff: float, inclusive: bool) 
 def binned(
     ranking: Ranking, marker: Marker, cutoffs: Sequence[float], inclusive: bool = False
 ) -> Histogram:
-    """Equal bins that have an edge at the first of the cutoffs, and reach to them all."""
-    edges = _edges(ranking, cutoffs)
-    points = points_at(ranking, edges, inclusive)
+    """Equal bins that have an edge at the first of the cutoffs, and reach to them all.
+
+    Results beyond a detection limit are counted at it.
+    """
+    edges = _edges(replace(ranking, scores=within_limits(ranking, marker)), cutoffs)
+    points = points_at(next_to_limits(ranking, marker), edges, inclusive)
     return Histogram(
         edges=[score_sign(marker) * edge + 0.0 for edge in edges],
         labels=None,

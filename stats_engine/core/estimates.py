@@ -34,7 +34,7 @@ def percentile_estimate(
     low, high = intervals.percentile(replicates, level)
     if high - low > ROUNDING:
         return Estimate(estimate=estimate, se=se, ci=(low, high))
-    sizes = {Kind.SENSITIVITY: sample.cases.size, Kind.SPECIFICITY: sample.controls.size}
+    sizes = dict(zip((Kind.SENSITIVITY, Kind.SPECIFICITY), sample.n_independent, strict=True))
     n = sizes.get(measure.kind)
     run.warn(
         "degenerate_interval",
@@ -71,7 +71,7 @@ def pointwise_band(
     lower, upper = np.array([intervals.percentile(replicates[at], level) for at in BAND_HEIGHTS]).T
     flat = np.flatnonzero(upper[:-1] - lower[:-1] <= ROUNDING)  # the last is truly 1
     for i in flat:
-        lower[i], upper[i] = intervals.wilson(lower[i], sample.cases.size, level)
+        lower[i], upper[i] = intervals.wilson(lower[i], sample.n_independent[0], level)
     if flat.size:
         run.warn(
             "degenerate_interval",
@@ -93,6 +93,7 @@ def simultaneous_band(ranking: Ranking, replicates: Mapping[Measure, Floats], le
     distance = float(np.quantile(replicates[BAND_DISTANCE], level))
     if distance < ROUNDING:  # no replicate moved, so bound each class's distribution by itself
         distance = float(special.kolmogi(1 - math.sqrt(level)))
+        distance *= math.sqrt(ranking.rows_per_cluster)
     up, across = distance / math.sqrt(ranking.n_cases), distance / math.sqrt(ranking.n_controls)
     to_the_right = sensitivities_at(ranking.curve, np.maximum(BAND_SPECIFICITIES - across, 0))
     to_the_left = sensitivities_at(ranking.curve, np.minimum(BAND_SPECIFICITIES + across, 1))

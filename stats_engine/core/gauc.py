@@ -18,6 +18,7 @@ from stats_engine.core.held_out import cross_validation
 from stats_engine.core.kernels import Positions
 from stats_engine.core.peeling import NANOSECONDS_PER_VALUE, peeling_steps, reordered
 from stats_engine.core.placements import Placements, delong_covariance, placements_along
+from stats_engine.core.points import next_to_limits
 from stats_engine.core.ranking import Ranking, subject_order
 from stats_engine.core.significance import ZERO_SE
 from stats_engine.core.tails import Rules
@@ -102,7 +103,8 @@ def cross_validate(
     run: Run,
     group: int,
 ) -> Area:
-    resampling = cross_validation(ranking, blocks, usable_folds(sample, options, run))
+    folds = usable_folds(sample, options, run)
+    resampling = cross_validation(next_to_limits(ranking, sample.marker), blocks, folds)
     means = mean_replicate(resampling, options.repeats, run, Draws.FOLDS.stream(group))
     placed = Placements(*np.split(means, [ranking.n_cases]))
     return Area(float(placed.cases.mean()), placed, plug_in=False)

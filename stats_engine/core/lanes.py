@@ -34,7 +34,7 @@ class Side(NamedTuple):
     """The cases, or the controls. Both fields have a row for each marker."""
 
     order: Positions
-    """The subjects by falling score."""
+    """The subjects by falling score, or else the cluster of each."""
     ends: Counts
     """How many of them each point of the curve calls positive."""
 
@@ -56,7 +56,7 @@ def bootstrap_aucs(key: Key, first: int, out: Floats, cases: Side, controls: Sid
         draw_counts(word(stream, 0), case_counts)
         draw_counts(word(stream, 1), control_counts)
         for marker in range(n_markers):
-            lost = _twice_pairs_lost(cases, controls, marker, case_counts, control_counts)
+            lost = twice_pairs_lost(cases, controls, marker, case_counts, control_counts)
             for i in range(max(start, first), min(start + LANES, first + len(out))):
                 out[i - first, marker] = (2 * m * n - np.int64(lost[i - start])) / (2 * m * n)
 
@@ -128,7 +128,16 @@ def _invert(position: float, weights: Floats) -> int:
 
 
 @kernel
-def _twice_pairs_lost(
+def n_drawn(side: Side, counts: Lanes) -> NDArray[np.uint32]:
+    """How many of this class each lane has."""
+    totals = np.zeros(LANES, np.uint32)
+    for i in range(side.order.shape[1]):
+        _add(counts, side.order[0, i], totals)
+    return totals
+
+
+@kernel
+def twice_pairs_lost(
     cases: Side, controls: Side, marker: int, case_counts: Lanes, control_counts: Lanes
 ) -> NDArray[np.uint64]:
     """Go down the ranking, and charge each case with the controls drawn above it."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from stats_engine.core import curves
 from stats_engine.core.curves import Curve
-from stats_engine.core.kernels import kernel
+from stats_engine.core.kernels import Counts, Floats, kernel
 from stats_engine.options import Partial
 
 
@@ -67,6 +67,19 @@ def partial_area(partial: Partial) -> Measure:
 
 
 @kernel
+def read_all(
+    tp: Counts, fp: Counts, observed_tp: Counts, observed_fp: Counts, measures: Floats, out: Floats
+) -> None:
+    """Each measure of each marker in one replicate. The curves have a row for each marker."""
+    for marker in range(len(tp)):
+        curve = Curve(tp[marker], fp[marker])
+        observed = Curve(observed_tp[marker], observed_fp[marker])
+        for i in range(len(measures)):
+            kind, at, to = int(measures[i, 0]), measures[i, 1], measures[i, 2]
+            out[marker * len(measures) + i] = read_off(curve, observed, kind, at, to)
+
+
+@kernel
 def read_off(curve: Curve, observed: Curve, kind: int, at: float, to: float) -> float:
     if kind == Kind.AUC:
         return curves.area(curve)
@@ -81,5 +94,5 @@ def read_off(curve: Curve, observed: Curve, kind: int, at: float, to: float) -> 
     if kind == Kind.AVERAGE_PRECISION:
         return curves.average_precision(curve, at)
     # Campbell (1994): the distance along lines of slope -√(n/m).
-    root_m, root_n = np.sqrt(float(curve.tp[-1])), np.sqrt(float(curve.fp[-1]))
+    root_m, root_n = np.sqrt(float(observed.tp[-1])), np.sqrt(float(observed.fp[-1]))
     return float(root_m * curves.gap_between(curve, observed, root_m / (root_m + root_n))[0])

@@ -1,5 +1,7 @@
 """A curve as it is reported: thinned, in shares, with cutoffs in the marker's own units."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,9 +16,12 @@ from stats_engine.spec import Marker
 def curve_points(ranking: Ranking, marker: Marker, max_points: int) -> CurvePoints:
     kept = thin(ranking.curve, max_points)
     sensitivity, specificity = operating_points(ranking.curve, kept)
+    inner, in_words = cutoffs(ranking, marker, kept[1:-1]), rule(marker, "cutoff")
+    if marker.limits and inner and is_inclusive(ranking, marker, kept[-2]):
+        in_words += f" ({comparison(marker, inclusive=True)} for the last, {label_text(inner[-1])})"
     return CurvePoints(
-        rule=rule(marker, "cutoff"),
-        cutoffs=[None, *cutoffs(ranking, marker, kept[1:-1]), None],
+        rule=in_words,
+        cutoffs=[None, *inner, None],
         sensitivity=sensitivity.tolist(),
         specificity=specificity.tolist(),
         n_points=ranking.curve.tp.size,
@@ -44,9 +49,31 @@ def score_sign(marker: Marker) -> float:
 
 
 def value_text(marker: Marker, score: float) -> str:
-    """The level or the value that has this score."""
-    value = score_sign(marker) * score
+    """The level or the value that has this score; beyond a limit, as a laboratory reports it."""
+    value, (low, high) = score_sign(marker) * score, marker.measurable
+    if not low <= value <= high:
+        return f"<{label_text(low)}" if value < low else f">{label_text(high)}"
     return label_text(marker.levels[int(value)] if marker.levels else value)
+
+
+def within_limits(ranking: Ranking, marker: Marker) -> Floats:
+    """The blocks' scores, with each tied group on its limit: no cutoff between these is in one."""
+    return ranking.scores.clip(*marker.measurable_scores) if marker.limits else ranking.scores
+
+
+def next_to_limits(ranking: Ranking, marker: Marker) -> Ranking:
+    """The same order, with each tied group as near to its limit as floats allow."""
+    if not marker.limits:
+        return ranking
+    return replace(ranking, scores=np.nextafter(within_limits(ranking, marker), ranking.scores))
+
+
+def is_inclusive(ranking: Ranking, marker: Marker, inner_point: int) -> bool:
+    """Whether a value on this point's cutoff is positive.
+
+    It is where the limit itself was measured, and only the results beyond it are negative.
+    """
+    return bool(ranking.scores[inner_point - 1] == marker.measurable_scores[0])
 
 
 def points_at(ranking: Ranking, scores: ArrayLike, inclusive: bool = False) -> NDArray[np.intp]:
@@ -55,10 +82,19 @@ def points_at(ranking: Ranking, scores: ArrayLike, inclusive: bool = False) -> N
     return rising.size - rising.searchsorted(np.asarray(scores), "left" if inclusive else "right")
 
 
+def comparison(marker: Marker, inclusive: bool) -> str:
+    return ("<" if marker.direction == "lower" else ">") + "=" * bool(inclusive or marker.levels)
+
+
 def rule(marker: Marker, cutoff: str, inclusive: bool = False) -> str:
     """In words, who is called positive."""
-    sign = "<" if marker.direction == "lower" else ">"
-    return f"{marker.name} {sign}{'=' if inclusive or marker.levels else ''} {cutoff}"
+    return f"{marker.name} {comparison(marker, inclusive)} {cutoff}"
+
+
+def rule_at(ranking: Ranking, marker: Marker, inner_point: int) -> str:
+    [cutoff] = cutoffs(ranking, marker, np.array([inner_point], np.uint32))
+    text = cutoff if isinstance(cutoff, str) else ranked_cutoff_text(cutoff, ranking, marker)
+    return rule(marker, text, is_inclusive(ranking, marker, inner_point))
 
 
 def ranked_cutoff_text(cutoff: float, ranking: Ranking, marker: Marker) -> str:
@@ -82,7 +118,8 @@ def cutoffs(ranking: Ranking, marker: Marker, inner_points: Positions) -> list[f
     """Midpoints between neighbouring values, or for grades the last one called positive."""
     if marker.levels:
         return [value_text(marker, score) for score in ranking.scores[inner_points - 1]]
-    values: list[float] = midpoints(ranking.scores, inner_points, score_sign(marker)).tolist()
+    scores = within_limits(ranking, marker)
+    values: list[float] = midpoints(scores, inner_points, score_sign(marker)).tolist()
     return values
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from stats_engine.core.curves import Curve, area
 from stats_engine.core.kernels import Counts, Floats, Positions, kernel
 from stats_engine.core.sorting import Order, sort
+from stats_engine.data.clusters import Clusters
 
 SECONDS_PER_ROW = 1e-7  # to sort a marker and go over it a few times, roughly
 
@@ -23,10 +24,23 @@ class Ranking:
     auc: float
     orders: tuple[Order, Order]
     """The cases, and the controls, by rising score."""
+    clusters: Clusters | None = None
+    """Of the cases and of the controls by falling score, as `clusters.clustered` numbers them."""
 
     @property
     def n_total(self) -> int:
         return self.n_cases + self.n_controls
+
+    @property
+    def n_independent(self) -> tuple[int, int]:
+        """The cases and the controls, or else the clusters that have one."""
+        return self.clusters.n_by_class if self.clusters else (self.n_cases, self.n_controls)
+
+    @property
+    def rows_per_cluster(self) -> float:
+        """In the class that has more: about the most by which clusters can inflate a variance."""
+        with_case, with_control = self.n_independent
+        return max(self.n_cases / with_case, self.n_controls / with_control)
 
     def blocks(self) -> tuple[Positions, Positions]:
         """The block of each case, and of each control."""

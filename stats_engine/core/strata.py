@@ -1,4 +1,4 @@
-"""Cases and controls laid out for the bootstrap."""
+"""Cases and controls laid out for the bootstrap, and the drawing of one of them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stats_engine.core.curves import Curve
+from stats_engine.core.draws import CHUNK, N_WORDS, Key, Words, binomial, indices, uniform, word
 from stats_engine.core.kernels import Counts, Positions, kernel
 from stats_engine.core.ranking import Ranking, subject_order
 
@@ -65,3 +66,34 @@ def point_after(curve: Curve, corners_only: bool) -> Positions:
         straight_on = (tp[k + 1] == tp[k - 1]) | (fp[k + 1] == fp[k - 1])
         points[k] = points[k - 1] + (not (corners_only & straight_on))
     return points
+
+
+@kernel
+def count_draws(key: Key, stratum: Stratum, counts: Counts, words: Words) -> None:
+    """Draw as many subjects as there are, with replacement, and count each at its points.
+
+    Draws are shared out as one multinomial: over the units where these are whole blocks of ties,
+    else over chunks of subjects small enough for the cache, which are then drawn from singly.
+    """
+    counts.fill(0)
+    singly = stratum.sizes.size == stratum.n_subjects
+    draws_left = subjects_left = stratum.n_subjects
+    for start in range(0, stratum.sizes.size, CHUNK if singly else 1):
+        size = min(CHUNK, subjects_left) if singly else stratum.sizes[start]
+        n_draws = binomial(uniform(key, 2 * start), draws_left, size / subjects_left)
+        draws_left -= n_draws
+        subjects_left -= size
+        if not singly:
+            for marker in range(len(counts)):
+                counts[marker, stratum.points[marker, start]] += n_draws
+            continue
+        for done in range(0, n_draws, 2 * N_WORDS):
+            drawn = indices(word(key, 2 * start + 1), done, n_draws, size, words)
+            for marker in range(len(counts)):
+                _count(drawn, stratum.points[marker][start:], counts[marker])
+
+
+@kernel
+def _count(drawn: Positions, points: Positions, counts: Counts) -> None:
+    for i in range(drawn.size):
+        counts[points[drawn[i]]] += 1

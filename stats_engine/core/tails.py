@@ -46,13 +46,16 @@ class Rules(NamedTuple):
 
     def cutoffs(self, ranking: Ranking, marker: Marker) -> tuple[list[Cutoff], list[Cutoff]]:
         """The lower and the upper ones."""
+        lower, upper = (_tail_cutoffs(*tail) for tail in self.tails(ranking, marker))
+        return lower, upper
+
+    def tails(self, ranking: Ranking, marker: Marker) -> list[tuple[Ranking, Marker, Blocks]]:
+        """The lower and the upper one, each as points of a marker that is read from that end."""
         falls = marker.direction == "lower"
         turned = marker.model_copy(update={"direction": "higher" if falls else "lower"})
-        top = _tail_cutoffs(ranking, marker, self.n_top)
-        bottom = _tail_cutoffs(
-            replace(ranking, scores=-ranking.scores[::-1]), turned, self.n_bottom
-        )
-        return (top, bottom) if falls else (bottom, top)
+        top = ranking, marker, self.n_top
+        bottom = replace(ranking, scores=-ranking.scores[::-1]), turned, self.n_bottom
+        return [top, bottom] if falls else [bottom, top]
 
 
 def two_sided_curve(

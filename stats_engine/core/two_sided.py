@@ -19,7 +19,8 @@ def warn_if_two_sided(sample: Sample, ranking: Ranking, run: Run) -> None:
     start, stop = negative_run(ranking.curve)
     (tp, fp), m, n = ranking.curve, ranking.n_cases, ranking.n_controls
     tails = (tp.item(start), fp.item(start)), (m - tp.item(stop), n - fp.item(stop))
-    if all(_favours_cases(cases, controls, m, n) for cases, controls in tails):
+    least = LEAST_DEVIANCE * ranking.rows_per_cluster
+    if all(_favours_cases(cases, controls, m, n, least) for cases, controls in tails):
         run.warn(
             "two_sided_marker",
             f"Both low and high values of {sample.title} seem to go with the condition, and an "
@@ -27,11 +28,11 @@ def warn_if_two_sided(sample: Sample, ranking: Ranking, run: Run) -> None:
         )
 
 
-def _favours_cases(cases: int, controls: int, m: int, n: int) -> bool:
+def _favours_cases(cases: int, controls: int, m: int, n: int, least_deviance: float) -> bool:
     if cases / m - controls / n < LEAST_GAIN:
         return False
     # The likelihood ratio, since Pearson's statistic would let one case among many controls decide.
     share = (cases + controls) / (m + n)
     observed = [cases, controls, m - cases, n - controls]
     expected = [m * share, n * share, m * (1 - share), n * (1 - share)]
-    return bool(2 * special.rel_entr(observed, expected).sum() >= LEAST_DEVIANCE)
+    return bool(2 * special.rel_entr(observed, expected).sum() >= least_deviance)

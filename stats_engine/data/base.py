@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import pandas as pd
 
 from stats_engine.errors import InputError, quoted
+from stats_engine.options import Options
 from stats_engine.results import Caution
 from stats_engine.spec import Spec
 
@@ -26,8 +27,7 @@ class Data(ABC):
         """The number of rows in each sample."""
         return []
 
-    @property
-    def cautions(self) -> list[Caution]:
+    def cautions(self, options: Options) -> list[Caution]:
         """What preparing the data gave reason to warn of."""
         return []
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from stats_engine.errors import InputError, listed, quoted
 from stats_engine.labels import label_key, label_text
-from stats_engine.spec import Marker
+from stats_engine.spec import Marker, stand_in
 
 LARGEST_EXACT = 2**53
 
@@ -40,8 +40,20 @@ def read_labels(column: pd.Series) -> Labelled:
     return Labelled(codes, [text.casefold() for text in texts], spellings)
 
 
+def read_clusters(column: pd.Series) -> NDArray[np.intp]:
+    """A number for each row's label, -1 where it has none. There may be one label to a row."""
+    codes, distinct = _factorize(column)
+    if column.dtype.kind in "biuf":
+        return codes
+    keys = np.array([label_key(cell) or None for cell in distinct], dtype=object)
+    return np.append(pd.factorize(keys)[0], -1).take(codes)
+
+
 def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
-    """The marker's values, turned so that higher suggests the condition; NaN where missing."""
+    """The marker's values, turned so that higher suggests the condition; NaN where missing.
+
+    The values beyond each detection limit are tied.
+    """
     if marker.levels:
         values = _level_positions(column, marker)
     elif column.dtype.kind in "biuf":
@@ -56,6 +68,10 @@ def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
             f"Column {quoted(marker.column)} holds the infinite value "
             f"{quoted(values[infinite][0])}. Replace it with a number, or leave the cell empty."
         )
+    if marker.limits:
+        low, high = marker.measurable
+        values = np.where(values < low, stand_in(low, -1), values)
+        values = np.where(values > high, stand_in(high, 1), values)
     return -values if marker.direction == "lower" else values
 
 

@@ -2,23 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine.data.base import Data
+from stats_engine.data.cautions import (
+    FEW_CLUSTERS,
+    MANY_EXCLUDED,
+    beyond_limits,
+    few_clusters,
+    incomplete_pairs,
+    many_excluded,
+)
+from stats_engine.data.clusters import Clusters
 from stats_engine.data.columns import read_labels, read_scores
 from stats_engine.data.truth import Truth, read_truth
 from stats_engine.errors import InputError, quoted
 from stats_engine.labels import in_label_order
+from stats_engine.options import Options
 from stats_engine.results import Caution, Classes, Entry
 from stats_engine.spec import Marker, Spec
 
 MAX_GROUPS = 100
 MAX_COMPARED = 100
-MANY_EXCLUDED = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,12 +42,18 @@ class Sample:
     group: str | None = None
     stream: int = 0
     """Of random numbers. Each group has its own; markers share one, so none moves another."""
+    clusters: Clusters | None = None
 
     def __post_init__(self) -> None:
         if min(self.cases.size, self.controls.size) < 2:
             raise InputError(
                 f"{self.title} has {self.cases.size} case(s) and {self.controls.size} control(s) "
                 "with a usable value, but at least 2 of each are needed."
+            )
+        if self.clusters and min(self.n_independent) < 2:
+            raise InputError(
+                f"{self.title} has cases in {self.n_independent[0]:,} cluster(s) and controls in "
+                f'{self.n_independent[1]:,}, but at least 2 of each are needed. Check "cluster".'
             )
 
     @property
@@ -55,6 +70,17 @@ class Sample:
     def n_excluded(self) -> int:
         return self.n_rows - self.cases.size - self.controls.size
 
+    @property
+    def n_independent(self) -> tuple[int, int]:
+        """The cases and the controls, or else the clusters that have one."""
+        return self.clusters.n_by_class if self.clusters else (self.cases.size, self.controls.size)
+
+    @property
+    def n_beyond_limits(self) -> int:
+        floor, ceiling = self.marker.measurable_scores
+        scores = np.concatenate([self.cases, self.controls])
+        return int(np.count_nonzero((scores < floor) | (scores > ceiling)))
+
     def entry_fields(self) -> dict[str, Any]:
         """The fields that every `Entry` has."""
         return {
@@ -62,6 +88,7 @@ class Sample:
             "n_cases": self.cases.size,
             "n_controls": self.controls.size,
             "n_excluded": self.n_excluded,
+            "n_clusters": self.clusters and self.clusters.occupied.size,
         }
 
 
@@ -69,7 +96,7 @@ class Sample:
 class BinaryData(Data):
     """Each marker on its own rows, or one marker in each group."""
 
-    roles = ("group",)
+    roles: ClassVar[tuple[str, ...]] = ("group",)
 
     classes: Classes
     samples: list[Sample]
@@ -110,7 +137,11 @@ class BinaryData(Data):
         samples = []
         for marker in markers:
             cases, controls = _by_class(frame, marker, truth)
-            samples.append(Sample(marker, _present(cases), _present(controls), len(frame)))
+            clusters = truth.clusters and truth.clusters.without(
+                np.isnan(cases), np.isnan(controls)
+            )
+            scores = _present(cases), _present(controls)
+            samples.append(Sample(marker, *scores, len(frame), clusters=clusters))
         return cls(truth.classes, samples)
 
     @classmethod
@@ -120,10 +151,11 @@ class BinaryData(Data):
         by_marker = [_by_class(frame, marker, truth) for marker in markers]
         cases, controls = (np.array(scores) for scores in zip(*by_marker, strict=True))
         case_gaps, control_gaps = np.isnan(cases), np.isnan(controls)
-        n_lacking = {}
+        n_lacking, clusters = {}, truth.clusters
         if np.count_nonzero(case_gaps) or np.count_nonzero(control_gaps):
-            cases = cases.compress(~case_gaps.any(axis=0), axis=1)
-            controls = controls.compress(~control_gaps.any(axis=0), axis=1)
+            lost = case_gaps.any(axis=0), control_gaps.any(axis=0)
+            cases, controls = cases.compress(~lost[0], axis=1), controls.compress(~lost[1], axis=1)
+            clusters = clusters and clusters.without(*lost)
             gaps = np.hstack([case_gaps, control_gaps])
             counts = gaps[:, ~gaps.all(axis=0)].sum(axis=1).tolist()
             n_lacking = {marker.name: n for marker, n in zip(markers, counts, strict=True) if n}
@@ -134,7 +166,8 @@ class BinaryData(Data):
                 f"{quoted(max(n_lacking, key=n_lacking.__getitem__))} lacks the most."
             )
         samples = [
-            Sample(marker, cases[i], controls[i], len(frame)) for i, marker in enumerate(markers)
+            Sample(marker, cases[i], controls[i], len(frame), clusters=clusters)
+            for i, marker in enumerate(markers)
         ]
         return cls(truth.classes, samples, n_lacking=n_lacking)
 
@@ -151,17 +184,12 @@ class BinaryData(Data):
         n_ungrouped, *n_rows = np.bincount(groups + 1, minlength=len(names) + 1).tolist()
         cases, controls = _by_class(frame, marker, truth)
         of_cases, of_controls = groups[truth.case_rows], groups[truth.control_rows]
-        samples = [
-            Sample(
-                marker,
-                _present(cases[of_cases == i]),
-                _present(controls[of_controls == i]),
-                n_rows[i],
-                group=name,
-                stream=i,
-            )
-            for i, name in enumerate(names)
-        ]
+        samples = []
+        for i, name in enumerate(names):
+            lost = np.isnan(cases) | (of_cases != i), np.isnan(controls) | (of_controls != i)
+            clusters = truth.clusters and truth.clusters.without(*lost)
+            scores = cases[~lost[0]], controls[~lost[1]]
+            samples.append(Sample(marker, *scores, n_rows[i], name, stream=i, clusters=clusters))
         return cls(truth.classes, samples, n_ungrouped)
 
     @property
@@ -181,24 +209,20 @@ class BinaryData(Data):
     def sizes(self) -> list[int]:
         return [sample.cases.size + sample.controls.size for sample in self.samples]
 
-    @property
-    def cautions(self) -> list[Caution]:
+    def cautions(self, options: Options) -> list[Caution]:
         found = []
         n_rows = self.n_ungrouped + sum(sample.n_rows for sample in self.samples)
         if self.n_ungrouped > MANY_EXCLUDED * n_rows:
-            found.append(_many_excluded(self.n_ungrouped, n_rows, "for want of a group"))
+            found.append(many_excluded(self.n_ungrouped, n_rows, "for want of a group"))
         for sample in self.samples:
             if sample.n_excluded > MANY_EXCLUDED * sample.n_rows:
-                found.append(
-                    _many_excluded(sample.n_excluded, sample.n_rows, f"for {sample.title}")
-                )
+                found.append(many_excluded(sample.n_excluded, sample.n_rows, f"for {sample.title}"))
+            if sample.clusters and min(sample.n_independent) < FEW_CLUSTERS:
+                found.append(few_clusters(sample.title, *sample.n_independent))
+            if sample.marker.limits and options.uses_values and (n := sample.n_beyond_limits):
+                found.append(beyond_limits(sample.title, n))
         if self.n_lacking:
-            losses = ", ".join(f"{quoted(name)} lacks {n:,}" for name, n in self.n_lacking.items())
-            message = (
-                "Subjects who lack any marker were left out for all, so that the comparison "
-                f"describes the same people ({losses})."
-            )
-            found.append(Caution(code="incomplete_pairs", message=message))
+            found.append(incomplete_pairs(self.n_lacking))
         return found
 
 
@@ -218,14 +242,6 @@ class ComparedData(BinaryData):
     @classmethod
     def is_paired(cls, spec: Spec, options: Any) -> bool:
         return True
-
-
-def _many_excluded(n_excluded: int, n_rows: int, why: str) -> Caution:
-    message = (
-        f"{n_excluded:,} of {n_rows:,} rows were left out {why}. "
-        "If they differ from the rest, the result is biased."
-    )
-    return Caution(code="many_excluded", message=message)
 
 
 def _by_class(

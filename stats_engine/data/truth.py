@@ -1,4 +1,4 @@
-"""Who is a case, and who a control."""
+"""Who is a case, and who a control. With clusters, a row that has none is neither."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stats_engine.data.columns import read_labels
+from stats_engine.data.clusters import Clusters
+from stats_engine.data.columns import read_clusters, read_labels
 from stats_engine.errors import InputError, listed, quoted
 from stats_engine.labels import in_label_order, label_key
 from stats_engine.results import Classes
@@ -21,6 +22,7 @@ class Truth:
     classes: Classes
     case_rows: NDArray[np.intp]
     control_rows: NDArray[np.intp]
+    clusters: Clusters | None = None
 
 
 def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
@@ -41,7 +43,13 @@ def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
         positive=[labels.spellings[key] for key in positive],
         negative=[labels.spellings[key] for key in negative],
     )
-    return Truth(classes, (by_row == CASE).nonzero()[0], (by_row == CONTROL).nonzero()[0])
+    rows = (by_row == CASE).nonzero()[0], (by_row == CONTROL).nonzero()[0]
+    if not isinstance(column := spec.columns.get("cluster"), str):
+        return Truth(classes, *rows)
+    codes = read_clusters(frame[column])
+    cases, controls = (side[codes[side] >= 0] for side in rows)
+    clusters = Clusters.of(codes[cases].astype(np.uint32), codes[controls].astype(np.uint32))
+    return Truth(classes, cases, controls, clusters)
 
 
 def _split_labels(reference: Reference, found: dict[str, str]) -> tuple[list[str], list[str]]:

@@ -83,12 +83,11 @@ def _best_few(entries: Sequence[AucEntry]) -> tuple[Sequence[AucEntry], list[str
 
 def _points(entry: AucEntry, label: str) -> list[dict[str, Any]]:
     curve = entry.curve
-    comparison = curve.rule.removesuffix("cutoff")
-    rules = [
-        comparison + (cutoff if isinstance(cutoff, str) else words.cutoff(cutoff))
-        for cutoff in curve.cutoffs
-        if cutoff is not None
-    ]
+    start, _, exception = curve.rule.rpartition(" cutoff")
+    texts = [c if isinstance(c, str) else words.cutoff(c) for c in curve.cutoffs if c is not None]
+    rules = [f"{start} {text}" for text in texts]
+    if exception:  # the last cutoff is a detection limit, and a value on it is positive
+        rules[-1] = f"{start}= {texts[-1]}"
     points = zip(["nobody", *rules, "everybody"], curve.sensitivity, curve.specificity, strict=True)
     return [
         {

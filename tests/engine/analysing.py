@@ -7,10 +7,12 @@ import stats_engine
 from stats_engine.example import REFERENCE, example_table
 
 
-def analyse(method, markers, frame=None, *, reference=REFERENCE, group=None, **options):
+def analyse(
+    method, markers, frame=None, *, reference=REFERENCE, group=None, cluster=None, **options
+):
     """The result, with the codes of its warnings under `warnings`."""
     spec = {"method": method, "reference": reference, "markers": markers, "options": options}
-    spec |= {"columns": {"group": group}, "seed": 1}
+    spec |= {"columns": {"group": group, "cluster": cluster}, "seed": 1}
     answer = stats_engine.run(example_table() if frame is None else frame, spec).to_dict()
     return answer["result"] | {"warnings": {warning["code"] for warning in answer["warnings"]}}
 

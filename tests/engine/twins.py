@@ -118,3 +118,27 @@ def chosen(key, n_chosen, n):
     for i in range(n):
         picks.append(uniform(key, i) * (n - i) < n_chosen - sum(picks))
     return np.array(picks)
+
+
+def obuchowski(markers, case_clusters, control_clusters):
+    """Obuchowski's (1997) covariance of the AUCs of `markers`, each given as (cases, controls)."""
+    labels = sorted({*case_clusters, *control_clusters})
+    sums = []
+    for cases, controls in markers:
+        v, w = (side - auc(cases, controls) for side in placements(cases, controls))
+        x = np.array([v[case_clusters == label].sum() for label in labels])
+        y = np.array([w[control_clusters == label].sum() for label in labels])
+        sums.append((x, y))
+    i, i1, i0 = len(labels), len(set(case_clusters)), len(set(control_clusters))
+    m, n = len(case_clusters), len(control_clusters)
+    return np.array(
+        [
+            [
+                i1 / (i1 - 1) * xa @ xb / m**2
+                + i0 / (i0 - 1) * ya @ yb / n**2
+                + i / (i - 1) * (xa @ yb + xb @ ya) / (m * n)
+                for xb, yb in sums
+            ]
+            for xa, ya in sums
+        ]
+    )

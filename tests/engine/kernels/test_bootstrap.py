@@ -49,7 +49,7 @@ def in_draw_order(markers):
 
 @given(paired_samples(), keys, st.booleans())
 def test_bootstrap_measures_read_off_the_resampled_subjects(markers, key, corners_only):
-    """Covers resample_curves, count_draws and read_off."""
+    """Covers resample_curves, count_draws, read_all and read_off."""
     measures = MEASURES[:-1] if corners_only else MEASURES
     sides = strata.strata([rank(*marker) for marker in markers], corners_only=corners_only)
     out = np.empty((1, 2 * len(measures)))
@@ -102,7 +102,7 @@ def block_counts(values, n_replicates):
     counts = np.empty((n_replicates, *cases.observed.shape), np.int32)
     words = np.empty(draws.N_WORDS, np.uint64)
     for i, row in enumerate(counts):
-        bootstrap.count_draws(np.uint64(twins.word(1, i)), cases, row, words)
+        strata.count_draws(np.uint64(twins.word(1, i)), cases, row, words)
     return counts[:, 0, 1:]
 
 

@@ -8,6 +8,7 @@ from pytest import approx
 from stats_engine.core import points
 from stats_engine.core.ranking import rank
 from stats_engine.methods.decisions.cutoff import choice
+from stats_engine.spec import Marker
 from tests.engine import decision_twins, twins
 from tests.engine.strategies import keys, samples, score, shares
 
@@ -43,7 +44,8 @@ def test_fill_losses_and_find_optima_equal_a_search_over_every_cutoff(sample, go
 @given(samples, goals, keys, st.booleans())
 def test_bootstrap_choices_repeat_the_choice_on_the_subjects_drawn(sample, goal, key, graded):
     out = np.empty((3, 5))
-    resampling = choice.choice_resampling(rank(*sample), as_goal(*goal), graded)
+    marker = Marker(column="x", levels=["a", "b"] if graded else None)
+    resampling = choice.choice_resampling(rank(*sample), as_goal(*goal), marker)
     choice.bootstrap_choices(key, 7, out, *resampling.arguments)
     falling = [np.sort(side)[::-1] for side in sample]
     for replicate, ours in enumerate(out, start=7):

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from stats_engine.core import crossing, curves, points
-from stats_engine.core.placements import placements
 from stats_engine.core.ranking import rank
 from stats_engine.spec import Marker
 from tests.engine import twins
@@ -122,7 +121,7 @@ def test_profile_and_crossing_follow_the_rule_on_clipped_placements():
             for mean, sd in ((0.8, 0.6), (2, 3))
         ]
         rankings = [rank(*marker) for marker in markers]
-        profiles = [crossing.profile(each.curve, placements(each)) for each in rankings]
+        profiles = [crossing.profile(each) for each in rankings]
         found = crossing.crossing(*profiles, trial % 2 == 0)
         assert found == approx(clearest_split(markers, paired=trial % 2 == 0))
         n_crossing += found[1] != 0

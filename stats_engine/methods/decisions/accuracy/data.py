@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from stats_engine.core.kernels import Floats
 from stats_engine.core.points import score_sign
 from stats_engine.data.columns import read_labels
+from stats_engine.data.limits import refuse_undecidable
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.data.truth import SELF_EXPLAINING
 from stats_engine.errors import InputError, listed, quoted, unknown
@@ -51,6 +52,10 @@ class AccuracyData(BinaryData):
                     f'{sample.title} is not a yes/no test, so it needs a "cutoff". Without one it '
                     'must be 0/1, true/false or yes/no, or have two "levels".'
                 )
+        for marker in markers:
+            numbers = [each for each in options.cutoffs_of(marker) if isinstance(each, float)]
+            equal_is_above = options.inclusive != (marker.direction == "lower")
+            refuse_undecidable(frame, marker, "cutoff", numbers, equal_is_above=equal_is_above)
         if n_tables > MOST_TABLES:
             raise InputError(
                 f'"cutoff" asks for {n_tables:,} tables; the limit is {MOST_TABLES:,}.'
@@ -85,7 +90,7 @@ def _split(marker: Marker, cutoff: float | str, inclusive: bool) -> Split:
 
 def _with_obvious_levels(marker: Marker, frame: pd.DataFrame) -> Marker:
     column = frame[marker.column]
-    if not marker.levels and column.dtype.kind not in "iuf":
+    if not (marker.levels or marker.limits) and column.dtype.kind not in "iuf":
         found = read_labels(column).spellings.keys()
         for yes, no in SELF_EXPLAINING.items():
             if found <= {yes, no}:
@@ -94,7 +99,7 @@ def _with_obvious_levels(marker: Marker, frame: pd.DataFrame) -> Marker:
 
 
 def _is_binary(sample: Sample) -> bool:
-    if sample.marker.levels:
-        return len(sample.marker.levels) == 2
+    if sample.marker.levels or sample.marker.limits:
+        return len(sample.marker.levels or ()) == 2
     one = score_sign(sample.marker)
     return all(((side == 0) | (side == one)).all() for side in (sample.cases, sample.controls))

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stats_engine.core.bootstrap import count_draws
 from stats_engine.core.curves import ROUNDING, Curve
 from stats_engine.core.draws import N_WORDS, Key, word
 from stats_engine.core.driver import Resampling
 from stats_engine.core.kernels import Counts, Floats, Positions, kernel
-from stats_engine.core.points import midpoint
+from stats_engine.core.points import midpoint, within_limits
 from stats_engine.core.ranking import Ranking
-from stats_engine.core.strata import Stratum, single_subjects
+from stats_engine.core.strata import Stratum, count_draws, single_subjects
+from stats_engine.spec import Marker
 
 
 class Criterion(IntEnum):
@@ -36,13 +36,13 @@ class Goal(NamedTuple):
     """The criterion's own value is the loss times this."""
 
 
-def choice_resampling(ranking: Ranking, goal: Goal, graded: bool) -> Resampling:
+def choice_resampling(ranking: Ranking, goal: Goal, marker: Marker) -> Resampling:
     """Each replicate gives its cutoff as a score, that cutoff's optimism in sensitivity and in
     specificity, and its sensitivity and specificity on the subjects who were not drawn."""
     strata = single_subjects(ranking.n_cases), single_subjects(ranking.n_controls)
     return Resampling(
         bootstrap_choices,
-        (*strata, ranking.curve, ranking.scores, goal, graded),
+        (*strata, ranking.curve, within_limits(ranking, marker), goal, bool(marker.levels)),
         n_values=5,
         nanoseconds=200 + 2 * ranking.n_total + 3 * ranking.scores.size,
     )

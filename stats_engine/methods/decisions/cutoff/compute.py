@@ -89,19 +89,20 @@ def _analyse(sample: Sample, options: CutoffOptions, run: Run) -> CutoffEntry:
     best, level = listed[0], options.level
     resampled = Resampled(_cutoff_estimate(best.cutoff, marker, None, level))
     if options.replicates:
-        resampling = choice_resampling(ranking, goal, graded=bool(marker.levels))
+        resampling = choice_resampling(ranking, goal, marker)
         drawn = run.replicate(resampling, options.replicates, sample.stream)
         resampled = _summarise(drawn, best, sample, level, run)
         _warn_if_at_edge(sample, ranking, optima[0], run)
     auc, ci_method = estimate_auc(ranking, "auto", level)
-    scores = points.midpoints(ranking.scores, optima[:1], 1.0).tolist()
+    scores = points.midpoints(points.within_limits(ranking, marker), optima[:1], 1.0).tolist()
+    inclusive = points.is_inclusive(ranking, marker, optima[0])
     return CutoffEntry(
         **sample.entry_fields(),
         **resampled._asdict(),
         auc=auc,
         ci_method=ci_method,
         curve=points.curve_points(ranking, marker, options.max_points),
-        rule=_rule(best.cutoff, ranking, marker),
+        rule=points.rule_at(ranking, marker, optima[0]),
         criterion_value=goal.unit * losses[optima[0]] + 0.0,
         slope=slope,
         apparent=_accuracy(best.sensitivity, best.specificity, sample, level),
@@ -109,7 +110,7 @@ def _analyse(sample: Sample, options: CutoffOptions, run: Run) -> CutoffEntry:
         optima=listed,
         criterion_values=_criterion_values(losses[thin(ranking.curve, options.max_points)], goal),
         beats_trivial_rule=_beats_trivial_rule(sample, goal, losses, optima[0], run),
-        distribution=histograms(ranking, marker, scores, inclusive=False)[0],
+        distribution=histograms(ranking, marker, scores, inclusive)[0],
     )
 
 
@@ -133,11 +134,6 @@ def _listed(ranking: Ranking, marker: Marker, optima: Positions) -> list[Optimum
         Optimum(cutoff=cutoffs[i], sensitivity=sensitivity[i], specificity=specificity[i])
         for i in range(optima.size)
     ]
-
-
-def _rule(value: float | str, ranking: Ranking, marker: Marker) -> str:
-    text = value if isinstance(value, str) else points.ranked_cutoff_text(value, ranking, marker)
-    return points.rule(marker, text)
 
 
 def _criterion_values(losses: Floats, goal: Goal) -> list[float | None]:

@@ -92,7 +92,9 @@ def _cutoffs_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec:
     columns["Positive if"] = [entry.rule for entry in entries]
     note = ""
     if options.replicates:
-        columns[f"{words.percent(options.level)} CI"] = [_interval(entry) for entry in entries]
+        columns[f"{words.percent(options.level)} CI"] = [
+            _interval(entry, spec) for entry in entries
+        ]
         note = "The interval of a cutoff is approximate."
     columns[VALUE_NAMES[options.criterion]] = [
         f"{entry.criterion_value:.4g}" if entry.slope else words.number(entry.criterion_value)
@@ -103,10 +105,12 @@ def _cutoffs_table(entries: Sequence[CutoffEntry], options: CutoffOptions, spec:
     return Table.of_columns("Cutoffs", columns, note)
 
 
-def _interval(entry: CutoffEntry) -> str:
+def _interval(entry: CutoffEntry, spec: Spec) -> str:
     if isinstance(entry.cutoff, LevelEstimate):
         return " to ".join(entry.cutoff.ci or ())
-    return " to ".join(words.cutoff(end).replace("-", "−") for end in _outwards(entry.cutoff))
+    low, high = aucs.marker_of(entry, spec).measurable
+    ends = (min(max(end, low), high) for end in _outwards(entry.cutoff))
+    return " to ".join(words.cutoff(end).replace("-", "−") for end in ends)
 
 
 def _outwards(cutoff: Estimate) -> list[float]:

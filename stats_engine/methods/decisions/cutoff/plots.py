@@ -20,8 +20,8 @@ def cutoff_charts(
     shown, notes = charts.first_few(entries, MOST_CHARTED, f"{aucs.entry_heading(spec).lower()}s")
     drawn = [_chosen_points_chart(shown, options, notes)]
     grouped = spec.columns.get("group")
-    for place, entry in enumerate(shown):
-        marker = spec.markers[0 if grouped else place].name
+    for entry in shown:
+        marker = aucs.marker_of(entry, spec).name
         title = f"{entry.rule} in {entry.name}" if grouped else entry.rule
         tp = round(entry.apparent.sensitivity.estimate * entry.n_cases)
         tn = round(entry.apparent.specificity.estimate * entry.n_controls)

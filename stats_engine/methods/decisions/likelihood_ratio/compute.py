@@ -108,9 +108,19 @@ def _analyse(sample: Sample, options: LikelihoodRatioOptions, run: Run) -> Likel
 
 
 def _quantile_values(ranking: Ranking, marker: Marker, thousandths: Sequence[int]) -> list[float]:
-    """Distinct, rising and in the marker's units. The thousandths must be symmetric about 500."""
+    """Distinct, rising and within its limits. The thousandths must be symmetric about 500."""
     values = points.score_sign(marker) * pooled_quantiles(ranking, thousandths) + 0.0
-    return sorted(set(values.tolist()))
+    return sorted(set(values.clip(*marker.measurable).tolist()))
+
+
+def _quintile_breaks(ranking: Ranking, marker: Marker) -> list[float]:
+    breaks, high = _quantile_values(ranking, marker, QUINTILES), marker.measurable[1]
+    if high not in breaks:
+        return breaks
+    # A break has its own value below it, so one on this limit would divide results of ">=".
+    values = points.score_sign(marker) * ranking.scores
+    below_limit = points.midpoint(high, values[values <= high].max(initial=marker.measurable[0]))
+    return sorted({min(each, below_limit) for each in breaks})
 
 
 def _evidence(ratio: Ratio, options: LikelihoodRatioOptions) -> dict[str, Any]:
@@ -129,7 +139,7 @@ def _intervals(
     if marker.levels or (not options.breaks and ranking.scores.size <= MOST_SINGLE_VALUES):
         bins = list(_single_values(ranking, marker))
     else:
-        breaks = options.breaks or _quantile_values(ranking, marker, QUINTILES)
+        breaks = options.breaks or _quintile_breaks(ranking, marker)
         bins = list(_between(breaks, ranking, marker))
     if empty := [each.name for each in bins if not (each.n_cases and each.n_controls)]:
         run.warn(
@@ -149,8 +159,17 @@ def _single_values(ranking: Ranking, marker: Marker) -> Iterator[Bin]:
     cases, controls = (np.diff(side).tolist() for side in ranking.curve)
     for block in np.argsort(sign * ranking.scores):
         score = float(ranking.scores[block])
-        value = None if marker.levels else sign * score + 0.0
-        yield Bin(points.value_text(marker, score), value, value, cases[block], controls[block])
+        ends = _ends(sign * score + 0.0, marker)
+        yield Bin(points.value_text(marker, score), *ends, cases[block], controls[block])
+
+
+def _ends(value: float, marker: Marker) -> tuple[float | None, float | None]:
+    if marker.levels:
+        return None, None
+    low, high = marker.measurable
+    if value < low:
+        return None, low
+    return (high, None) if value > high else (value, value)
 
 
 def _between(breaks: list[float], ranking: Ranking, marker: Marker) -> Iterator[Bin]:

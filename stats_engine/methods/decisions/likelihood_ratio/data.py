@@ -4,7 +4,8 @@ from typing import Self
 
 import pandas as pd
 
-from stats_engine.core.points import score_sign
+from stats_engine.core.points import score_sign, value_text
+from stats_engine.data.limits import refuse_beyond_limits, refuse_undecidable
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.errors import InputError
 from stats_engine.methods.decisions.likelihood_ratio.schema import LikelihoodRatioOptions
@@ -26,6 +27,9 @@ class LikelihoodRatioData(BinaryData):
                     raise InputError(f'"{option}" needs numbers, but {sample.title} has "levels".')
             if options.ttt:
                 _refuse_unless_durations(sample)
+        for marker in spec.markers:
+            refuse_undecidable(frame, marker, "breaks", options.breaks or [], equal_is_above=False)
+            refuse_beyond_limits(marker, "at_value", options.at_value or [])
         _refuse_oversized(data.samples, options)
         return data
 
@@ -34,9 +38,10 @@ def _refuse_unless_durations(sample: Sample) -> None:
     for name, scores in (("cases", sample.cases), ("controls", sample.controls)):
         values = score_sign(sample.marker) * scores
         if values.min() < 0:
+            least = value_text(sample.marker, scores[values.argmin()])
             raise InputError(
                 f'"ttt" is for markers that cannot be negative, but {sample.title} has the value '
-                f"{values.min():g}."
+                f"{least}."
             )
         if not values.any():
             raise InputError(f'"ttt" needs a total above 0, but {sample.title} is 0 in all {name}.')

@@ -109,7 +109,7 @@ def _method_sentences(
 ) -> Iterator[str | None]:
     if options.breaks:
         yield f"Values were cut at {words.series([words.cutoff(each) for each in options.breaks])}."
-    elif cut := [e.name for e in entries if e.intervals[0].lower != e.intervals[0].upper]:
+    elif cut := [e.name for e in entries if not e.intervals[0].is_one_result]:
         yield f"For {words.series(cut)}, values were cut at the quintiles of all subjects."
     yield (
         "The likelihood ratio of a result was its share among cases over its share among "

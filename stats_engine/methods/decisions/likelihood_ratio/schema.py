@@ -39,6 +39,10 @@ class LikelihoodRatioOptions(RatioOptions):
             raise ValueError('"knots" has no effect without "model": "spline".')
         return self
 
+    @property
+    def uses_values(self) -> bool:
+        return True  # for the tangents
+
 
 class PostTest(Output):
     prevalence: float
@@ -65,8 +69,13 @@ class IntervalRatio(Evidence):
         return Ratio.of_estimate(self.lr, defined=self.n_cases + self.n_controls > 0)
 
     @property
+    def is_one_result(self) -> bool:
+        """A level, a value, or the tied group beyond a detection limit."""
+        return self.lower == self.upper or self.name.startswith(("<", ">"))
+
+    @property
     def in_words(self) -> str:
-        if self.lower == self.upper:
+        if self.is_one_result:
             return f"a result of {self.name}"
         low, high = self.name[1:-1].split(", ")
         if self.lower is None:

@@ -8,6 +8,7 @@ import numpy as np
 from stats_engine.core import permutation
 from stats_engine.core.auc import auc_entry, few_carry_the_variance
 from stats_engine.core.bootstrap import bootstrap
+from stats_engine.core.clusters import clustered, few_clusters_df, influences, obuchowski_covariance
 from stats_engine.core.crossing import Profile, crossing, profile
 from stats_engine.core.differences import (
     Difference,
@@ -20,12 +21,13 @@ from stats_engine.core.driver import Run
 from stats_engine.core.estimates import bootstrap_estimate
 from stats_engine.core.kernels import Floats
 from stats_engine.core.measures import AUC, Measure
-from stats_engine.core.placements import covariance, delong_covariance, placements
+from stats_engine.core.placements import covariance, delong_covariance
 from stats_engine.core.ranking import SECONDS_PER_ROW, Ranking, rank
 from stats_engine.core.significance import FEWEST_FOR_Z_TEST, all_equal_test, welch_df, with_holm
-from stats_engine.data.samples import ComparedData, Sample
+from stats_engine.data.samples import Sample
 from stats_engine.errors import quoted
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.empirical.compare.data import CompareData
 from stats_engine.methods.empirical.compare.describe import describe
 from stats_engine.methods.empirical.compare.schema import (
     PERMUTING,
@@ -48,6 +50,9 @@ EXAMPLES = [
     {**PAIRED, "options": {"measure": "sensitivity", "at_specificity": 0.9, "ci": "bca"}},
     {**PAIRED, "options": {"measure": "partial_auc", "partial": {"specificity": [0.8, 1]}}},
     {**UNPAIRED, "options": {"hypothesis": "non_inferiority", "margin": 0.1}},
+    {**PAIRED, "columns": {"cluster": "patient"}},
+    {**PAIRED, "columns": {"cluster": "patient"}, "options": {"test": "bootstrap"}},
+    {**UNPAIRED, "columns": {"cluster": "patient", "group": "site"}},
 ]
 
 
@@ -60,7 +65,7 @@ class Contender(NamedTuple):
 
 
 @method(version=1, describe=describe, examples=EXAMPLES)
-def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareResult:
+def compare(data: CompareData, options: CompareOptions, run: Run) -> CompareResult:
     """Does one marker beat another on the same subjects, or one marker differ between groups?
 
     DeLong, DeLong and Clarke-Pearson (1988), the bootstrap, or a permutation test.
@@ -91,12 +96,14 @@ def compare(data: ComparedData, options: CompareOptions, run: Run) -> CompareRes
     )
 
 
-def _rank_all(data: ComparedData, run: Run) -> list[Contender]:
-    def contender(sample: Sample) -> Contender:
-        ranking = rank(sample.cases, sample.controls)
-        return Contender(sample, ranking, profile(ranking.curve, placements(ranking)))
-
-    return list(run.driver.map(contender, data.samples, sum(data.sizes) * SECONDS_PER_ROW))
+def _rank_all(data: CompareData, run: Run) -> list[Contender]:
+    samples, seconds = data.samples, sum(data.sizes) * SECONDS_PER_ROW
+    rankings = list(run.driver.map(lambda each: rank(each.cases, each.controls), samples, seconds))
+    if data.grouped:
+        rankings = [clustered([r], s.clusters)[0] for r, s in zip(rankings, samples, strict=True)]
+    else:
+        rankings = clustered(rankings, samples[0].clusters)
+    return list(map(Contender, samples, rankings, run.driver.map(profile, rankings, seconds)))
 
 
 def _bootstrap_all(
@@ -130,10 +137,17 @@ def _covariance(
     if options.test == "bootstrap":
         spread = covariance(np.array([replicates[options.compared] for replicates in drawn]))
         return spread if paired else np.diag(spread.diagonal())
-    placed = [contender.profile.placements for contender in contenders]
+    profiles = [contender.profile for contender in contenders]
     if paired:
-        return delong_covariance(placed)
-    return np.diag([delong_covariance([group]).item() for group in placed])
+        return _auc_covariance(profiles)
+    return np.diag([_auc_covariance([group]).item() for group in profiles])
+
+
+def _auc_covariance(paired: list[Profile]) -> Floats:
+    if clusters := paired[0].clusters:
+        moved = [influences(each.placements, each.clusters) for each in paired if each.clusters]
+        return obuchowski_covariance(moved, clusters)
+    return delong_covariance([each.placements for each in paired])
 
 
 def _pair(
@@ -147,7 +161,9 @@ def _pair(
     """`moments` are the two estimates' variances, and their covariance."""
     paired = first.sample.group is None
     se, df = difference_se(*moments), None
-    if se and not paired and options.test != "bootstrap":
+    if se and first.sample.clusters:
+        df = few_clusters_df(first.sample.clusters, second.sample.clusters)
+    elif se and not paired and options.test != "bootstrap":
         df = welch_df(moments[:2], (first.ranking.n_total, second.ranking.n_total))
     difference, margin_met = Difference(value, se, df), None
     if options.test in PERMUTING:
@@ -210,9 +226,10 @@ def _permutation_test(
     return Test(statistic=observed, df=None, p_value=p_value)
 
 
-def _warn_if_small(data: ComparedData, options: CompareOptions, run: Run) -> None:
+def _warn_if_small(data: CompareData, options: CompareOptions, run: Run) -> None:
     fewest = min(min(sample.cases.size, sample.controls.size) for sample in data.samples)
-    if fewest < FEWEST_FOR_Z_TEST and options.test not in PERMUTING:
+    could_permute = options.test not in PERMUTING and not data.samples[0].clusters
+    if fewest < FEWEST_FOR_Z_TEST and could_permute:
         run.warn(
             "small_sample",
             f'With only {fewest} in a class, the test "{options.test}" can find a difference '
@@ -232,9 +249,10 @@ def _warn_of_pair(
     specificity, lead = crossing(first.profile, second.profile, paired)
     if lead:
         above, below = (first, second) if lead > 0 else (second, first)
+        or_test = "" if first.sample.clusters else ' or the test "venkatraman"'
         run.warn(
             "curves_cross",
             f"The curves cross: {above.sample.title} leads at specificities above about "
             f"{specificity:g}, and {below.sample.title} below. The AUC averages over both parts; "
-            'consider the measure "partial_auc" or the test "venkatraman".',
+            f'consider the measure "partial_auc"{or_test}.',
         )

@@ -194,7 +194,11 @@ def _method_sentences(result: CompareResult, options: CompareOptions, spec: Spec
         else f"The {options.compared.in_words}"
     )
     between = "markers, on subjects who had all of them," if result.paired else "groups"
-    yield f"{compared} was compared between {between} by {TESTS[options.test, result.paired]}."
+    test = TESTS[options.test, result.paired]
+    if options.test == "delong" and spec.columns.get("cluster"):
+        test = "the z test of Obuchowski (1997) for clustered data"
+    yield f"{compared} was compared between {between} by {test}."
+    yield aucs.few_clusters_sentence((pair.test for pair in result.pairs), spec)
     if options.margin:
         yield (
             f"{options.hypothesis.replace('_', '-').capitalize()} was concluded where the "

@@ -99,6 +99,10 @@ class CompareOptions(AucOptions):
         for_test = [self.compared] if self.test == "bootstrap" else []
         return [*for_test, *([AUC] if self.ci in RESAMPLED_INTERVALS else [])]
 
+    @property
+    def needing_independent_rows(self) -> list[str]:
+        return super().needing_independent_rows + ["test"] * (self.test in PERMUTING)
+
     def effort(self, n_samples: int) -> Effort:
         per_partner = {"permutation": 1, "venkatraman": 4}.get(self.test, 0)
         passes = len(self.resampled) + per_partner * (n_samples - 1)

@@ -3,14 +3,16 @@
 from stats_engine.core import estimates
 from stats_engine.core.auc import auc_entry, chance_test
 from stats_engine.core.bootstrap import bootstrap
+from stats_engine.core.clusters import clustered
 from stats_engine.core.driver import Run
 from stats_engine.core.measures import AUC, Kind, Measure
 from stats_engine.core.parts import curve_parts
 from stats_engine.core.points import precision_recall_points
 from stats_engine.core.ranking import rank
 from stats_engine.core.two_sided import warn_if_two_sided
-from stats_engine.data.samples import BinaryData, Sample
+from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.empirical.roc.data import RocData
 from stats_engine.methods.empirical.roc.describe import describe
 from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
 from stats_engine.registry import method
@@ -33,11 +35,17 @@ EXAMPLES = [
         "columns": {"group": "site"},
         "options": {"ci": "bootstrap", "band": "pointwise", "partial": {"sensitivity": [0.7, 1]}},
     },
+    {
+        "reference": REFERENCE,
+        "markers": ["assay", RESERVE],
+        "columns": {"cluster": "patient"},
+        "options": EVERYTHING | {"ci": "bootstrap"},
+    },
 ]
 
 
 @method(version=1, describe=describe, examples=EXAMPLES)
-def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
+def roc(data: RocData, options: RocOptions, run: Run) -> RocResult:
     """How well does each marker separate cases from controls?
 
     The empirical curve and its area, P(case > control) + P(case = control)/2 (Bamber 1975).
@@ -53,7 +61,7 @@ def roc(data: BinaryData, options: RocOptions, run: Run) -> RocResult:
 
 
 def _analyse(sample: Sample, options: RocOptions, run: Run) -> RocEntry:
-    ranking = rank(sample.cases, sample.controls)
+    [ranking] = clustered([rank(sample.cases, sample.controls)], sample.clusters)
     prevalence = options.prevalence or ranking.n_cases / ranking.n_total
     [drawn] = bootstrap(
         [ranking], options.resampled(prevalence), options.replicates, run, sample.stream

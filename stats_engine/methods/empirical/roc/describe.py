@@ -27,6 +27,7 @@ def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation
             aucs.design_sentences(result, spec),
             aucs.interval_sentence(entries, options.level),
             *_method_sentences(entries, options),
+            aucs.few_clusters_sentence((entry.test for entry in entries), spec),
             aucs.bootstrap_sentence(options.replicates, spec) if options.resampled() else None,
         ),
     )
@@ -68,9 +69,16 @@ def _measures_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec
 
 def _method_sentences(entries: Sequence[RocEntry], options: RocOptions) -> Iterator[str]:
     sides = "two-sided" if options.alternative == "two_sided" else "one-sided"
-    yield f"Each AUC was compared with 0.5 by the {sides} test of Brunner and Munzel (2000)."
+    clustered = entries[0].n_clusters
+    test = (
+        "z test on Obuchowski's (1997) variance"
+        if clustered
+        else "test of Brunner and Munzel (2000)"
+    )
+    yield f"Each AUC was compared with 0.5 by the {sides} {test}."
     if any(entry.ci_method == "separation_bound" for entry in entries):
-        yield "Under perfect separation the Mann-Whitney test took its place."
+        counting = ", with clusters counted as subjects" if clustered else ""
+        yield f"Under perfect separation the Mann-Whitney test took its place{counting}."
     if options.partial:
         yield (
             "The partial AUC was standardized after McClish (1989), and has a bootstrap "

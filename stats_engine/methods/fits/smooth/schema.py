@@ -103,6 +103,10 @@ class SmoothOptions(CurveOptions):
         return self
 
     @property
+    def uses_values(self) -> bool:
+        return self.model in MODELS_OF_VALUES
+
+    @property
     def uses_delta(self) -> bool:
         return self.ci in ("auto", "delta")
 

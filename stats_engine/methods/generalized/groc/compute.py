@@ -6,7 +6,7 @@ from stats_engine.core.auc import estimate_auc, warn_if_small
 from stats_engine.core.distributions import Histogram, binned
 from stats_engine.core.driver import Run
 from stats_engine.core.gauc import warn_of_values
-from stats_engine.core.points import curve_points
+from stats_engine.core.points import curve_points, within_limits
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE
@@ -71,5 +71,6 @@ def _distribution(ranking: Ranking, marker: Marker, best: Youden) -> Histogram |
         for cutoff, upper in ((best.upper_cutoff, True), (best.lower_cutoff, False))
         if cutoff is not None
     ]
-    above_all = ranking.scores.item(0) + 0.5 * bool(marker.levels)
-    return binned(ranking, marker, cutoffs or [above_all])
+    above_all = within_limits(ranking, marker).item(0) + 0.5 * bool(marker.levels)
+    on_lower_limit = cutoffs[:1] == [marker.measurable[0]]
+    return binned(ranking, marker, cutoffs or [above_all], inclusive=on_lower_limit)

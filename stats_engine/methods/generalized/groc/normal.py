@@ -20,13 +20,14 @@ from stats_engine.core.driver import Resampling, Run
 from stats_engine.core.gauc import Draws
 from stats_engine.core.kernels import Floats, kernel
 from stats_engine.core.normal import binormal_covariance, exact_unit, mean_and_sd
+from stats_engine.core.points import points_at, rule
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.refits import bin_edges, relabelled, relabelling_nanoseconds
 from stats_engine.core.strata import Stratum, strata
-from stats_engine.core.tails import Cutoff, TwoSidedCurve
+from stats_engine.core.tails import Cutoff, Rules, TwoSidedCurve
 from stats_engine.data.samples import Sample
 from stats_engine.methods.generalized.groc.schema import GrocOptions, Parameters, Youden
-from stats_engine.methods.generalized.groc.youden import youden
+from stats_engine.methods.generalized.groc.youden import ranked_youden, youden
 from stats_engine.results import Estimate, Test
 from stats_engine.spec import Marker
 
@@ -110,9 +111,9 @@ def normal_fields(
         ),
         "apparent_gauc": None,
         "test": Test(statistic=value, df=None, p_value=p_value),
-        "youden": _youden(model, sample.marker),
+        "youden": _youden(model, ranking, sample.marker),
         "parameters": _parameters(shift / case_sd, sd / case_sd, ranking, options.level),
-        "curve": _curve(model, min(N_POINTS, options.max_points)),
+        "curve": _curve(model, ranking, sample.marker, min(N_POINTS, options.max_points)),
     }
 
 
@@ -167,13 +168,29 @@ def _parameters(a: float, b: float, ranking: Ranking, level: float) -> Parameter
     )
 
 
-def _youden(model: Binormal, marker: Marker) -> Youden:
+def _same_calls(lower: list[Cutoff], upper: list[Cutoff], ranking: Ranking) -> Rules:
+    """The sample's rules that make the calls of a model's, which may cut beyond a limit."""
+    n_blocks = ranking.scores.size
+    n_top = points_at(ranking, [math.inf if each is None else each for each in upper])
+    above = points_at(ranking, [-math.inf if each is None else each for each in lower], True)
+    return Rules(n_top.clip(max=n_blocks - 1), n_blocks - above.clip(min=1))
+
+
+def _youden(model: Binormal, ranking: Ranking, marker: Marker) -> Youden:
     near = np.array([model.best_near()])
     ([lower], [upper]), ([sensitivity], [specificity]) = model.cutoffs(near), model.accuracy(near)
-    return youden(marker, (lower, upper), (sensitivity, specificity), model.cutoff_text)
+    if marker.limits:
+        best = _same_calls([lower], [upper], ranking)
+        return ranked_youden(best, ranking, marker, (sensitivity, specificity))
+    tails = [
+        rule(marker.model_copy(update={"direction": direction}), model.cutoff_text(float(cutoff)))
+        for direction, cutoff in (("lower", lower), ("higher", upper))
+        if cutoff is not None
+    ]
+    return youden((lower, upper), tails, (sensitivity, specificity))
 
 
-def _curve(model: Binormal, n_points: int) -> TwoSidedCurve:
+def _curve(model: Binormal, ranking: Ranking, marker: Marker, n_points: int) -> TwoSidedCurve:
     """Half of the points are evenly spread among the controls, and half among the cases."""
     shares = np.linspace(0, 1, n_points // 2 + 1)[1:-1]
     spread = [
@@ -182,6 +199,8 @@ def _curve(model: Binormal, n_points: int) -> TwoSidedCurve:
     ]
     near = np.unique(spread)[::-1]
     (lower, upper), (sensitivity, specificity) = model.cutoffs(near), model.accuracy(near)
+    if marker.limits:
+        lower, upper = _same_calls(lower, upper, ranking).cutoffs(ranking, marker)
     return TwoSidedCurve(
         lower_cutoffs=[None, *lower, None],
         upper_cutoffs=[None, *upper, None],

@@ -43,6 +43,10 @@ class GrocOptions(GaucOptions):
             return Fit.NESTED if self.ties == "half" else Fit.NESTED_STRICT
         return Fit.UNNESTED if self.ties == "half" else Fit.UNNESTED_STRICT
 
+    @property
+    def uses_values(self) -> bool:
+        return self.model == "normal"
+
     def effort(self, n_samples: int) -> Effort:
         if self.model == "normal":
             return Effort(self.replicates, NORMAL_PASSES, values=4)

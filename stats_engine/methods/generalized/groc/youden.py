@@ -1,11 +1,8 @@
 """The single best rule, as it is reported."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
-from stats_engine.core.points import cutoff_text, rule
+from stats_engine.core.points import rule_at
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.tails import Cutoff, Rules, negative_run
 from stats_engine.labels import label_text
@@ -18,26 +15,22 @@ def empirical_youden(ranking: Ranking, marker: Marker) -> Youden:
     start, stop = negative_run(ranking.curve)
     best = Rules(np.array([start]), np.array([ranking.scores.size - stop]))
     tp, fp = (side.item() for side in best.curve(ranking))
-    [lower], [upper] = best.cutoffs(ranking, marker)
     accuracy = tp / ranking.n_cases, (ranking.n_controls - fp) / ranking.n_controls
-    return youden(marker, (lower, upper), accuracy, partial(cutoff_text, values=ranking.scores))
+    return ranked_youden(best, ranking, marker, accuracy)
+
+
+def ranked_youden(
+    best: Rules, ranking: Ranking, marker: Marker, accuracy: tuple[float, float]
+) -> Youden:
+    [lower], [upper] = best.cutoffs(ranking, marker)
+    tails = [rule_at(ranked, end, n) for ranked, end, [n] in best.tails(ranking, marker) if n]
+    return youden((lower, upper), tails, accuracy)
 
 
 def youden(
-    marker: Marker,
-    cutoffs: tuple[Cutoff, Cutoff],
-    accuracy: tuple[float, float],
-    as_text: Callable[[float], str],
+    cutoffs: tuple[Cutoff, Cutoff], tails: list[str], accuracy: tuple[float, float]
 ) -> Youden:
-    """`accuracy` is the sensitivity and the specificity."""
-    tails = [
-        rule(
-            marker.model_copy(update={"direction": direction}),
-            cutoff if isinstance(cutoff, str) else as_text(cutoff),
-        )
-        for direction, cutoff in zip(("lower", "higher"), cutoffs, strict=True)
-        if cutoff is not None
-    ]
+    """`tails` are the rules in words; `accuracy` is the sensitivity and the specificity."""
     return Youden(
         index=sum(accuracy) - 1,
         sensitivity=accuracy[0],

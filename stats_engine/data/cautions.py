@@ -1,0 +1,43 @@
+"""What the data alone give reason to warn of."""
+
+from collections.abc import Mapping
+
+from stats_engine.errors import quoted
+from stats_engine.results import Caution
+
+MANY_EXCLUDED = 0.2
+FEW_CLUSTERS = 20
+
+
+def many_excluded(n_excluded: int, n_rows: int, why: str) -> Caution:
+    message = (
+        f"{n_excluded:,} of {n_rows:,} rows were left out {why}. "
+        "If they differ from the rest, the result is biased."
+    )
+    return Caution(code="many_excluded", message=message)
+
+
+def incomplete_pairs(n_lacking: Mapping[str, int]) -> Caution:
+    losses = ", ".join(f"{quoted(name)} lacks {n:,}" for name, n in n_lacking.items())
+    message = (
+        "Subjects who lack any marker were left out for all, so that the comparison "
+        f"describes the same people ({losses})."
+    )
+    return Caution(code="incomplete_pairs", message=message)
+
+
+def few_clusters(title: str, with_case: int, with_control: int) -> Caution:
+    message = (
+        f"{title} has cases in {with_case:,} clusters and controls in {with_control:,}. With "
+        f"fewer than {FEW_CLUSTERS} of either, intervals can be too narrow and p-values too small."
+    )
+    return Caution(code="few_clusters", message=message)
+
+
+def beyond_limits(title: str, n_beyond: int) -> Caution:
+    message = (
+        f"{title} has {n_beyond:,} result(s) beyond a detection limit. The model needs their "
+        "values, which were not measured, so it was given one stand-in for each limit. What it "
+        "fits may be biased; what comes from counts or ranks is not."
+    )
+    return Caution(code="beyond_limits", message=message)

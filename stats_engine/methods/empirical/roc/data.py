@@ -1,0 +1,7 @@
+"""The data of `roc`."""
+
+from stats_engine.data.samples import BinaryData
+
+
+class RocData(BinaryData):
+    roles = ("group", "cluster")
