@@ -4,19 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from analyses.importing.limits import MAX_FILE_BYTES, refuse_above
+from analyses.importing.files.errors import naming
+from analyses.importing.files.sources import Upload as Upload
+from analyses.importing.files.sources import unpack
 from analyses.importing.recipe import Recipe
 from stats_engine import InputError, Spec, complete_spec, validated
 from stats_engine.errors import listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    content: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +28,13 @@ class Table:
 def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None) -> Table:
     """Read one CSV or TSV file, or raise `InputError` saying where and how to settle it."""
     # The parsers are slow to load, and some importers of this package want only its limits.
-    from analyses.importing.files.delimited import read_delimited
+    from analyses.importing.files.formats import open_table
     from analyses.importing.wide import build_table
 
     rules = validated(Recipe, {} if recipe is None else recipe, at="recipe")
     upload = _only_file(files)
-    try:
-        refuse_above(MAX_FILE_BYTES, len(upload.content), "bytes")
-        frame, report, doubts = build_table(read_delimited(upload.content, rules.read), rules)
-    except InputError as error:
-        raise InputError(f"{upload.name}: {error}") from None
+    with naming(upload.name):
+        frame, report, doubts = build_table(open_table(unpack([upload])[0], rules.read), rules)
     unusable = {column: f"{upload.name}: {doubt}" for column, doubt in doubts.items()}
     return Table(frame, {"file": upload.name, **report}, unusable)
 

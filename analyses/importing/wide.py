@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from analyses.importing.cells.columns import Column, read_columns
 from analyses.importing.cells.missing import MissingCodes
 from analyses.importing.cells.names import find_columns, is_identifier, unique_names
-from analyses.importing.files.grid import Grid
+from analyses.importing.files.grid import TableFile
 from analyses.importing.recipe import Code, Recipe
 from stats_engine import InputError
 from stats_engine.errors import listed, quoted
@@ -18,10 +18,13 @@ from stats_engine.errors import listed, quoted
 NOT_KEPT = "It is named like an identifier, so it was left out. List it in the recipe's `retain`."
 
 
-def build_table(grid: Grid, recipe: Recipe) -> tuple[pd.DataFrame, dict[str, Any], dict[str, str]]:
+def build_table(
+    file: TableFile, recipe: Recipe
+) -> tuple[pd.DataFrame, dict[str, Any], dict[str, str]]:
     """The frame, the report, and the reason why each unusable column is so."""
-    names = unique_names(grid.header)
-    written = dict(zip(names, grid.header, strict=True))
+    grid = file.whole()
+    names = unique_names(file.header)
+    written = dict(zip(names, file.header, strict=True))
     cells = dict(zip(names, grid.columns, strict=True))
     empty = [name for name in names if not written[name] and not pc.max(cells[name]).as_py()]
     left_out = {"empty": empty, **_withheld(written, recipe)}
@@ -33,9 +36,9 @@ def build_table(grid: Grid, recipe: Recipe) -> tuple[pd.DataFrame, dict[str, Any
             "or list one that is named like an identifier in `retain`."
         )
     codes = _missing_codes(names, recipe)
-    columns = read_columns(cells, codes, recipe.read, hints_decimal_comma=grid.hints_decimal_comma)
+    columns = read_columns(cells, codes, recipe.read, hints_decimal_comma=file.hints_decimal_comma)
     report = {
-        **grid.report,
+        **file.report,
         "rows": len(grid.lines),
         "columns": len(columns),
         "columns_left_out": left_out,

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from analyses.importing.cells import Cells
-from analyses.importing.files.grid import Grid, Lines, trimmed
+from analyses.importing.files.grid import Grid, Lines, TableFile, trimmed
 from analyses.importing.files.layout import Layout, find_layout, rows
 from analyses.importing.files.margins import find_margins, rows_equal_to
 from analyses.importing.files.text import decode
@@ -28,7 +28,7 @@ class Body(NamedTuple):
     short_lines: Lines
 
 
-def read_delimited(content: bytes, options: ReadOptions) -> Grid:
+def read_delimited(name: str, content: bytes, options: ReadOptions) -> TableFile:
     text, encoding = decode(content, options.encoding)
     line_count = text.count(b"\n")
     refuse_above(MAX_ROWS, line_count, "lines")
@@ -65,7 +65,14 @@ def read_delimited(content: bytes, options: ReadOptions) -> Grid:
         "rows_skipped": {"above_header": layout.header.line - 1, **skipped},
         "short_rows": int((short & kept).sum()),
     }
-    return Grid(header, columns, body.lines[kept], layout.delimiter == ";", report)
+    return TableFile(
+        name,
+        header,
+        lambda wanted: iter([Grid([columns[index] for index in wanted], body.lines[kept])]),
+        report,
+        hints_decimal_comma=layout.delimiter == ";",
+        unit="line",
+    )
 
 
 def _regular_body(text: bytes, layout: Layout) -> Body | None:

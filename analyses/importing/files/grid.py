@@ -1,28 +1,89 @@
 """A table as its file spells it: what every file format hands to the rules for cells."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from analyses.importing import limits
 from analyses.importing.cells import Cells
+from analyses.importing.files.errors import naming
+from analyses.importing.limits import refuse_above
+from stats_engine.errors import quoted
 
 Lines: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Grid:
+    """A run of rows."""
+
+    columns: list[Cells]
+    """Chunked arrays: trimmed text in which "" or null is blank, or else int64 or float64."""
+    lines: Lines
+    """The line or row of the file on which each row starts."""
+
+    def only(self, kept: Mask) -> "Grid":
+        if kept.all():
+            return self
+        mask = pa.array(kept)
+        return Grid([cells.filter(mask) for cells in self.columns], self.lines[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class TableFile:
+    name: str
     header: list[str]
     """Trimmed; a name may be blank or repeated."""
-    columns: list[Cells]
-    """Trimmed; a blank cell is the empty string."""
-    lines: Lines
-    """The line of the file on which each row starts."""
-    hints_decimal_comma: bool
-    """The file is of a kind that is usual where 1.250 means 1250."""
+    read: Callable[[Sequence[int]], Iterator[Grid]] = field(repr=False)
+    """One pass over the columns at these positions."""
     report: dict[str, Any]
+    """Complete after the first full pass."""
+    hints_decimal_comma: bool = False
+    """The file is of a kind that is usual where 1.250 means 1250."""
+    unit: str = "row"
+    sheet: str | None = None
+
+    def grids(self, wanted: Sequence[int] | None = None) -> Iterator[Grid]:
+        """The rows in bounded memory. No grid is empty, and a column has one type in them all."""
+        rows = 0
+        with naming(self.name):
+            for grid in self.read(range(len(self.header)) if wanted is None else wanted):
+                rows += len(grid.lines)
+                refuse_above(limits.MAX_STREAMED_ROWS, rows, "rows")
+                if len(grid.lines):
+                    yield grid
+
+    def whole(self) -> Grid:
+        grids, rows, size = [], 0, 0
+        with naming(self.name):
+            for grid in self.grids():
+                grids.append(grid)
+                rows += len(grid.lines)
+                size += sum(cells.get_total_buffer_size() for cells in grid.columns)
+                refuse_above(limits.MAX_ROWS, rows, "rows")
+                refuse_above(limits.MAX_CELLS, rows * len(self.header), "cells")
+                refuse_above(limits.MAX_TABLE_BYTES, size, "bytes of cells")
+        return joined(grids)
+
+    def place(self, line: int) -> str:
+        sheet = "" if self.sheet is None else f", sheet {quoted(self.sheet)}"
+        return f"{self.name}{sheet}, {self.unit} {line}"
+
+
+def joined(grids: Sequence[Grid]) -> Grid:
+    if len(grids) == 1:
+        return grids[0]
+    columns = [
+        pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
+        for parts in zip(*(grid.columns for grid in grids), strict=True)
+    ]
+    return Grid(columns, np.concatenate([grid.lines for grid in grids]))
 
 
 def trimmed(cells: Cells) -> Cells:
