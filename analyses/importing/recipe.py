@@ -1,6 +1,7 @@
 """The recipe: what a user says about files where they cannot speak for themselves."""
 
 import datetime
+from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
@@ -227,6 +228,10 @@ class Recipe(Frozen):
     """Columns of a wide file to leave out."""
     retain: tuple[str, ...] = ()
     """Columns of a wide file to keep as they are, although named like direct identifiers."""
+    recode: dict[Name, dict[Name, Annotated[str, BeforeValidator(_as_text)]]] = Field(
+        default_factory=dict
+    )
+    """Columns of a wide file, and for each the cells to replace, matched as exact text."""
     subject: Name | None = None
     """The column of a wide file that identifies subjects."""
     repeats: StrictBool = False
@@ -251,6 +256,8 @@ class Recipe(Frozen):
 
     @model_validator(mode="after")
     def _columns_fit_together(self) -> Self:
+        if self.format != "omop" and any(each.descendants for each in self.selections):
+            raise ValueError('"descendants" needs "format": "omop".')
         taken = set(ROW_NAMES)
         searches = [column.name for column in self.columns if column.pick == "exists"]
         for column in self.columns:
@@ -265,7 +272,22 @@ class Recipe(Frozen):
                     f'"before" of column {name} must name an "exists" column, not '
                     f"{quoted(column.before)}. The recipe has {listed(searches)}."
                 )
+        self.columns_in_order()
         return self
+
+    @property
+    def selections(self) -> list[Index | OutputColumn]:
+        """Each part that chooses events."""
+        return [self.index, *self.columns] if self.index and self.index.table else [*self.columns]
+
+    def columns_in_order(self) -> list[OutputColumn]:
+        """Each after the column that its `before` names."""
+        by_name = {column.name: column for column in self.columns}
+        needs = {c.name: [c.before] if c.before else [] for c in self.columns}
+        try:
+            return [by_name[name] for name in TopologicalSorter(needs).static_order()]
+        except CycleError as cycle:
+            raise ValueError(f'"before" leads in a circle: {listed(cycle.args[1])}.') from None
 
     def given(self, *keys: str) -> list[str]:
         """Those of `keys` that differ from their defaults."""

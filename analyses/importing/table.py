@@ -1,18 +1,21 @@
-"""The reader's front door: what goes in, what comes out, and which format reads it."""
+"""What the reader gives: a table, and how what it learned reaches an analysis."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from analyses.importing.files.errors import naming
-from analyses.importing.files.sources import Upload as Upload
-from analyses.importing.files.sources import unpack
-from analyses.importing.recipe import Recipe
-from stats_engine import InputError, Spec, complete_spec, validated
-from stats_engine.errors import listed, quoted
+from analyses.importing.traits import DetectionLimits, Traits
+from stats_engine import InputError, Spec, complete_spec
+from stats_engine.errors import quoted
+from stats_engine.spec import as_list
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from analyses.importing.summary import ColumnSummary
+
+__all__ = ["DetectionLimits", "Table", "Traits", "usable_spec"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,44 +23,43 @@ class Table:
     frame: "pd.DataFrame" = field(repr=False)
     """Each column is int64, float64 or `str`, with NaN for a missing cell."""
     report: dict[str, Any]
-    """How the file was read, and counts of all that was changed or left out. Ready for JSON."""
-    unusable: dict[str, str]
-    """Why a column cannot be analysed, by its name."""
+    """How the files were read, and counts of all that was changed or left out. Ready for JSON."""
+    traits: Traits
+
+    @property
+    def unusable(self) -> dict[str, str]:
+        """Why a column cannot be analysed, by its name."""
+        return self.traits.unusable
+
+    @cached_property
+    def summary(self) -> "list[ColumnSummary]":
+        from analyses.importing.summary import summarize  # pandas is slow to load
+
+        return summarize(self.frame, self.traits)
+
+    def spec(self, given: Mapping[str, Any]) -> Spec:
+        return usable_spec(given, self.frame.columns.tolist(), self.traits)
 
 
-def read_table(files: Sequence[Upload], recipe: Mapping[str, Any] | None = None) -> Table:
-    """Read one CSV or TSV file, or raise `InputError` saying where and how to settle it."""
-    # The parsers are slow to load, and some importers of this package want only its limits.
-    from analyses.importing.files.formats import open_table
-    from analyses.importing.wide import build_table
-
-    rules = validated(Recipe, {} if recipe is None else recipe, at="recipe")
-    upload = _only_file(files)
-    with naming(upload.name):
-        frame, report, doubts = build_table(open_table(unpack([upload])[0], rules.read), rules)
-    unusable = {column: f"{upload.name}: {doubt}" for column, doubt in doubts.items()}
-    return Table(frame, {"file": upload.name, **report}, unusable)
-
-
-def usable_spec(
-    given: Mapping[str, Any], columns: Sequence[str], unusable: Mapping[str, str]
-) -> Spec:
+def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits) -> Spec:
     """Complete a spec for a table that was read, and refuse it if it uses an unusable column."""
-    spec = complete_spec(given, list(dict.fromkeys([*columns, *unusable])))
+    spec = complete_spec(
+        given,
+        list(dict.fromkeys([*columns, *traits.unusable])),
+        limits={name: limits.bounds for name, limits in traits.limits.items()},
+        cluster=traits.subject if traits.repeats else None,
+    )
     for column in spec.used_columns:
-        # A truth is matched by its declared labels, which a stray code cannot pass for.
-        is_truth = spec.reference and spec.reference.negative and column == spec.reference.column
-        if column in unusable and not (is_truth and column in columns):
-            raise InputError(f"Column {quoted(column)} cannot be analysed. {unusable[column]}")
+        # A stray code or word cannot pass for a label that the spec declares.
+        if column in traits.unusable and not (column in columns and _declares_labels(spec, column)):
+            raise InputError(
+                f"Column {quoted(column)} cannot be analysed. {traits.unusable[column]}"
+            )
     return spec
 
 
-def _only_file(files: Sequence[Upload]) -> Upload:
-    if not files:
-        raise InputError("No file was given. Send one CSV or TSV file.")
-    if len(files) > 1:
-        raise InputError(
-            f"Several files were given ({listed(file.name for file in files)}), and a recipe "
-            "cannot join files. Combine them into one CSV or TSV table."
-        )
-    return files[0]
+def _declares_labels(spec: Spec, column: str) -> bool:
+    uses = [marker.levels for marker in spec.markers if marker.column == column]
+    if spec.reference and spec.reference.column == column:
+        uses.append(spec.reference.levels or as_list(spec.reference.negative))
+    return bool(uses) and all(uses)

@@ -1,6 +1,52 @@
 """What cells mean: numbers, labels, times, missing values and results beyond a limit."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stats_engine.errors import quoted
 
 Cells: TypeAlias = Any
 """One column as an Arrow array. pyarrow publishes no types."""
+
+TEXT = pa.large_string()
+DIGITS_OF_A_DATE = 4
+
+
+class Doubt(NamedTuple):
+    """A row whose cell keeps a column from being analysed."""
+
+    row: int
+    problem: str
+    """Completes a sentence that starts with the cell."""
+
+
+def as_text(cells: Cells) -> Cells:
+    """Any column as text, with null for a blank cell. A whole number has no ".0" or exponent."""
+    if pa.types.is_floating(cells.type):
+        cells = without(cells, pc.is_nan(cells))
+        is_whole = pc.and_(pc.equal(cells, pc.trunc(cells)), pc.less(pc.abs(cells), 2.0**63))
+        whole = without(cells, pc.invert(is_whole)).cast(pa.int64())
+        return pc.coalesce(whole.cast(TEXT), without(cells, is_whole).cast(TEXT))
+    text = cells.cast(TEXT)
+    return without(text, pc.equal(text, pa.scalar("", TEXT)))
+
+
+def without(cells: Cells, mask: Cells) -> Cells:
+    """The column with null where `mask` is true."""
+    if isinstance(mask, np.ndarray):
+        mask = pa.array(mask)
+    if not pc.any(mask).as_py():
+        return cells
+    return pc.if_else(mask, pa.scalar(None, cells.type), cells)
+
+
+def in_one_piece(cells: Cells) -> Cells:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def quoted_if_harmless(text: str, otherwise: str) -> str:
+    """Text for a message, unless it has digits enough to be a date or somebody's number."""
+    return quoted(text) if sum(map(str.isdigit, text)) < DIGITS_OF_A_DATE else otherwise

@@ -2,36 +2,66 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from analyses.importing.cells import Cells
-from analyses.importing.cells.labels import unify_spellings
+from analyses.importing.cells import TEXT, Cells, Doubt, as_text, quoted_if_harmless
+from analyses.importing.cells.detection import Signs, split_signs
+from analyses.importing.cells.labels import count_merged_codes, unify_spellings
 from analyses.importing.cells.missing import MissingCodes, find_unlisted_code
 from analyses.importing.cells.numbers import (
-    Doubt,
+    LARGEST_EXACT_INTEGER,
     Numbers,
-    Values,
     could_be_thousands,
+    looks_like_number,
     read_numbers,
 )
 from analyses.importing.recipe import DecimalSign, ReadOptions
+from stats_engine.errors import quoted
 
 ROWS_WORTH_THREADS = 20_000
 
 
 @dataclass(frozen=True)
 class Column:
-    values: Values | pd.api.extensions.ExtensionArray
-    missing: int
-    doubt: Doubt | None
+    values: Any
+    """An int64 or float64 ndarray, or a pandas array of `str`. NaN is missing."""
+    signs: Signs | None = None
+    """Which values are detection limits rather than measurements."""
+    doubt: Doubt | None = None
     decimal: DecimalSign | None = None
-    """None for text."""
+    """The sign that numbers were written with."""
     respelled: int = 0
+    """How many cells were merged with another spelling of their label or number."""
+
+    @classmethod
+    def of_text(cls, cells: Cells, doubt: Doubt | None = None, respelled: int = 0) -> Self:
+        return cls(pd.array(cells, dtype="str"), doubt=doubt, respelled=respelled)
+
+    @property
+    def is_numeric(self) -> bool:
+        return isinstance(self.values, np.ndarray)
+
+    @property
+    def cells(self) -> Cells:
+        """The values in Arrow, with null for a missing one."""
+        return pa.array(self.values, from_pandas=True)
+
+    @property
+    def missing(self) -> int:
+        return int(
+            np.count_nonzero(np.isnan(self.values) if self.is_numeric else self.values.isna())
+        )
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        signs = None if self.signs is None else self.signs[rows]
+        return replace(self, values=self.values[rows], signs=signs)
 
 
 def read_columns(
@@ -41,55 +71,77 @@ def read_columns(
     *,
     hints_decimal_comma: bool,
 ) -> dict[str, Column]:
+    """Columns of text or of typed numbers, read together: one may settle another's decimal sign."""
 
-    def parse(name: str) -> tuple[Cells, Numbers | Doubt | None]:
-        column = codes[name].clear_text(cells[name])
-        return column, read_numbers(column, options.decimal)
+    def read(name: str) -> tuple[Column, Cells | None]:
+        return _read_column(cells[name], codes[name], options)
 
-    present, readings = {}, {}
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
-        is_long = len(next(iter(cells.values()))) >= ROWS_WORTH_THREADS
-        parsed = pool.map(parse, cells) if is_long else map(parse, cells)
-        for name, (column, reading) in zip(cells, parsed, strict=True):
-            present[name], readings[name] = column, reading
-    if options.decimal is None:
-        signs = {name: r.decimal for name, r in readings.items() if isinstance(r, Numbers)}
-        readings |= _doubtful_points(present, signs, hints_decimal_comma)
-    return {
-        name: _numeric_column(present[name], reading, codes[name], options)
-        if isinstance(reading, Numbers)
-        else _text_column(present[name], codes[name], reading)
-        for name, reading in readings.items()
-    }
+        is_long = any(len(column) >= ROWS_WORTH_THREADS for column in cells.values())
+        readings = dict(zip(cells, (pool.map if is_long else map)(read, cells), strict=True))
+    columns = {name: column for name, (column, _) in readings.items()}
+    has_commas = any(column.decimal == "," for column in columns.values())
+    if options.decimal is None and (has_commas or hints_decimal_comma):
+        pointed = {name: digits for name, (_, digits) in readings.items() if digits is not None}
+        for name, doubt in _doubtful_points(pointed, has_commas).items():
+            columns[name] = text_column(codes[name].clear(cells[name]), doubt)
+    return columns
 
 
-def _doubtful_points(
-    cells: Mapping[str, Cells], signs: Mapping[str, DecimalSign], hints_decimal_comma: bool
-) -> dict[str, Doubt]:
+def text_column(cells: Cells, doubt: Doubt | None = None) -> Column:
+    unified = unify_spellings(cells)
+    if isinstance(unified, Doubt):
+        return Column.of_text(cells, doubt or unified)
+    return Column.of_text(unified[0], doubt, respelled=unified[1])
+
+
+def explain(doubt: Doubt, cells: Cells) -> str:
+    """A doubt as a sentence, without its capital."""
+    cell = as_text(cells[doubt.row : doubt.row + 1])
+    text, bare = cell[0].as_py(), split_signs(cell)[1][0].as_py()
+    shown = quoted(text) if looks_like_number(bare) else quoted_if_harmless(text, "the cell")
+    return f"{shown} {doubt.problem}"
+
+
+def _read_column(
+    cells: Cells, codes: MissingCodes, options: ReadOptions
+) -> tuple[Column, Cells | None]:
+    """The column and, if it was read from numbers whose points were taken as decimal, those."""
+    if cells.type != TEXT:
+        return _typed_column(codes.clear(cells), options), None
+    present = codes.clear_text(cells)
+    numbers = read_numbers(present, options.decimal)
+    if not isinstance(numbers, Numbers):
+        return text_column(codes.clear_numbers_in_text(present), numbers), None
+    values = codes.clear_numbers(numbers.values, numbers.signs)
+    doubt = find_unlisted_code(values, options.real, numbers.signs)
+    # An unlisted -999 would vanish among the results below a limit.
+    if numbers.are_codes or (doubt and numbers.signs is not None):
+        return text_column(codes.clear_numbers_in_text(present), doubt), None
+    has_points = numbers.decimal == "." and values.dtype.kind == "f"
+    merged = count_merged_codes(numbers.cells) if has_points and numbers.signs is None else 0
+    column = Column(values, numbers.signs, doubt, numbers.decimal, merged)
+    return column, numbers.cells if has_points else None
+
+
+def _typed_column(cells: Cells, options: ReadOptions) -> Column:
+    """The same column as the numbers would give if they were written out."""
+    values = np.asarray(cells)
+    if values.dtype.kind == "f":
+        is_large = (np.abs(values) >= LARGEST_EXACT_INTEGER).any()
+        if is_large and pa.types.is_integer(cells.type):  # long ids, with gaps
+            return Column.of_text(as_text(cells))
+        if not is_large and (values == np.trunc(values)).all():
+            values = values.astype(np.int64)
+    return Column(values, doubt=find_unlisted_code(values, options.real))
+
+
+def _doubtful_points(numbers: Mapping[str, Cells], has_commas: bool) -> dict[str, Doubt]:
     """1.250 is a decimal, except in a file that may come from where it means 1250."""
-    has_commas = "," in signs.values()
-    if not (has_commas or hints_decimal_comma):
-        return {}
-    doubts = {
-        name: could_be_thousands(cells[name], ".")
-        for name, sign in signs.items()
-        if sign == "." and pc.any(pc.match_substring(cells[name], ".")).as_py()
-    }
-    if not has_commas and None in doubts.values():  # another column shows that points are decimal
-        return {}
-    return {name: doubt for name, doubt in doubts.items() if doubt}
-
-
-def _numeric_column(
-    cells: Cells, numbers: Numbers, codes: MissingCodes, options: ReadOptions
-) -> Column:
-    values = codes.clear_numbers(numbers.values)
-    doubt = find_unlisted_code(values, options.real)
-    if numbers.are_codes:
-        return _text_column(cells, codes, doubt)
-    return Column(values, int(np.count_nonzero(np.isnan(values))), doubt, numbers.decimal)
-
-
-def _text_column(cells: Cells, codes: MissingCodes, doubt: Doubt | None) -> Column:
-    labels, respelled = unify_spellings(codes.clear_numbers_in_text(cells))
-    return Column(pd.array(labels, dtype="str"), labels.null_count, doubt, respelled=respelled)
+    doubts = {}
+    for name, cells in numbers.items():
+        if doubt := could_be_thousands(cells, "."):
+            doubts[name] = doubt
+        elif not has_commas and pc.any(pc.match_substring(cells, ".")).as_py():
+            return {}  # this column shows that points are decimal
+    return doubts

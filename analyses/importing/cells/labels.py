@@ -1,21 +1,41 @@
-"""One spelling for labels that differ only in letter case or spacing."""
+"""One spelling for labels that differ only in letter case or spacing, and where that misleads."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analyses.importing.cells import Cells
+from analyses.importing.cells import TEXT, Cells, Doubt, as_text
+from analyses.importing.cells.numbers import FIRST_CELLS
+
+MOST_CODES = 200
+ALLELE_PAIRS = re.compile(r"(?:([a-z])[/|]?\1 ?)+", re.IGNORECASE)
+HETEROZYGOUS = re.compile(r"[A-Z][/|]?[a-z]")
 
 
-def unify_spellings(cells: Cells) -> tuple[Cells, int]:
+def label_keys(labels: Cells) -> Cells:
+    """Labels with one key are one label."""
+    lower = pc.utf8_lower(pc.utf8_normalize(labels, "NFC"))
+    return pc.replace_substring_regex(lower, r"[\s\p{Zs}]+", " ")
+
+
+def unify_spellings(cells: Cells) -> tuple[Cells, int] | Doubt:
     """The column with each label in its commonest spelling, and how many cells that changed.
 
     A draw goes to the spelling that sorts first, so that the order of the rows plays no part.
     """
     spellings, counts = pc.value_counts(cells.drop_null()).flatten()
-    labels = pc.utf8_lower(pc.utf8_normalize(spellings, "NFC"))
-    labels = pc.replace_substring_regex(labels, r"[\s\p{Zs}]+", " ")
+    labels = label_keys(spellings)
     if len(pc.unique(labels)) == len(spellings):
         return cells, 0
+    if len(spellings) <= MOST_CODES and (genotype := _genotype(spellings.to_pylist())):
+        return Doubt(
+            pc.index(cells, genotype).as_py(),
+            "looks like a genotype, but letter case does not tell labels apart. Give the "
+            "genotypes different names in the recipe's `recode`.",
+        )
     ranked = pa.table({"spelling": spellings, "count": counts, "label": labels}).sort_by(
         [("count", "descending"), ("spelling", "ascending")]
     )
@@ -23,3 +43,31 @@ def unify_spellings(cells: Cells) -> tuple[Cells, int]:
     preferred = ranked["spelling"].take(pc.index_in(labels, value_set=ranked["label"]))
     unified = preferred.take(pc.index_in(cells, value_set=spellings))
     return unified, pc.sum(pc.not_equal(unified, cells)).as_py()
+
+
+def count_merged_codes(numbers: Cells) -> int:
+    """How many cells such as 1.10 there are beside 1.1, if values are few enough to be codes."""
+    if len(pc.unique(numbers[:FIRST_CELLS])) > MOST_CODES:
+        return 0
+    padded = numbers.filter(pc.ends_with(numbers, "0"))
+    if not len(padded) or len(distinct := pc.unique(numbers)) > MOST_CODES:
+        return 0
+    texts = set(distinct.drop_null().to_pylist())
+    merged = [text for text in texts if re.fullmatch(r"\d+\.[1-9]0", text) and text[:-1] in texts]
+    return len(padded.filter(pc.is_in(padded, value_set=pa.array(merged, TEXT))))
+
+
+def recoded(cells: Cells, replacements: Mapping[str, str]) -> tuple[Cells, int]:
+    """The column as text, with cells replaced where their exact text is listed; and how many."""
+    text = as_text(cells)
+    places = pc.index_in(text, value_set=pa.array(replacements.keys(), TEXT))
+    changed = pc.coalesce(pa.array(replacements.values(), TEXT).take(places), text)
+    return changed, len(places) - places.null_count
+
+
+def _genotype(spellings: list[str]) -> str | None:
+    """A spelling such as Aa that would be merged with AA or aa."""
+    uses = Counter(map(str.lower, spellings))
+    merged = [text for text in spellings if uses[text.lower()] > 1]
+    genotypes = [t for t in merged if ALLELE_PAIRS.fullmatch(t) and HETEROZYGOUS.search(t)]
+    return min(genotypes, default=None)

@@ -1,15 +1,19 @@
 """Missing values: the codes that are known, and numbers that look like codes nobody listed."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from analyses.importing.cells import Cells
-from analyses.importing.cells.numbers import Doubt, Values
+from analyses.importing.cells import TEXT, Cells, Doubt, without
+from analyses.importing.cells.detection import Signs
+from analyses.importing.cells.names import find_columns
+from analyses.importing.cells.numbers import Values
 from analyses.importing.recipe import Code
 
 USUAL_CODES = ("", "NA", "N/A", "#N/A", "NaN", "NULL", ".")
@@ -28,14 +32,22 @@ class MissingCodes:
 
     def __init__(self, listed: Iterable[Code] = ()) -> None:
         texts = {str(code).strip() for code in listed}
-        self._texts = pa.array(_USUAL_IN_ANY_CASE | texts, pa.large_string())
+        self._texts = pa.array(_USUAL_IN_ANY_CASE | texts, TEXT)
         self._numbers = [float(text) for text in texts if re.fullmatch(PLAIN_NUMBER, text)]
+
+    def clear(self, cells: Cells) -> Cells:
+        """A column of text or of typed numbers, with null for every code."""
+        if cells.type == TEXT:
+            return self.clear_numbers_in_text(self.clear_text(cells))
+        values = np.asarray(cells)
+        return without(cells, np.isnan(values) | np.isin(values, self._numbers))
 
     def clear_text(self, cells: Cells) -> Cells:
         return _cleared(cells, self._texts)
 
-    def clear_numbers(self, values: Values) -> Values:
-        if self._numbers and (is_code := np.isin(values, self._numbers)).any():
+    def clear_numbers(self, values: Values, signs: Signs | None = None) -> Values:
+        """A limit is no code: ">999" stays where 999 is listed."""
+        if self._numbers and (is_code := _measured_among(self._numbers, values, signs)).any():
             return np.where(is_code, np.nan, values)
         return values
 
@@ -48,11 +60,28 @@ class MissingCodes:
         return _cleared(cells, numbers.filter(is_code))
 
 
-def find_unlisted_code(values: Values, real: Collection[float]) -> Doubt | None:
+def codes_by_column(
+    names: Collection[str], missing: Sequence[Code] | Mapping[str, Sequence[Code]]
+) -> dict[str, MissingCodes]:
+    """The codes of each column, from a recipe's `missing`."""
+    if not isinstance(missing, Mapping):
+        return dict.fromkeys(names, MissingCodes(missing))
+    own: defaultdict[str, list[Code]] = defaultdict(list)
+    found = find_columns(missing, names, key="missing")
+    for name, codes in zip(found, missing.values(), strict=True):
+        own[name] += codes
+    return dict.fromkeys(names, MissingCodes()) | {name: MissingCodes(own[name]) for name in own}
+
+
+def find_unlisted_code(
+    values: Values, real: Collection[float], signs: Signs | None = None
+) -> Doubt | None:
     """A value such as -999 or 9999 that the rest of its column shows to be a code."""
     if not ((values <= -99) | (values >= 999)).any():
         return None
-    is_suspect = np.isin(values, [code for code in SUSPECT_CODES if code not in real])
+    is_suspect = _measured_among([c for c in SUSPECT_CODES if c not in real], values, signs)
+    if not is_suspect.any():
+        return None
     others = values[~is_suspect & np.isfinite(values)]
     if not others.size:
         return None
@@ -62,7 +91,7 @@ def find_unlisted_code(values: Values, real: Collection[float]) -> Doubt | None:
     if not codes:
         return None
     return Doubt(
-        int(np.argmax(values == codes[0])),
+        int(np.argmax(is_suspect & (values == codes[0]))),
         f"looks like a code for a missing value. List {codes[0]:.0f} in the recipe's `missing` "
         "if it is one, or in `read.real` if it is a measurement.",
     )
@@ -74,8 +103,12 @@ def _stands_apart(code: float, lowest: float, highest: float) -> bool:
     return lowest >= 0 or code <= min(-999, 10 * lowest)
 
 
+def _measured_among(
+    numbers: Sequence[float], values: Values, signs: Signs | None
+) -> NDArray[np.bool_]:
+    is_among = np.isin(values, numbers)
+    return is_among if signs is None else is_among & (signs == 0)
+
+
 def _cleared(cells: Cells, codes: Cells) -> Cells:
-    is_code = pc.is_in(cells, value_set=codes)
-    if not pc.any(is_code).as_py():
-        return cells
-    return pc.if_else(is_code, pa.scalar(None, cells.type), cells)
+    return without(cells, pc.is_in(cells, value_set=codes))

@@ -1,31 +1,10 @@
-"""Column names: making them unique, finding them from a recipe, and spotting identifiers."""
+"""Column names: making them unique, and finding them from a recipe."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from stats_engine import InputError
 from stats_engine.errors import unknown
-
-# Matched against the whole name, so that test_name, birth_weight and mrna are not caught.
-IDENTIFIER = re.compile(
-    r"""
-    (patients?|pat|pt|subject|participant|person|contact|home|work)?
-    ( (first|last|middle|given|family|full|maiden|sur|fore|f|l)?names? | initials
-    | dob | dateofbirth | birth(date|day)
-    | ssn | socialsecurity | mrn | medicalrecord
-    | (nhs|hospital|passport|insurance)(?=n) | nationalid
-    | email(address)? | (tele|cell|mobile)?phone | mobile(?=n) | tel | fax
-    | (street|postal|mailing)?address(line)? | street | zipcode | post(al)?code
-    )
-    (number|num|no|nr)?[0-9]?
-    """,
-    re.VERBOSE,
-)
-
-
-def is_identifier(name: str) -> bool:
-    return IDENTIFIER.fullmatch(re.sub(r"[\W_]", "", name.casefold())) is not None
 
 
 def unique_names(header: Sequence[str]) -> list[str]:

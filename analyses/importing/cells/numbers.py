@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analyses.importing.cells import Cells
+from analyses.importing.cells import TEXT, Cells, Doubt, in_one_piece, without
+from analyses.importing.cells.detection import Floats, Signs, split_signs
 from analyses.importing.recipe import DecimalSign
 
 Values: TypeAlias = NDArray[np.int64] | NDArray[np.float64]
@@ -16,10 +17,13 @@ Values: TypeAlias = NDArray[np.int64] | NDArray[np.float64]
 OTHER_SIGN: dict[DecimalSign, DecimalSign] = {".": ",", ",": "."}
 GROUPING_MARKS = " '’\u00a0\u2009\u202f"
 LARGEST_EXACT_INTEGER = 2**53
+FIRST_CELLS = 500
 SET_DECIMAL = 'Set `read.decimal` to "." or ","'
+STRAY_TEXT = "is text among numbers. Correct it, or list it in the recipe's `missing`."
+BAND = r"^[0-9.,]+ ?(-|–|to) ?<?[0-9.,]+$"
 
 # "00" to "09" sort between these two, and comparing is many times faster than a pattern.
-_PADDED_FROM, _PADDED_BELOW = (pa.scalar(text, pa.large_string()) for text in ("00", "0:"))
+_PADDED_FROM, _PADDED_BELOW = (pa.scalar(text, TEXT) for text in ("00", "0:"))
 
 
 def _number_pattern(decimal: DecimalSign) -> str:
@@ -35,16 +39,17 @@ ANY_NUMBER = re.compile("|".join(NUMBER.values()))
 class Numbers(NamedTuple):
     values: Values
     decimal: DecimalSign
+    cells: Cells
+    """The text of the values, without the signs."""
     are_codes: bool
     """Whether the column must stay text, although an analysis could read it as numbers."""
+    signs: Signs | None = None
 
 
-class Doubt(NamedTuple):
-    """A row whose cell keeps a column from being a marker."""
-
-    row: int
-    problem: str
-    """Completes a sentence that starts with the cell."""
+class Results(NamedTuple):
+    values: Floats
+    """NaN where the cell is other text."""
+    signs: Signs
 
 
 def looks_like_number(cell: str) -> bool:
@@ -52,22 +57,64 @@ def looks_like_number(cell: str) -> bool:
 
 
 def read_numbers(cells: Cells, declared: DecimalSign | None) -> Numbers | Doubt | None:
-    """The column's numbers; a doubt if they have no single reading; None if it is text."""
-    if declared != "," and (plain := _cast(cells)) is not None:
-        return Numbers(plain, ".", _are_codes(cells, plain))
-    distinct = pc.unique(cells).drop_null()
+    """The column's numbers; a doubt if they have no single reading; None if it holds labels."""
+    if plain := _read_plain(cells, declared):
+        return plain
+    signs, bare = split_signs(cells)
+    if signs is None:
+        return _read_spelled(cells, declared, has_signs=False)
+    if not _any_match(pc.unique(cells), ANY_NUMBER.pattern):  # bands, such as "<65" and ">=65"
+        return None
+    numbers = _read_plain(bare, declared) or _read_spelled(bare, declared, has_signs=True)
+    return numbers._replace(signs=signs) if isinstance(numbers, Numbers) else numbers
+
+
+def read_results(
+    texts: Cells, decimal: DecimalSign | None, *, hints_decimal_comma: bool
+) -> Results | Doubt:
+    """The numbers in a column that holds the results of many tests, some of them words."""
+    signs, bare = split_signs(texts)
+    bare = without(bare, pc.invert(pc.match_substring_regex(bare, ANY_NUMBER.pattern)))
+    numbers = _read_plain(bare, decimal) or _read_spelled(bare, decimal, has_signs=False)
+    if isinstance(numbers, Doubt):
+        return numbers
+    assert numbers is not None  # noqa: S101 - every word was taken out above
+    may_group = hints_decimal_comma and not decimal and numbers.decimal == "."
+    if may_group and (doubt := could_be_thousands(bare, ".")):
+        return doubt
+    values = numbers.values.astype(np.float64)
+    signs = np.zeros(len(values), np.int8) if signs is None else signs
+    return Results(values, signs * ~np.isnan(values))
+
+
+def _read_plain(cells: Cells, declared: DecimalSign | None) -> Numbers | None:
+    if declared == "," or (values := _cast(cells)) is None:
+        return None
+    return Numbers(values, ".", cells, _are_codes(cells, values))
+
+
+def _read_spelled(
+    cells: Cells, declared: DecimalSign | None, *, has_signs: bool
+) -> Numbers | Doubt | None:
+    encoded = in_one_piece(cells).dictionary_encode()
+    distinct = encoded.dictionary
     is_number = pc.match_substring_regex(distinct, ANY_NUMBER.pattern)
     if is_number.false_count:
-        return _text_among_commas(cells, distinct.filter(is_number), len(distinct), declared)
+        numbers, words = distinct.filter(is_number), distinct.filter(pc.invert(is_number))
+        # The engine quotes the first cell that it cannot read, which may be a sound "0,13" or "<5".
+        misleads = has_signs or (declared != "." and _any_match(numbers, ","))
+        is_stray = misleads and len(words) < len(numbers) and not _all_match(words, BAND)
+        return Doubt(_first_mismatch(cells, ANY_NUMBER.pattern), STRAY_TEXT) if is_stray else None
     decimal = declared or ("." if _all_match(distinct, NUMBER["."]) else ",")
     if not _all_match(distinct, NUMBER[decimal]):
         return _mixed_signs(cells, declared)
-    if not declared and (doubt := could_be_thousands(cells, OTHER_SIGN[decimal])):
-        return doubt
-    bare = pc.replace_substring_regex(cells, f"[{OTHER_SIGN[decimal]}{GROUPING_MARKS}]", "")
+    if not declared and could_be_thousands(distinct, OTHER_SIGN[decimal]):
+        return could_be_thousands(cells, OTHER_SIGN[decimal])
+    bare = pc.replace_substring_regex(distinct, f"[{OTHER_SIGN[decimal]}{GROUPING_MARKS}]", "")
     bare = pc.replace_substring(pc.replace_substring(bare, decimal, "."), "−", "-")
+    bare = bare.take(encoded.indices)
     values = _cast(bare)
-    return None if values is None else Numbers(values, decimal, _are_codes(bare, values))
+    return None if values is None else Numbers(values, decimal, cells, _are_codes(bare, values))
 
 
 def could_be_thousands(cells: Cells, sign: DecimalSign) -> Doubt | None:
@@ -84,6 +131,8 @@ def could_be_thousands(cells: Cells, sign: DecimalSign) -> Doubt | None:
 def _cast(cells: Cells) -> Values | None:
     """Plain numbers, rounded as `float` rounds them. Whole numbers with no gaps stay integers."""
     try:
+        if len(cells) > FIRST_CELLS:  # Arrow is slow to give up on a long column of words
+            cells[:FIRST_CELLS].cast(pa.float64())
         floats: NDArray[np.float64] = np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
@@ -106,18 +155,6 @@ def _are_codes(cells: Cells, values: Values) -> bool:
     return bool(is_inexact) and _all_match(cells, "^[0-9]+$")
 
 
-def _text_among_commas(
-    cells: Cells, numbers: Cells, distinct: int, declared: DecimalSign | None
-) -> Doubt | None:
-    # The engine quotes the first cell that it cannot read, and here that would be a sound "0,13".
-    if declared == "." or 2 * len(numbers) <= distinct or _all_match(numbers, "^[^,]*$"):
-        return None
-    return Doubt(
-        _first_mismatch(cells, ANY_NUMBER.pattern),
-        "is text among numbers. Correct it, or list it in the recipe's `missing`.",
-    )
-
-
 def _mixed_signs(cells: Cells, declared: DecimalSign | None) -> Doubt:
     if declared:
         problem = f'does not fit `read.decimal`, which is "{declared}". Correct one of them.'
@@ -128,6 +165,10 @@ def _mixed_signs(cells: Cells, declared: DecimalSign | None) -> Doubt:
 
 def _all_match(cells: Cells, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py())
+
+
+def _any_match(cells: Cells, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern), min_count=0).as_py())
 
 
 def _first_mismatch(cells: Cells, pattern: str) -> int:
