@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from analyses.importing.cells import Cells
+from analyses.importing.cells.names import folded
+from stats_engine import InputError
+from stats_engine.errors import unknown
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,13 @@ class EventTable:
     status_column: str | None = None
     """A `where` on this column takes the place of `Events.is_usual`."""
     has_systems: bool = False
+    value_columns: tuple[str, ...] = ()
+    """Source columns that hold the value, where events do not bring their own."""
+    code_columns: tuple[str, ...] = ()
+    """Source columns whose numbers are codes, to which no unit or comparator applies."""
+    hints_decimal_comma: bool = False
+    has_typed_values: bool = True
+    """Whether its events bring their own `number` and `text`."""
 
 
 class Export(Protocol):
@@ -64,3 +74,11 @@ class Export(Protocol):
 
     def report(self) -> dict[str, Any]:
         """How the files were read, once they have been. Ready for JSON."""
+
+
+def find_name(what: str, wanted: str, names: Collection[str]) -> str:
+    """The table or file that a recipe means: exactly, or but for case where only one fits."""
+    fitting = [wanted] if wanted in names else [n for n in names if folded(n) == folded(wanted)]
+    if len(fitting) != 1:
+        raise InputError(f"recipe: {unknown(what, wanted, names)}")
+    return fitting[0]

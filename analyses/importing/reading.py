@@ -1,0 +1,89 @@
+"""The reader's front door: which form a recipe has, and what reads it."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from analyses.importing.files.sources import Source, Upload, unpack
+from analyses.importing.recipe import Recipe
+from analyses.importing.table import Table
+from stats_engine import InputError, validated
+from stats_engine.errors import listed
+
+WIDE_KEYS = ("drop", "retain", "recode", "subject", "repeats")
+EVENT_KEYS = ("format", "tables", "subjects", "index", "timezone", "as_of")
+SEE_INVENTORY = (
+    "An inventory of the files lists their tables and codes, and a recipe to start from."
+)
+
+
+def read_table(
+    files: Sequence[Upload],
+    recipe: Mapping[str, Any] | None = None,
+    *,
+    key: bytes | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> Table:
+    """Read files as one table, or raise `InputError` saying where and how to settle it.
+
+    Pseudonyms are the same wherever `key` is. Without one they are good for this table alone.
+    """
+    rules = check_recipe({} if recipe is None else recipe)
+    read = _read_events if rules.columns else _read_wide
+    return read(unpack(files, on_progress), rules, key or secrets.token_bytes(32))
+
+
+def check_recipe(given: Mapping[str, Any]) -> Recipe:
+    """Refuse all that is wrong with a recipe whatever the files hold."""
+    recipe = validated(Recipe, given, at="recipe")
+    if not recipe.columns:
+        if strays := recipe.given(*EVENT_KEYS):
+            raise InputError(
+                f"The recipe has {listed(strays)}, which is for exports of events. Add "
+                '"columns" to say which events fill the table.'
+            )
+    elif strays := recipe.given(*WIDE_KEYS):
+        raise InputError(
+            f'The recipe has "columns", so nothing else is stored. Leave out {listed(strays)}, '
+            "which is for a file that is already the table."
+        )
+    elif recipe.format == "table" and not recipe.tables:
+        raise InputError('The recipe\'s "columns" need "tables", or the "format" "fhir" or "omop".')
+    elif recipe.format == "fhir" and recipe.tables:
+        raise InputError('The tables of the format "fhir" are ready-made. Leave out "tables".')
+    return recipe
+
+
+# The parsers are slow to load, so each form imports only its own.
+
+
+def _read_wide(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
+    from analyses.importing.exports.redcap import refuse_repeated_records
+    from analyses.importing.files.formats import open_table
+    from analyses.importing.files.rows import is_fhir
+    from analyses.importing.wide import build_wide
+
+    if any(map(is_fhir, sources)):
+        raise InputError(
+            'This is a FHIR export. Send it with a `recipe` that has "format": "fhir" and says '
+            f"which events fill the table. {SEE_INVENTORY}"
+        )
+    if len(sources) > 1:
+        raise InputError(
+            f"Several files were given ({listed(source.name for source in sources)}). Send a "
+            f"`recipe` that says how they become one table. {SEE_INVENTORY}"
+        )
+    file = open_table(sources[0], recipe.read)
+    if not recipe.subject:
+        refuse_repeated_records(file)
+    return build_wide(file, recipe, key)
+
+
+def _read_events(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
+    from analyses.importing.events.cohort import build_cohort
+    from analyses.importing.exports.opening import open_export
+    from analyses.importing.workspace import workspace
+
+    with workspace() as database:
+        export, recipe = open_export(sources, recipe, database)
+        return build_cohort(export, recipe, database, key)
