@@ -1,25 +1,43 @@
 """Tables in the database: one Parquet file for each column, cut into pieces."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Length
 
-from analyses.models import ColumnPiece, Dataset, writing
+from analyses.models import ColumnPiece, Dataset, UploadPiece, writing
+
+T = TypeVar("T")
+Transaction: TypeAlias = Callable[[], AbstractContextManager[None]]
 
 # PostgreSQL cannot read back or dump a value past 512 MB, and a long write blocks all of SQLite.
 PIECE_BYTES = 16 * 2**20
+MOST_PIECES_AT_ONCE = 5000
 DICTIONARY_ROWS = 1000
 
 
-def store_columns(dataset: Dataset, frame: pd.DataFrame) -> None:
-    """Write the table in several transactions, so that other writers get their turn."""
-    for batch in _batches(_pieces(dataset, frame)):
-        with writing():
+class Erased(Exception):
+    def __init__(self, version: int | None) -> None:
+        super().__init__(
+            f"The data of version {version} have been erased. Use another version, or upload the"
+            " whole table again."
+        )
+
+
+def store_columns(dataset: Dataset, frame: pd.DataFrame, transaction: Transaction) -> None:
+    """Replace what an earlier attempt wrote. Between transactions, other writers get their turn."""
+    _delete(dataset.pieces.all(), transaction)
+    for batch in _batches((piece, len(piece.content)) for piece in _pieces(dataset, frame)):
+        with transaction():
             ColumnPiece.objects.bulk_create(batch)
 
 
@@ -30,7 +48,40 @@ def load_columns(dataset: Dataset, names: Iterable[str]) -> pd.DataFrame:
     pieces = dataset.pieces.filter(column__in=wanted).order_by("column", "index")
     for position, content in pieces.values_list("column", "content"):
         files[position] += content
+    refuse_erased(dataset)  # afterwards, since it may have been erased meanwhile
     return pd.DataFrame({name: _decode(files[position]) for position, name in wanted.items()})
+
+
+def refuse_erased(dataset: Dataset) -> None:
+    erased = Dataset.objects.filter(pk=dataset.pk, status=Dataset.Status.ERASED)
+    for version in erased.values_list("version", flat=True):
+        raise Erased(version)
+
+
+def delete_leftovers(datasets: QuerySet[Dataset]) -> None:
+    """The uploads of imports that have ended, and the columns of all but ready versions."""
+    ended = datasets.exclude(status=Dataset.Status.IMPORTING)
+    tableless = ended.filter(Q(version=None) | Q(status=Dataset.Status.ERASED))
+    for pieces, owners in [(UploadPiece.objects, ended), (ColumnPiece.objects, tableless)]:
+        has_pieces = Exists(pieces.filter(dataset=OuterRef("pk")))
+        for owner in list(owners.filter(has_pieces).values_list("pk", flat=True)):
+            _delete(pieces.filter(dataset=owner), writing)
+
+
+def discard(dataset: Dataset) -> None:
+    """Delete an upload that no client was told of, and all that was stored of it."""
+    unanswered = Dataset.objects.filter(pk=dataset.pk, status=Dataset.Status.IMPORTING, units=None)
+    for model in (UploadPiece, ColumnPiece):
+        _delete(model.objects.filter(dataset__in=unanswered), writing)
+    with writing():
+        unanswered.delete()
+
+
+def flush_deleted() -> None:
+    """SQLite overwrites what is deleted, but older copies stay in its log until that is emptied."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def table_sha256(frame: pd.DataFrame) -> str:
@@ -77,16 +128,26 @@ def _pieces(dataset: Dataset, frame: pd.DataFrame) -> Iterator[ColumnPiece]:
             yield ColumnPiece(dataset=dataset, column=position, index=index, content=content)
 
 
-def _batches(pieces: Iterable[ColumnPiece]) -> Iterator[list[ColumnPiece]]:
-    batch: list[ColumnPiece] = []
-    size = 0
-    for piece in pieces:
-        if size + len(piece.content) > PIECE_BYTES:
+def _delete(
+    pieces: QuerySet[ColumnPiece] | QuerySet[UploadPiece], transaction: Transaction
+) -> None:
+    for batch in _batches(list(pieces.values_list("pk", Length("content")))):
+        with transaction():
+            pieces.filter(pk__in=batch).delete()
+
+
+def _batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+    """As many pieces at a time as make one quick transaction."""
+    batch: list[T] = []
+    total = 0
+    for piece, size in sized:
+        if batch and (total + size > PIECE_BYTES or len(batch) == MOST_PIECES_AT_ONCE):
             yield batch
-            batch, size = [], 0
+            batch, total = [], 0
         batch.append(piece)
-        size += len(piece.content)
-    yield batch
+        total += size
+    if batch:
+        yield batch
 
 
 def _encode(column: pa.Array) -> bytes:

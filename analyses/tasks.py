@@ -7,6 +7,7 @@ from celery.apps.worker import Worker
 from django.db import connection
 
 import stats_engine
+from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import messages, recovery, running
 from analyses.models import Queue
 from rocservice.celery import app
@@ -29,6 +30,12 @@ def reconcile() -> None:
 def warm_up_before_forking(instance: Worker, **_: object) -> None:
     if set(instance.app.amqp.queues.consume_from) & set(Queue.values):
         stats_engine.warm_up()
+
+
+@signals.worker_process_init.connect
+def clear_up_after_the_last_process(**_: object) -> None:
+    """The reconciler does the same, but may be on another disk."""
+    remove_abandoned_folders()
 
 
 @signals.worker_shutting_down.connect

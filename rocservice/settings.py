@@ -1,6 +1,5 @@
 """Settings for both ways to run. docs/running.md lists the environment variables."""
 
-import sys
 from datetime import timedelta
 from importlib.metadata import version
 from typing import Any
@@ -65,7 +64,7 @@ else:
     database = env.db_url("ROCSERVICE_DATABASE_URL")
     database["OPTIONS"] = {
         "connect_timeout": 3,
-        # A frozen worker must not hold an analysis's row lock for ever.
+        # A frozen worker must not hold a job's row lock for ever.
         "options": "-c idle_in_transaction_session_timeout=30s",
         **database.get("OPTIONS", {}),
     }
@@ -109,9 +108,8 @@ USE_I18N = False
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-# Django's temporary files would outlive a crash. The upload parser limits the size.
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
-FILE_UPLOAD_MAX_MEMORY_SIZE = sys.maxsize
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+FILE_UPLOAD_HANDLERS: list[str] = []  # Django's temporary files would outlive a crash
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

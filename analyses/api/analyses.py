@@ -1,33 +1,22 @@
 from uuid import UUID
 
-from drf_spectacular.utils import (
-    OpenApiExample,
-    OpenApiParameter,
-    extend_schema,
-    extend_schema_view,
-)
-from pydantic import NonNegativeFloat
+from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_view
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 import stats_engine
 from analyses.api.filters import AnalysisFilter
+from analyses.api.jobs import WAIT, JobResource
 from analyses.api.openapi import component, json_body
-from analyses.api.resource import Resource
 from analyses.api.serializers import AnalysisSerializer, AnalysisSummarySerializer
-from analyses.jobs.waiting import wait_for
 from analyses.models import Analysis, Status
 from analyses.services.analyses import cancel_analysis, reproduce_analysis, submit_analysis
 from analyses.services.errors import Conflict
 from stats_engine.errors import unknown
 
-LONGEST_WAIT = 60
 SUBMISSION_KEYS = [*stats_engine.Spec.model_fields, "dataset"]
 
-WAIT = OpenApiParameter(
-    "wait", float, description=f"Hold the reply until it ends: seconds, at most {LONGEST_WAIT}."
-)
 DEMO_COMPARISON = {
     "method": "compare",
     "reference": {"column": "diagnosis", "positive": "malignant"},
@@ -36,17 +25,13 @@ DEMO_COMPARISON = {
 }
 
 
-class Query(stats_engine.Frozen):
-    wait: NonNegativeFloat = 0
-
-
 class DatasetChoice(stats_engine.Frozen):
     dataset: UUID | None
 
 
 @extend_schema(tags=["analyses"])
 @extend_schema_view(list=extend_schema(summary="List a study's analyses, without their results"))
-class Analyses(Resource[Analysis]):
+class Analyses(JobResource[Analysis]):
     """An analysis freezes a spec and a dataset version, and runs on a worker."""
 
     queryset = Analysis.objects.select_related("created_by", "original")
@@ -62,7 +47,7 @@ class Analyses(Resource[Analysis]):
         examples=[OpenApiExample("On the demo study", DEMO_COMPARISON, request_only=True)],
     )
     def create(self, request: Request, **address: UUID) -> Response:
-        study, patience = self.get_study(), self._patience()
+        study, patience = self.get_study(), self.patience()
         spec = dict(self.data)
         for key in spec:
             if key not in SUBMISSION_KEYS:
@@ -73,11 +58,11 @@ class Analyses(Resource[Analysis]):
                 actor=self.actor, study=study, spec=spec, dataset_id=choice.dataset, receipt=receipt
             )
         )
-        return self.show(self._awaited(analysis, patience), status.HTTP_201_CREATED)
+        return self.show(self.awaited(analysis, patience), status.HTTP_201_CREATED)
 
     @extend_schema(summary="Get an analysis, with its result and provenance", parameters=[WAIT])
     def retrieve(self, request: Request, id: UUID) -> Response:
-        return self.show(self._awaited(self.get_object(), self._patience()))
+        return self.show(self.awaited(self.get_object(), self.patience()))
 
     @extend_schema(summary="Cancel an analysis", request=None)
     def cancel(self, request: Request, id: UUID) -> Response:
@@ -91,14 +76,14 @@ class Analyses(Resource[Analysis]):
         responses={201: AnalysisSerializer},
     )
     def reproduce(self, request: Request, id: UUID) -> Response:
-        original, patience = self.get_object(), self._patience()
+        original, patience = self.get_object(), self.patience()
         analysis = self.make(
             lambda receipt: reproduce_analysis(
                 actor=self.actor, original=original, receipt=receipt
             ),
             content={},
         )
-        return self.show(self._awaited(analysis, patience), status.HTTP_201_CREATED)
+        return self.show(self.awaited(analysis, patience), status.HTTP_201_CREATED)
 
     @extend_schema(
         summary="Get a result as a headline, tables, charts and a methods paragraph",
@@ -106,17 +91,7 @@ class Analyses(Resource[Analysis]):
         responses={200: component("Presentation")},
     )
     def presentation(self, request: Request, id: UUID) -> Response:
-        analysis = self._awaited(self.get_object(), self._patience())
+        analysis = self.awaited(self.get_object(), self.patience())
         if analysis.status != Status.SUCCEEDED:
             raise Conflict(f"There is no result to present: this analysis is {analysis.status}.")
         return Response(stats_engine.present(analysis.read_answer()).model_dump(mode="json"))
-
-    def _patience(self) -> float:
-        query = stats_engine.validated(Query, self.request.query_params.dict())
-        return min(query.wait, LONGEST_WAIT)
-
-    def _awaited(self, analysis: Analysis, seconds: float) -> Analysis:
-        if not seconds or analysis.status not in Status.unfinished():
-            return analysis
-        wait_for(analysis.pk, seconds)
-        return self.find(self.queryset, analysis.pk)

@@ -1,64 +1,146 @@
-from typing import Any
+from contextlib import closing
+from typing import Annotated
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from pydantic import Field, NonNegativeInt, PositiveInt
+from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
 from analyses.api.filters import DatasetFilter
-from analyses.api.parsers import UploadParser, json_object
-from analyses.api.resource import Resource
+from analyses.api.jobs import WAIT, JobResource
+from analyses.api.openapi import TEXT, JSONSchema, component, nullable, page_of
 from analyses.api.serializers import DatasetSerializer, DatasetSummarySerializer
-from analyses.models import Dataset
+from analyses.api.uploads import NO_FILE, FormParser, RowsParser
+from analyses.models import Dataset, Receipt, Role, Study
 from analyses.models.base import OwnedQuerySet
-from analyses.services.datasets import SourceFile, import_dataset
-from stats_engine import InputError
-from stats_engine.errors import unknown
+from analyses.services.datasets import erase_dataset, summarize_columns, with_data
+from analyses.services.groups import require_role
+from analyses.services.imports import Delivery, cancel_import, import_dataset, inspect_files
+from stats_engine import Frozen, InputError, validated
+from stats_engine.labels import ColumnNames
 
-FIELDS = {
+MOST_SUMMARIES = 1000
+
+APPEND = {"type": "boolean", "description": "Add the rows to the newest version's."}
+FILES: JSONSchema = {
     "file": {"type": "array", "items": {"type": "string", "format": "binary"}},
-    "recipe": {"type": "string", "description": "JSON: how to read the files.", "examples": ["{}"]},
+    "recipe": TEXT | {"description": "JSON, or a recipe's name.", "examples": ["{}"]},
 }
-FORM = {"type": "object", "properties": FIELDS, "required": ["file"]}
+ROWS: JSONSchema = {
+    "rows": {"type": "array", "items": {"type": "object"}},
+    "recipe": nullable({"anyOf": [component("Recipe"), TEXT]}),
+}
+
+
+def bodies(**more: object) -> dict[str, object]:
+    return {
+        parser.media_type: {"type": "object", "properties": fields | more, "required": [needed]}
+        for parser, fields, needed in [(FormParser, FILES, "file"), (RowsParser, ROWS, "rows")]
+    }
+
+
+class SummaryQuery(Frozen):
+    column: Annotated[list[str], Field(max_length=MOST_SUMMARIES)]
+    offset: NonNegativeInt = 0
+    limit: PositiveInt = 200
 
 
 @extend_schema(tags=["datasets"])
-@extend_schema_view(
-    list=extend_schema(summary="List a study's dataset versions"),
-    retrieve=extend_schema(summary="Get a dataset version, with its import report"),
-)
-class Datasets(Resource[Dataset]):
+@extend_schema_view(list=extend_schema(summary="List a study's versions, and its other uploads"))
+class Datasets(JobResource[Dataset]):
     """Each upload becomes a new version, which never changes."""
 
-    queryset = Dataset.objects.select_related("created_by")
-    parser_classes = [UploadParser]
+    queryset = Dataset.objects.select_related("created_by", "erased_by")
+    parser_classes = [FormParser, RowsParser]
     filterset_class = DatasetFilter
 
     def get_queryset(self) -> OwnedQuerySet[Dataset]:
-        return super().get_queryset().defer("files", "recipe", "report", "unusable")
+        return (
+            super().get_queryset().filter(same_as=None).defer("files", "recipe", "report", "traits")
+        )
 
     def get_serializer_class(self) -> type[DatasetSummarySerializer]:
         return DatasetSummarySerializer if self.action == "list" else DatasetSerializer
 
-    @extend_schema(summary="Upload a table", request={UploadParser.media_type: FORM})
+    def show(self, row: Dataset, code: int = status.HTTP_200_OK) -> Response:
+        return super().show(row.meant, status.HTTP_200_OK if row.same_as_id else code)
+
+    @extend_schema(
+        summary="Upload files or rows",
+        parameters=[WAIT],
+        request=bodies(append=APPEND),
+        responses={201: DatasetSerializer, 200: DatasetSerializer},
+    )
     def create(self, request: Request, **address: UUID) -> Response:
+        study, patience = self.get_study(), self.patience()
+        delivery, is_new = self._delivery(study), True
+
+        def create(receipt: Receipt | None) -> Dataset:
+            nonlocal is_new
+            dataset, is_new = import_dataset(
+                actor=self.actor, study=study, delivery=delivery, receipt=receipt
+            )
+            return dataset
+
+        with closing(delivery.spool):
+            content = [delivery.spool.files, delivery.recipe, *["append"] * delivery.append]
+            dataset = self.make(create, content)
+        code = status.HTTP_201_CREATED if is_new else status.HTTP_200_OK
+        return self.show(self.awaited(dataset, patience), code)
+
+    @extend_schema(summary="Get a dataset version, with its import report", parameters=[WAIT])
+    def retrieve(self, request: Request, id: UUID) -> Response:
+        return self.show(self.awaited(self.get_object(), self.patience()))
+
+    @extend_schema(summary="Cancel an import", request=None)
+    def cancel(self, request: Request, id: UUID) -> Response:
+        cancel_import(actor=self.actor, dataset=self.get_object())
+        return self.show(self.get_object())
+
+    @extend_schema(summary="Erase a version's data, and keep its hashes and counts", request=None)
+    def erase(self, request: Request, id: UUID) -> Response:
+        erase_dataset(actor=self.actor, dataset=self.get_object().meant)
+        return self.show(self.get_object())
+
+    @extend_schema(
+        summary="Summarise a version's columns",
+        parameters=[
+            OpenApiParameter("column", str, many=True, description="Only these columns."),
+            OpenApiParameter("offset", int, description="How many columns to skip."),
+            OpenApiParameter("limit", int, description=f"At most {MOST_SUMMARIES}."),
+        ],
+        responses={200: page_of(component("ColumnSummary"))},
+    )
+    def summary(self, request: Request, id: UUID) -> Response:
+        dataset, given = with_data(self.get_object().meant), request.query_params
+        query = validated(SummaryQuery, given.dict() | {"column": given.getlist("column")})
+        names = dataset.columns
+        if query.column:
+            names = list(dict.fromkeys(map(ColumnNames(names).find, query.column)))
+        end = query.offset + min(query.limit, MOST_SUMMARIES)
+        summaries = summarize_columns(dataset, names[query.offset : end])
+        link = replace_query_param(request.build_absolute_uri(), "offset", end)
+        results = [summary.model_dump(mode="json") for summary in summaries]
+        return Response({"results": results, "next": link if end < len(names) else None})
+
+    @extend_schema(
+        summary="List the tables, codes and units in files, and store nothing",
+        request=bodies(),
+        responses={200: component("Inventory")},
+    )
+    def inventory(self, request: Request, **address: UUID) -> Response:
         study = self.get_study()
-        files, recipe = _read_form(request)
-        return self.created(
-            lambda receipt: import_dataset(
-                actor=self.actor, study=study, files=files, recipe=recipe, receipt=receipt
-            ),
-            content=[[file.description for file in files], recipe],
-        )
+        delivery = self._delivery(study)
+        with closing(delivery.spool):
+            inventory = inspect_files(actor=self.actor, study=study, delivery=delivery)
+        return Response(inventory.model_dump(mode="json"))
 
-
-def _read_form(request: Request) -> tuple[list[SourceFile], dict[str, Any] | None]:
-    for field in request.data:
-        if field not in FIELDS:
-            raise InputError(unknown("form field", field, FIELDS))
-    files = [SourceFile(str(file.name), file.read()) for file in request.FILES.getlist("file")]
-    if not files:
-        raise InputError('Send the table as a file in the form field "file": curl -F file=@my.csv')
-    attached = request.FILES.get("recipe")
-    recipe = attached.read() if attached else request.POST.get("recipe")
-    return files, json_object(recipe, "The recipe") if recipe else None
+    def _delivery(self, study: Study) -> Delivery:
+        require_role(self.actor, study.group_id, Role.ANALYST)  # before gigabytes are spooled
+        delivery: object = self.request.data
+        if not isinstance(delivery, Delivery):  # the body is empty
+            raise InputError(NO_FILE)
+        return delivery

@@ -10,12 +10,16 @@ from rest_framework.response import Response
 from analyses.api.filters import NameFilter
 from analyses.api.openapi import component, json_body
 from analyses.api.resource import Resource
-from analyses.api.serializers import StudyMarkerSerializer, StudyReferenceSerializer
-from analyses.models import Definition, Marker, ReferenceStandard
+from analyses.api.serializers import (
+    StudyMarkerSerializer,
+    StudyRecipeSerializer,
+    StudyReferenceSerializer,
+)
+from analyses.models import Definition, Marker, Recipe, ReferenceStandard
 from analyses.services.definitions import define, redefine, undefine
 
 
-def documented(noun: str, body: str, example: dict[str, str]) -> Callable[[Any], Any]:
+def documented(noun: str, body: str, example: dict[str, Any]) -> Callable[[Any], Any]:
     return extend_schema_view(
         list=extend_schema(summary=f"List a study's {noun}s"),
         retrieve=extend_schema(summary=f"Get a {noun}"),
@@ -25,10 +29,10 @@ def documented(noun: str, body: str, example: dict[str, str]) -> Callable[[Any],
             examples=[OpenApiExample(noun, example, request_only=True)],
         ),
         partial_update=extend_schema(
-            summary=f"Edit a {noun}; past analyses keep the old one",
+            summary=f"Edit a {noun}; what used it keeps the old one",
             request=json_body(component(f"{body}Changes")),
         ),
-        destroy=extend_schema(summary=f"Delete a {noun}; past analyses keep it"),
+        destroy=extend_schema(summary=f"Delete a {noun}; what used it keeps a copy"),
     )
 
 
@@ -72,3 +76,12 @@ class ReferenceStandards(Definitions):
 
     queryset = ReferenceStandard.objects.select_related("created_by")
     serializer_class = StudyReferenceSerializer
+
+
+@extend_schema(tags=["recipes"])
+@documented("recipe", "Recipe", {"name": "monthly", "subject": "patient", "missing": [-999]})
+class Recipes(Definitions):
+    """A recipe says how files become a table. An upload then gives only its name."""
+
+    queryset = Recipe.objects.select_related("created_by")
+    serializer_class = StudyRecipeSerializer

@@ -7,7 +7,8 @@ from django.core.exceptions import DisallowedHost, SuspiciousOperation
 from django.http import HttpRequest, JsonResponse
 from rest_framework import exceptions
 
-from analyses.services.errors import Conflict, Forbidden, Missing
+from analyses.services.errors import Busy, Conflict, Forbidden, Missing
+from analyses.storage import Erased
 from stats_engine import InputError
 
 CODES: dict[int, str] = {
@@ -21,6 +22,7 @@ CODES: dict[int, str] = {
     HTTPStatus.LENGTH_REQUIRED: "length_required",
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "too_large",
     HTTPStatus.UNSUPPORTED_MEDIA_TYPE: "unsupported_media_type",
+    HTTPStatus.TOO_MANY_REQUESTS: "busy",
     HTTPStatus.INTERNAL_SERVER_ERROR: "internal_error",
 }
 STATUSES = {
@@ -29,14 +31,16 @@ STATUSES = {
     Forbidden: HTTPStatus.FORBIDDEN,
     Missing: HTTPStatus.NOT_FOUND,
     Conflict: HTTPStatus.CONFLICT,
+    Erased: HTTPStatus.CONFLICT,
+    Busy: HTTPStatus.TOO_MANY_REQUESTS,
 }
 
 
 class TooLarge(exceptions.APIException):
     status_code = 413
 
-    def __init__(self, limit: int) -> None:
-        super().__init__(f"The request is over the limit of {limit:,} bytes.")
+    def __init__(self, limit: int, advice: str = "") -> None:
+        super().__init__(f"The request is over the limit of {limit:,} bytes. {advice}".strip())
 
 
 def refusal(status: int, message: str) -> JsonResponse:
@@ -85,5 +89,6 @@ def _advice(error: exceptions.APIException, context: dict[str, Any]) -> str:
     if error.status_code == HTTPStatus.UNAUTHORIZED:
         return ' Send "Authorization: Token ..." with a token from `rocservice token`.'
     if isinstance(error, exceptions.UnsupportedMediaType):
-        return f" Send Content-Type: {context['request'].parsers[0].media_type}."
+        types = " or ".join(parser.media_type for parser in context["request"].parsers)
+        return f" Send Content-Type: {types}."
     return ""

@@ -7,7 +7,7 @@ from django import forms
 from django_filters import rest_framework as filters
 from rest_framework.request import Request
 
-from analyses.models import Status
+from analyses.models import Dataset, Status
 from stats_engine import InputError
 from stats_engine.errors import quoted, unknown
 
@@ -40,6 +40,7 @@ class StudyFilter(NameFilter):
 
 
 class DatasetFilter(filters.FilterSet):  # type: ignore[misc]
+    status = filters.ChoiceFilter(choices=Dataset.Status.choices)
     version = VersionFilter()
     sha256 = filters.CharFilter()
 

@@ -1,4 +1,4 @@
-"""The parts of the OpenAPI document that views cannot declare: errors, and the engine's models."""
+"""The parts of the OpenAPI document that views cannot declare: errors, and pydantic models."""
 
 from typing import Any
 
@@ -9,7 +9,10 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from analyses.api.resource import IDEMPOTENCY_HEADER
-from analyses.services.definitions import MarkerDetails, ReferenceStandardDetails
+from analyses.importing import Inventory, Traits
+from analyses.importing.recipe import Recipe
+from analyses.importing.summary import ColumnSummary
+from analyses.services.definitions import MarkerDetails, RecipeDetails, ReferenceStandardDetails
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.results import Caution
 
@@ -20,6 +23,12 @@ TEXT = {"type": "string"}
 INTEGER = {"type": "integer"}
 ID = TEXT | {"format": "uuid"}
 MOMENT = TEXT | {"format": "date-time"}
+DEFINITIONS = {
+    "StudyMarker": "Marker",
+    "StudyReference": "ReferenceStandard",
+    "StudyRecipe": "Recipe",
+}
+SHOWN_TRAITS = ("unusable", "limits", "subject", "repeats")
 IDEMPOTENCY_KEY = OpenApiParameter(
     IDEMPOTENCY_HEADER,
     location=OpenApiParameter.HEADER,
@@ -33,6 +42,10 @@ def component(name: str) -> JSONSchema:
 
 def nullable(schema: JSONSchema) -> JSONSchema:
     return {"anyOf": [schema, {"type": "null"}]}
+
+
+def page_of(schema: JSONSchema) -> JSONSchema:
+    return _record(results={"type": "array", "items": schema}, next=nullable(TEXT))
 
 
 def json_body(schema: JSONSchema) -> dict[str, JSONSchema]:
@@ -77,11 +90,17 @@ def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
         "Refusal": _record(error=component("Error")),
         "Provenance": _provenance(),
     }
-    for stored, details in [("StudyMarker", "Marker"), ("StudyReference", "ReferenceStandard")]:
+    for stored, details in DEFINITIONS.items():
         properties = added[f"{details}Details"]["properties"]
         schemas[stored]["properties"] |= properties
-        schemas[stored]["required"] += list(properties)
+        # A recipe comes back with only the keys that it was given.
+        schemas[stored]["required"] += (
+            ["name", "description"] if details == "Recipe" else properties
+        )
         added[f"{details}Changes"] = {"type": "object", "properties": properties}
+    traits = added.pop("Traits")["properties"]
+    schemas["Dataset"]["properties"] |= {name: traits[name] for name in SHOWN_TRAITS}
+    schemas["Dataset"]["required"] += SHOWN_TRAITS
     if clashes := schemas.keys() & added.keys():
         raise ValueError(f"The API and the engine both have a schema named {sorted(clashes)}.")
     schemas |= added
@@ -93,6 +112,11 @@ def _engine_schemas() -> dict[str, JSONSchema]:
         (Spec, "validation"),
         (MarkerDetails, "validation"),
         (ReferenceStandardDetails, "validation"),
+        (RecipeDetails, "validation"),
+        (Recipe, "validation"),
+        (Traits, "serialization"),
+        (ColumnSummary, "serialization"),
+        (Inventory, "serialization"),
         (Caution, "serialization"),
         (Presentation, "serialization"),
     ]

@@ -8,11 +8,9 @@ from pydantic_core import from_json
 from rest_framework import parsers
 
 from analyses.api.errors import TooLarge
-from analyses.importing import MAX_FILE_BYTES
 from stats_engine import InputError
 
 MAX_JSON_BYTES = 1_000_000
-MAX_UPLOAD_BYTES = MAX_FILE_BYTES + MAX_JSON_BYTES  # room for the recipe and the form's framing
 MAX_DEPTH = 20
 
 
@@ -29,19 +27,6 @@ class JSONObjectParser(parsers.BaseParser):
         if len(text) > MAX_JSON_BYTES:
             raise TooLarge(MAX_JSON_BYTES)
         return json_object(text, "The body")
-
-
-class UploadParser(parsers.MultiPartParser):
-    def parse(
-        self,
-        stream: IO[Any],
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> Any:
-        request = (parser_context or {})["request"]
-        if int(request.META["CONTENT_LENGTH"]) > MAX_UPLOAD_BYTES:
-            raise TooLarge(MAX_FILE_BYTES)
-        return super().parse(stream, media_type, parser_context)
 
 
 def json_object(text: str | bytes, what: str) -> dict[str, Any]:

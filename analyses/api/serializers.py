@@ -5,12 +5,14 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from analyses.api.openapi import component, nullable
+from analyses.api.openapi import SHOWN_TRAITS, component, nullable
+from analyses.importing import Traits
 from analyses.models import Analysis, Dataset, Definition, Membership, ResearchGroup, Status, Study
 from analyses.services.definitions import details_of
 
 RECORD = ["created_by", "created_at"]
 OBJECT = {"type": "object"}
+WARNINGS = {"type": "array", "items": component("Caution")}
 
 
 def json_field(schema: dict[str, Any]) -> serializers.ReadOnlyField:
@@ -73,12 +75,21 @@ class StudyReferenceSerializer(DefinitionSerializer):
     """A reference standard that a study has named."""
 
 
+class StudyRecipeSerializer(DefinitionSerializer):
+    """A recipe that a study has named."""
+
+
 class DatasetSummarySerializer(OwnedSerializer):
     columns = serializers.ListField(child=serializers.CharField())
+    error = json_field(nullable(component("Error")))
+    erased_by = serializers.SlugRelatedField[Any]("username", read_only=True, allow_null=True)
 
     class Meta:
         model = Dataset
-        fields = ["id", "study", "version", "status", "sha256", "rows", "columns", *RECORD]
+        fields = [
+            *["id", "study", "version", "status", "progress", "error", "extends"],
+            *["sha256", "rows", "columns", *RECORD, "finished_at", "erased_by", "erased_at"],
+        ]
 
 
 class SourceFileSerializer(serializers.Serializer[Any]):
@@ -89,12 +100,17 @@ class SourceFileSerializer(serializers.Serializer[Any]):
 
 class DatasetSerializer(DatasetSummarySerializer):
     files = SourceFileSerializer(many=True)
-    recipe = json_field(nullable(OBJECT))
-    unusable = serializers.DictField(child=serializers.CharField())
+    recipe = json_field(nullable(component("Recipe")))
+    warnings = json_field(WARNINGS)
     report = json_field(OBJECT)
 
     class Meta(DatasetSummarySerializer.Meta):
-        fields = [*DatasetSummarySerializer.Meta.fields, "files", "recipe", "unusable", "report"]
+        fields = [*DatasetSummarySerializer.Meta.fields, "warnings", "files", "recipe", "report"]
+
+    def to_representation(self, instance: Dataset) -> dict[str, Any]:
+        traits = Traits.model_validate(instance.traits)
+        shown = traits.model_dump(mode="json", include=set(SHOWN_TRAITS))
+        return super().to_representation(instance) | shown
 
 
 class ReproductionSerializer(serializers.Serializer[Analysis]):
@@ -120,7 +136,7 @@ class AnalysisSummarySerializer(OwnedSerializer):
 
 class AnalysisSerializer(AnalysisSummarySerializer):
     result = json_field(nullable(component("AnyResult")))
-    warnings = json_field(nullable({"type": "array", "items": component("Caution")}))
+    warnings = json_field(nullable(WARNINGS))
     provenance = json_field(nullable(component("Provenance")))
 
     class Meta(AnalysisSummarySerializer.Meta):

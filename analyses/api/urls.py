@@ -5,7 +5,7 @@ from django.views.generic import TemplateView
 
 from analyses.api.analyses import Analyses
 from analyses.api.datasets import Datasets
-from analyses.api.definitions import Markers, ReferenceStandards
+from analyses.api.definitions import Markers, Recipes, ReferenceStandards
 from analyses.api.groups import Groups, Members
 from analyses.api.methods import Methods
 from analyses.api.schema import Document
@@ -29,6 +29,12 @@ urlpatterns = [
     path("studies/<uuid:id>/", Studies.as_view(EDIT)),
     path("studies/<uuid:study>/datasets/", Datasets.as_view(LIST)),
     path("datasets/<uuid:id>/", Datasets.as_view(READ)),
+    path("datasets/<uuid:id>/summary/", Datasets.as_view({"get": "summary"})),
+    path("datasets/<uuid:id>/cancel/", Datasets.as_view({"post": "cancel"})),
+    path("datasets/<uuid:id>/erase/", Datasets.as_view({"post": "erase"})),
+    path("studies/<uuid:study>/inventory/", Datasets.as_view({"post": "inventory"})),
+    path("studies/<uuid:study>/recipes/", Recipes.as_view(LIST)),
+    path("recipes/<uuid:id>/", Recipes.as_view(EDIT_OR_DELETE)),
     path("studies/<uuid:study>/markers/", Markers.as_view(LIST)),
     path("markers/<uuid:id>/", Markers.as_view(EDIT_OR_DELETE)),
     path("studies/<uuid:study>/reference-standards/", ReferenceStandards.as_view(LIST)),

@@ -10,17 +10,12 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from analyses.jobs import lifecycle
-from analyses.jobs.lifecycle import Claim, Failure
+from analyses.jobs.failures import failure_of
+from analyses.jobs.lifecycle import Claim
 
 logger = logging.getLogger(__name__)
 
 LONGEST_INTERVAL = 1.0  # seconds
-
-TOOK_TOO_LONG = Failure(
-    "timed_out",
-    "The analysis ran past this server's time limit. Try fewer markers or replicates, or ask an"
-    " administrator to raise the limit.",
-)
 
 
 class Heartbeat:
@@ -51,12 +46,12 @@ class Heartbeat:
             try:
                 self._beat()
             except DatabaseError:  # an outage is not a lost lease
-                logger.warning("Could not renew the lease on analysis %s", self._claim.analysis_id)
+                logger.warning("Could not renew the lease on job %s", self._claim.job.pk)
                 connection.close()
         connection.close()
 
     def _beat(self) -> None:
         if time.monotonic() > self._deadline:
-            lifecycle.fail(self._claim, TOOK_TOO_LONG)
+            lifecycle.fail(self._claim, failure_of(self._claim.job, "timed_out"))
         if not lifecycle.renew(self._claim, self._progress):
             self.dismissed.set()

@@ -1,7 +1,7 @@
-"""Every change to the status of an analysis and its units.
+"""Every change to the status of a job and its units.
 
-Each is a conditional UPDATE, made after locking the analysis: always the analysis first and its
-units second, so that no two transactions deadlock. Leases use the database's clock.
+Each is a conditional UPDATE, made after locking the job: always the job first and its units
+second, so that no two transactions deadlock. Leases use the database's clock.
 """
 
 import logging
@@ -17,7 +17,10 @@ from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 
 from analyses.jobs import messages, waiting
-from analyses.models import Analysis, Answer, Queue, Status, Unit, writing
+from analyses.jobs.failures import Failure, failure_of
+from analyses.jobs.kinds import kind_of
+from analyses.models import Job, Queue, Status, Unit, writing
+from stats_engine import Cancelled
 
 logger = logging.getLogger(__name__)
 
@@ -25,23 +28,10 @@ MOST_LOSSES = 5
 
 
 @dataclass(frozen=True)
-class Failure:
-    code: str
-    message: str
-
-
-WORKER_KEEPS_DYING = Failure(
-    "worker_lost",
-    f"The worker died {MOST_LOSSES} times while running this analysis. It may need more memory"
-    " than the server has: try fewer markers, rows or replicates.",
-)
-
-
-@dataclass(frozen=True)
 class Claim:
     """One worker's right to run a unit, until it is cancelled or given to another."""
 
-    analysis_id: UUID
+    job: Job
     unit_id: UUID
     attempt: int
 
@@ -50,61 +40,67 @@ class Claim:
         return Unit.objects.filter(pk=self.unit_id, status=Status.RUNNING, attempt=self.attempt)
 
 
-def accept(analysis: Analysis, queue: Queue) -> None:
-    """Queue a new analysis. Call it in the transaction that creates the analysis."""
-    unit = Unit.objects.create(analysis=analysis, queue=queue, resend_at=Now() + settings.LEASE)
+def accept(job: Job, queue: Queue) -> None:
+    """Queue a new job. Call it in the transaction that completes the job's row."""
+    unit = job.units.create(queue=queue, resend_at=Now() + settings.LEASE)
     transaction.on_commit(lambda: messages.publish(unit))
 
 
 def claim(unit_id: UUID, worker: str) -> Claim | None:
-    """Take a queued unit. None means that the message was a repeat, or came too late."""
+    """Take a queued unit. None means that the message was a repeat, or came too late or early."""
     queued = Unit.objects.filter(pk=unit_id, status=Status.QUEUED)
-    found = queued.values_list("analysis", "attempt").first()
-    if found is None:
+    unit = queued.first()
+    if unit is None or not kind_of(unit.job).may_start(unit.job):
         return None
-    analysis_id, attempts = found
-    with _locked(analysis_id) as analysis:
-        if not queued.filter(attempt=attempts).update(
+    with _locked(unit.job):
+        if not queued.filter(attempt=unit.attempt).update(
             status=Status.RUNNING,
-            attempt=attempts + 1,
+            attempt=unit.attempt + 1,
             worker=worker,
             lease_until=Now() + settings.LEASE,
         ):
             return None
-        analysis.update(
-            status=Status.RUNNING, started_at=Coalesce("started_at", Value(timezone.now()))
-        )
-    return Claim(analysis_id, unit_id, attempts + 1)
+        _move(unit.job, Status.RUNNING, started_at=Coalesce("started_at", Value(timezone.now())))
+    return Claim(unit.job, unit_id, unit.attempt + 1)
 
 
 def renew(claim: Claim, progress: float) -> bool:
     """Extend the lease. False means that the work is no longer wanted from this worker."""
-    with _locked(claim.analysis_id) as analysis:
+    with _locked(claim.job):
         if not claim.fenced().update(lease_until=Now() + settings.LEASE):
             return False
-        analysis.update(progress=progress)
+        claim.job.while_unfinished().update(progress=progress)
     return True
 
 
-def succeed(claim: Claim, document: bytes, result_sha256: str) -> None:
-    with _locked(claim.analysis_id):
-        if claim.fenced().update(status=Status.SUCCEEDED):
-            Answer.objects.create(analysis_id=claim.analysis_id, document=document)
-            _finalise(claim.analysis_id, Status.SUCCEEDED, progress=1, result_sha256=result_sha256)
+@contextmanager
+def holding(claim: Claim) -> Iterator[None]:
+    """The transaction for whatever a worker writes. Raises `Cancelled` if the claim is gone."""
+    with _locked(claim.job):
+        if not claim.fenced().exists():
+            raise Cancelled
+        yield
+
+
+def succeed(claim: Claim, **outcome: object) -> None:
+    """Call it while `holding` the claim."""
+    claim.fenced().update(status=Status.SUCCEEDED)
+    _finalise(claim.job, Status.SUCCEEDED, progress=1, **outcome)
 
 
 def fail(claim: Claim, failure: Failure) -> None:
-    with _locked(claim.analysis_id):
+    with _locked(claim.job):
         if claim.fenced().update(status=Status.FAILED):
-            _finalise(claim.analysis_id, Status.FAILED, error=asdict(failure))
+            _finalise(claim.job, Status.FAILED, error=asdict(failure))
 
 
-def cancel(analysis_id: UUID) -> bool:
-    """False means that it had already finished. Its worker stops at the next heartbeat."""
-    with _locked(analysis_id):
-        units = Unit.objects.filter(analysis=analysis_id, status__in=Status.unfinished())
-        units.update(status=Status.CANCELLED)
-        return _finalise(analysis_id, Status.CANCELLED)
+def cancel(job: Job, **outcome: object) -> bool:
+    """False means that it had no work left. Its worker stops at the next heartbeat."""
+    with _locked(job):
+        if not job.units.filter(status__in=Status.unfinished()).update(status=Status.CANCELLED):
+            return False
+        _finalise(job, Status.CANCELLED, **outcome)
+    return True
 
 
 def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
@@ -113,31 +109,34 @@ def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
     `lost` counts against a unit, which fails in the end if it kills every worker that tries it.
     """
     running = units.filter(status=Status.RUNNING)
-    for unit_id, analysis_id in list(running.values_list("pk", "analysis")):
-        with _locked(analysis_id) as analysis:
+    for job, unit_id in [(unit.job, unit.pk) for unit in running]:
+        with _locked(job):
             unit = running.filter(pk=unit_id)  # asks again, now that nobody else can change it
             if lost and unit.filter(n_lost__gte=MOST_LOSSES - 1).update(
                 status=Status.FAILED, n_lost=MOST_LOSSES
             ):
-                _finalise(analysis_id, Status.FAILED, error=asdict(WORKER_KEEPS_DYING))
-                logger.error("Analysis %s failed: it keeps losing its worker", analysis_id)
+                _finalise(job, Status.FAILED, error=asdict(failure_of(job, "worker_lost")))
+                logger.error("Job %s failed: it keeps losing its worker", job.pk)
             elif unit.update(
                 status=Status.QUEUED, n_lost=F("n_lost") + int(lost), resend_at=Now(), n_resent=0
             ):
-                analysis.update(status=Status.QUEUED, progress=0)
-                logger.info("Analysis %s is back in the queue", analysis_id)
+                _move(job, Status.QUEUED, progress=0)
+                logger.info("Job %s is back in the queue", job.pk)
 
 
 @contextmanager
-def _locked(analysis_id: UUID) -> Iterator[QuerySet[Analysis]]:
-    analysis = Analysis.objects.filter(pk=analysis_id)
+def _locked(job: Job) -> Iterator[None]:
     with writing():
         if connection.features.has_select_for_update:  # in SQLite, writing locks everything
-            analysis.select_for_update(no_key=True).values_list("pk").get()
-        yield analysis
+            job.while_unfinished().select_for_update(no_key=True).values_list("pk").first()
+        yield
 
 
-def _finalise(analysis_id: UUID, status: Status, **outcome: object) -> bool:
-    unfinished = Analysis.objects.filter(pk=analysis_id, status__in=Status.unfinished())
-    transaction.on_commit(lambda: waiting.announce_final(analysis_id))
-    return bool(unfinished.update(status=status, finished_at=timezone.now(), **outcome))
+def _move(job: Job, status: Status, **changes: object) -> None:
+    job.while_unfinished().update(**kind_of(job).fields(status), **changes)
+
+
+def _finalise(job: Job, status: Status, **outcome: object) -> None:
+    _move(job, status, finished_at=timezone.now(), **outcome)
+    transaction.on_commit(lambda: waiting.announce_final(job.pk))
+    transaction.on_commit(lambda: kind_of(job).after_end(job), robust=True)

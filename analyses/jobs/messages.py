@@ -21,7 +21,7 @@ def publish(unit: Unit) -> None:
         return
     try:
         app.send_task(RUN_UNIT, args=[str(unit.pk)], queue=unit.queue, ignore_result=True)
-    except Exception as error:  # the analysis is committed, so no failure may reach the caller
+    except Exception as error:  # the job is committed, so no failure may reach the caller
         _paused_until = time.monotonic() + PAUSE_AFTER_FAILURE
         logger.warning("Could not publish unit %s, and will try again: %r", unit.pk, error)
 

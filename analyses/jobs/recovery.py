@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import connection
 from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 
+from analyses import storage
+from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import lifecycle, messages
 from analyses.models import Dataset, Status, Unit, writing
 
@@ -39,14 +41,14 @@ def reconcile() -> None:
     if not settings.EMBEDDED:  # embedded workers take every message at once, so theirs look empty
         due |= Q(queue__in=messages.empty_queues())
     _resend(due)
-    _discard_imports(older_than=ABANDONED_AFTER)
+    _clear_up(abandoned_after=ABANDONED_AFTER)
 
 
 def resume() -> None:
     """At the start of an embedded server: its workers and messages all ended with the last."""
     lifecycle.requeue(Unit.objects.all(), lost=True)
     _resend(Q())
-    _discard_imports(older_than=timedelta(0))
+    _clear_up(abandoned_after=timedelta(0))
 
 
 def suspend() -> None:
@@ -71,7 +73,9 @@ def database_uptime() -> timedelta:
 def _resend(due: Q) -> None:
     """The delay doubles, because resending a backlog on every tick would multiply it."""
     queued = Unit.objects.filter(status=Status.QUEUED)
-    for unit in queued.filter(due).order_by("analysis__created_at"):
+    for unit in queued.filter(due).order_by(
+        Coalesce("analysis__created_at", "dataset__created_at")
+    ):
         delay = settings.LEASE * 2 ** min(unit.n_resent + 1, MOST_DOUBLINGS)
         with writing():
             is_ours = queued.filter(pk=unit.pk, n_resent=unit.n_resent).update(
@@ -81,11 +85,13 @@ def _resend(due: Q) -> None:
             messages.publish(unit)
 
 
-def _discard_imports(older_than: timedelta) -> None:
-    """Delete the pieces left by a web process that died while it stored a table."""
-    abandoned = Dataset.objects.filter(
-        status=Dataset.Status.IMPORTING, created_at__lte=timezone.now() - older_than
-    )
-    if abandoned.exists():
-        with writing():
-            abandoned.delete()
+def _clear_up(abandoned_after: timedelta) -> None:
+    """Remove what dead processes left of uploads. One without a unit was never answered."""
+    remove_abandoned_folders()
+    storage.delete_leftovers(Dataset.objects.all())
+    for dataset in Dataset.objects.filter(
+        status=Dataset.Status.IMPORTING,
+        units=None,
+        created_at__lte=timezone.now() - abandoned_after,
+    ):
+        storage.discard(dataset)

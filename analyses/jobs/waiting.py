@@ -1,14 +1,15 @@
-"""Holding a request until an analysis has finished."""
+"""Holding a request until a job has finished."""
 
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 from weakref import WeakValueDictionary
 
 from django.conf import settings
 
-from analyses.models import Analysis, Status
+from analyses.models import Job
 
 # A waiter holds one of a web process's 32 threads. The rest stay free for other requests.
 MOST_WAITERS = 24
@@ -19,25 +20,33 @@ _places = threading.BoundedSemaphore(MOST_WAITERS)
 _awaited: WeakValueDictionary[UUID, threading.Event] = WeakValueDictionary()
 
 
-def wait_for(analysis_id: UUID, seconds: float) -> None:
-    """Return when the analysis is final or the time is up, or at once if too many are waiting."""
-    if not _places.acquire(blocking=False):
-        return
+@contextmanager
+def place() -> Iterator[bool]:
+    """Whether this request may wait for something."""
+    is_free = _places.acquire(blocking=False)
     try:
-        _poll(analysis_id, deadline=time.monotonic() + seconds)
+        yield is_free
     finally:
-        _places.release()
+        if is_free:
+            _places.release()
 
 
-def announce_final(analysis_id: UUID) -> None:
+def wait_for(job: Job, seconds: float) -> None:
+    """Return when the job is final or the time is up, or at once if too many are waiting."""
+    with place() as has_place:
+        if has_place:
+            _poll(job, deadline=time.monotonic() + seconds)
+
+
+def announce_final(job_id: UUID) -> None:
     """A short cut for waiters in this process. They poll too, so none depends on it."""
-    if is_final := _awaited.get(analysis_id):
+    if is_final := _awaited.get(job_id):
         is_final.set()
 
 
-def _poll(analysis_id: UUID, deadline: float) -> None:
-    is_final = _awaited.setdefault(analysis_id, threading.Event())
-    unfinished = Analysis.objects.filter(pk=analysis_id, status__in=Status.unfinished())
+def _poll(job: Job, deadline: float) -> None:
+    is_final = _awaited.setdefault(job.pk, threading.Event())
+    unfinished = job.while_unfinished()
     for pause in _pauses():
         remaining = deadline - time.monotonic()
         if remaining <= 0 or not unfinished.exists() or is_final.wait(min(pause, remaining)):

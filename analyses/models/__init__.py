@@ -1,9 +1,10 @@
-from analyses.models.analyses import Analysis, Answer, Queue, Status, Unit
+from analyses.models.analyses import Analysis, Answer
 from analyses.models.base import Owned, writing
-from analyses.models.datasets import ColumnPiece, Dataset
+from analyses.models.datasets import ColumnPiece, Dataset, UploadPiece
 from analyses.models.groups import Membership, ResearchGroup, Role
+from analyses.models.jobs import Job, Queue, Status, Unit
 from analyses.models.receipts import Receipt
-from analyses.models.studies import Definition, Marker, ReferenceStandard, Study
+from analyses.models.studies import Definition, Marker, Recipe, ReferenceStandard, Study, lock_study
 from analyses.models.users import User
 
 __all__ = [
@@ -12,17 +13,21 @@ __all__ = [
     "ColumnPiece",
     "Dataset",
     "Definition",
+    "Job",
     "Marker",
     "Membership",
     "Owned",
     "Queue",
     "Receipt",
+    "Recipe",
     "ReferenceStandard",
     "ResearchGroup",
     "Role",
     "Status",
     "Study",
     "Unit",
+    "UploadPiece",
     "User",
+    "lock_study",
     "writing",
 ]

@@ -1,35 +1,16 @@
 import json
-import uuid
 from typing import Any
 
 from django.db import models
 
-from analyses.models.base import ExactJSONField, Owned
+from analyses.models.base import ExactJSONField
 from analyses.models.datasets import Dataset
+from analyses.models.jobs import Job, Status
 from analyses.models.studies import Study
 
 
-class Status(models.TextChoices):
-    QUEUED = "queued"
-    RUNNING = "running"
-    SUCCEEDED = "succeeded"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-
-    @classmethod
-    def unfinished(cls) -> list["Status"]:
-        return [cls.QUEUED, cls.RUNNING]
-
-
-class Queue(models.TextChoices):
-    """Each has its own workers, so that quick analyses never wait behind slow ones."""
-
-    SHORT = "short"
-    LONG = "long"
-
-
-class Analysis(Owned):
-    """A frozen question about one dataset version. Only `analyses.jobs` moves its status."""
+class Analysis(Job):
+    """A frozen question about one dataset version."""
 
     path_to_group = "study__group"
 
@@ -41,11 +22,7 @@ class Analysis(Owned):
     spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
-    progress = models.FloatField(default=0, help_text="From 0 to 1.")
-    started_at = models.DateTimeField(null=True)
-    finished_at = models.DateTimeField(null=True)
     result_sha256 = models.CharField(max_length=64, blank=True)
-    error = ExactJSONField(null=True)
 
     class Meta:
         verbose_name_plural = "analyses"
@@ -87,29 +64,3 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"Answer to {self.pk}"
-
-
-class Unit(models.Model):
-    """The work that one Celery message stands for. This row, not the message, is the truth."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="units", db_index=False)
-    index = models.PositiveIntegerField(default=0)
-    queue = models.CharField(max_length=16, choices=Queue)
-    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
-
-    attempt = models.PositiveIntegerField(default=0, help_text="How often it has been claimed.")
-    worker = models.TextField(blank=True, help_text="Who claimed it last.")
-    lease_until = models.DateTimeField(null=True)
-    n_lost = models.PositiveIntegerField(default=0, help_text="Attempts whose worker vanished.")
-
-    resend_at = models.DateTimeField(help_text="When to send its message again, if still queued.")
-    n_resent = models.PositiveIntegerField(default=0)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["analysis", "index"], name="one_unit_per_index")
-        ]
-
-    def __str__(self) -> str:
-        return f"Unit {self.index} of {self.analysis_id}"

@@ -1,34 +1,67 @@
+from typing import Self
+
 from django.db import models
 
-from analyses.models.base import ExactJSONField, Owned
+from analyses.models.base import ExactJSONField, OwnedQuerySet
+from analyses.models.jobs import Job
 from analyses.models.studies import Study
+from analyses.models.users import User
 
 
-class Dataset(Owned):
-    """One version of a study's table. It never changes once it is ready."""
+class DatasetQuerySet(OwnedQuerySet["Dataset"]):
+    def versions(self) -> Self:
+        """Newest first."""
+        return self.exclude(version=None).order_by("-version")
+
+    def in_line(self) -> Self:
+        """The imports that await a worker or have one, oldest first."""
+        waiting = self.filter(status=Dataset.Status.IMPORTING, upload_key__isnull=False)
+        return waiting.order_by("created_at")
+
+
+class Dataset(Job):
+    """An upload, and the version of a study's table that it became. A version never changes."""
 
     class Status(models.TextChoices):
         IMPORTING = "importing"
         READY = "ready"
+        FAILED = "failed"
+        ERASED = "erased"
 
     path_to_group = "study__group"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="datasets")
     status = models.CharField(max_length=16, choices=Status, default=Status.IMPORTING)
-    version = models.PositiveIntegerField(null=True, help_text="From 1; given once it is ready.")
-    sha256 = models.CharField(max_length=64, help_text="Of the table, however it was saved.")
-    rows = models.PositiveBigIntegerField()
-    columns = ExactJSONField(help_text="Their names, in order.")
-    unusable = ExactJSONField(help_text="The columns that cannot be markers, and why.")
+
     files = ExactJSONField(help_text="Each uploaded file's name, size and hash.")
     recipe = ExactJSONField(null=True)
-    report = ExactJSONField(help_text="How the files were read.")
+    append = models.BooleanField(default=False, help_text="Whether its rows add to the newest.")
+    upload_sha256 = models.CharField(max_length=64, blank=True, help_text="Of those three.")
+    upload_key = models.BinaryField(null=True, help_text="Wrapped; opens its upload's pieces.")
+
+    version = models.PositiveIntegerField(null=True, help_text="From 1; given once it is ready.")
+    extends = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    """The version that its rows were added to."""
+    same_as = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    """The version that it turned out to repeat. It is then only another id for that one."""
+    sha256 = models.CharField(max_length=64, blank=True, help_text="Of the whole table.")
+    sent_sha256 = models.CharField(max_length=64, blank=True, help_text="Of the rows uploaded.")
+    rows = models.PositiveBigIntegerField(null=True)
+    columns = ExactJSONField(default=list, help_text="Their names, in order.")
+    traits = ExactJSONField(default=dict, help_text="What an analysis must know of the columns.")
+    report = ExactJSONField(default=dict, help_text="How the files were read.")
+
+    erased_at = models.DateTimeField(null=True)
+    erased_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    objects = DatasetQuerySet.as_manager()  # type: ignore[misc]  # a narrower manager
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["study", "version"], name="one_dataset_per_version"),
             models.CheckConstraint(
-                condition=~models.Q(status="ready", version=None), name="ready_dataset_has_version"
+                condition=~models.Q(status="ready", version=None, same_as=None),
+                name="ready_dataset_has_version",
             ),
         ]
         indexes = [
@@ -39,6 +72,15 @@ class Dataset(Owned):
 
     def __str__(self) -> str:
         return f"{self.study}, version {self.version}"
+
+    @property
+    def warnings(self) -> list[dict[str, str]]:
+        return list(self.report.get("warnings", []))
+
+    @property
+    def meant(self) -> "Dataset":
+        """The dataset that its id stands for."""
+        return self.same_as or self
 
 
 class ColumnPiece(models.Model):
@@ -58,3 +100,21 @@ class ColumnPiece(models.Model):
 
     def __str__(self) -> str:
         return f"Piece {self.index} of column {self.column}"
+
+
+class UploadPiece(models.Model):
+    """An encrypted run of an upload's bytes, on its way to a worker."""
+
+    dataset = models.ForeignKey(
+        Dataset, models.CASCADE, related_name="upload_pieces", db_index=False
+    )
+    index = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "index"], name="one_upload_piece_per_place")
+        ]
+
+    def __str__(self) -> str:
+        return f"Piece {self.index} of upload {self.dataset_id}"

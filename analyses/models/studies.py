@@ -1,7 +1,14 @@
+import secrets
+from uuid import UUID
+
 from django.db import models
 
 from analyses.models.base import NAME_LENGTH, ExactJSONField, Owned
 from analyses.models.groups import ResearchGroup
+
+
+def new_pseudonym_key() -> bytes:
+    return secrets.token_bytes(32)
 
 
 class Study(Owned):
@@ -10,6 +17,8 @@ class Study(Owned):
     group = models.ForeignKey(ResearchGroup, models.PROTECT, related_name="studies")
     name = models.CharField(max_length=NAME_LENGTH)
     description = models.TextField(blank=True)
+    pseudonym_key = models.BinaryField(default=new_pseudonym_key)
+    """Makes a subject's pseudonym the same in every version. It must never leave the server."""
 
     class Meta:
         verbose_name_plural = "studies"
@@ -18,8 +27,13 @@ class Study(Owned):
         return self.name
 
 
+def lock_study(study_id: UUID) -> None:
+    """Make those who hand out a study's names and version numbers take turns."""
+    Study.objects.select_for_update(no_key=True).get(pk=study_id)
+
+
 class Definition(Owned):
-    """A part of a spec that a study has named. Analyses copy it, so it is safe to edit."""
+    """Some JSON that a study has named. Whatever uses it takes a copy, so it is safe to edit."""
 
     path_to_group = "study__group"
 
@@ -45,3 +59,7 @@ class Marker(Definition):
 
 class ReferenceStandard(Definition):
     """The truth that markers are judged against: its column, and what its labels mean."""
+
+
+class Recipe(Definition):
+    """How a study's exports become its table."""

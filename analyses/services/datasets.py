@@ -1,63 +1,81 @@
-import hashlib
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
+"""What can be done with the versions that a study has."""
 
-from django.db.models import Max
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.utils import timezone
 
 from analyses import storage
-from analyses.importing import Upload, read_table
-from analyses.models import Dataset, Receipt, Role, Study, User, writing
+from analyses.importing import Traits
+from analyses.importing.summary import ColumnSummary, summarize
+from analyses.models import Dataset, Role, Study, User, lock_study, writing
+from analyses.services import sizes
+from analyses.services.errors import Conflict, Missing
 from analyses.services.groups import require_role
-from analyses.services.receipts import keep
-from analyses.services.studies import lock_study
+from analyses.services.turns import SHORT_READS
+from stats_engine import InputError
 
 
-class SourceFile(Upload):
-    @cached_property
-    def description(self) -> dict[str, Any]:
-        digest = hashlib.sha256(self.content).hexdigest()
-        return {"name": self.name, "bytes": len(self.content), "sha256": digest}
+def choose_dataset(study: Study, dataset_id: UUID | None) -> Dataset:
+    """By default the newest, and never an older one in its place."""
+    datasets = study.datasets.defer("report", "recipe", "files")
+    if dataset_id is not None:
+        if chosen := datasets.filter(pk=dataset_id).first():
+            return with_data(chosen.meant)
+        raise Missing(f"This study has no dataset with the id {dataset_id}.")
+    if coming := datasets.in_line().values_list("pk", flat=True).last():
+        raise Conflict(
+            f"A newer upload is still importing. Wait for it with GET datasets/{coming}/?wait=60,"
+            ' or give an older version\'s id as "dataset".'
+        )
+    if newest := datasets.versions().first():
+        return with_data(newest)
+    raise InputError("This study has no dataset yet. Upload one first.")
 
 
-def import_dataset(
-    *,
-    actor: User,
-    study: Study,
-    files: Sequence[SourceFile],
-    recipe: Mapping[str, Any] | None = None,
-    receipt: Receipt | None = None,
-) -> Dataset:
-    """Store the files' table as the study's next version. The files themselves are not kept."""
-    require_role(actor, study.group_id, Role.ANALYST)
-    table = read_table(files, recipe)
-    dataset = Dataset(
-        study=study,
-        created_by=actor,
-        sha256=storage.table_sha256(table.frame),
-        rows=len(table.frame),
-        columns=list(table.frame.columns),
-        unusable=dict(table.unusable),
-        files=[file.description for file in files],
-        recipe=recipe,
-        report=table.report,
-    )
-    with writing():
-        dataset.save()
-    try:
-        storage.store_columns(dataset, table.frame)
-        _mark_ready(dataset, receipt)
-    except Exception:
-        with writing():
-            Dataset.objects.filter(pk=dataset.pk, status=Dataset.Status.IMPORTING).delete()
-        raise
+def with_data(dataset: Dataset) -> Dataset:
+    if dataset.status == Dataset.Status.IMPORTING:
+        raise Conflict(
+            f"This dataset is still importing. Wait for it with GET datasets/{dataset.pk}/?wait=60."
+        )
+    if dataset.error:
+        raise Conflict(f"This dataset's import failed. {dataset.error['message']}")
+    if dataset.status == Dataset.Status.ERASED:
+        raise storage.Erased(dataset.version)
     return dataset
 
 
-@writing()
-def _mark_ready(dataset: Dataset, receipt: Receipt | None) -> None:
-    lock_study(dataset.study_id)
-    dataset.version = dataset.study.datasets.aggregate(last=Max("version", default=0))["last"] + 1
-    dataset.status = Dataset.Status.READY
-    dataset.save(update_fields=["version", "status"])
-    keep(receipt, dataset)
+def summarize_columns(dataset: Dataset, names: Sequence[str]) -> list[ColumnSummary]:
+    """Long columns are loaded a few at a time."""
+    traits = Traits.model_validate(dataset.traits)
+    step = max(1, sizes.MOST_CELLS // (dataset.rows or 1))
+    with SHORT_READS.take():
+        return [
+            summary
+            for start in range(0, len(names), step)
+            for summary in summarize(
+                storage.load_columns(dataset, names[start : start + step]), traits
+            )
+        ]
+
+
+def erase_dataset(*, actor: User, dataset: Dataset) -> None:
+    """Remove its cells, and all of its record that could quote one. Erasing twice is harmless."""
+    require_role(actor, dataset.study.group_id, Role.OWNER)
+    if dataset.version is None:
+        raise Conflict(f"Only a version can be erased, and this dataset is {dataset.status}.")
+    repeats = Dataset.objects.filter(same_as=dataset)
+    with writing():
+        lock_study(dataset.study_id)
+        for each in [dataset, *repeats]:
+            Dataset.objects.filter(pk=each.pk, erased_at=None).update(
+                status=Dataset.Status.ERASED,
+                erased_at=timezone.now(),
+                erased_by=actor,
+                files=[file | {"name": ""} for file in each.files],
+                recipe=None,
+                traits={},
+                report={key: n for key, n in each.report.items() if isinstance(n, int)},
+            )
+    storage.delete_leftovers(Dataset.objects.filter(pk=dataset.pk))
+    storage.flush_deleted()

@@ -1,23 +1,26 @@
-"""A study's markers and reference standards, and their use by name in a spec."""
+"""A study's markers, reference standards and recipes, and their use by name."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import stats_engine
+from analyses.importing import check_recipe
+from analyses.importing.recipe import Recipe as RecipeKeys
 from analyses.models import (
     Definition,
     Marker,
     Receipt,
+    Recipe,
     ReferenceStandard,
     Role,
     Study,
     User,
+    lock_study,
     writing,
 )
 from analyses.services.errors import Conflict, Missing
 from analyses.services.groups import require_role
 from analyses.services.receipts import keep
-from analyses.services.studies import lock_study
 from analyses.services.text import Description, Name
 from stats_engine.errors import quoted, unknown
 from stats_engine.labels import label_key
@@ -25,19 +28,27 @@ from stats_engine.labels import label_key
 Kind = TypeVar("Kind", bound=Definition)
 
 
-class MarkerDetails(stats_engine.Marker):
+class Naming(stats_engine.Frozen):
     name: Name
     description: Description = ""
 
 
-class ReferenceStandardDetails(stats_engine.Reference):
+class MarkerDetails(Naming, stats_engine.Marker):
     name: Name
-    description: Description = ""
 
 
-DETAILS: dict[type[Definition], type[MarkerDetails | ReferenceStandardDetails]] = {
+class ReferenceStandardDetails(Naming, stats_engine.Reference):
+    pass
+
+
+class RecipeDetails(Naming, RecipeKeys):
+    pass
+
+
+DETAILS: dict[type[Definition], type[Naming]] = {
     Marker: MarkerDetails,
     ReferenceStandard: ReferenceStandardDetails,
+    Recipe: RecipeDetails,
 }
 
 
@@ -79,6 +90,16 @@ def details_of(definition: Definition) -> dict[str, Any]:
     return {"name": definition.name, "description": definition.description, **definition.meaning}
 
 
+def recipe_named(name: str, study: Study) -> dict[str, Any]:
+    recipes = dict(study.recipe_set.values_list("name", "meaning"))
+    for own_name, meaning in recipes.items():
+        if label_key(own_name) == label_key(name):
+            return dict(meaning)
+    raise stats_engine.InputError(
+        f"{unknown('recipe', name, recipes)} Give a JSON object, or the name of one of the study's."
+    )
+
+
 def spell_out(spec: Mapping[str, Any], study: Study, columns: Sequence[str]) -> dict[str, Any]:
     """Put the study's definitions in place of their names. All else is the engine's to judge.
 
@@ -113,6 +134,8 @@ def _look_up(
 
 def _save(definition: Definition, given: Mapping[str, Any]) -> None:
     kind = type(definition)
+    if kind is Recipe:  # null takes a key out
+        given = {key: value for key, value in given.items() if value is not None}
     details = stats_engine.validated(DETAILS[kind], given)
     siblings = kind.objects.filter(study=definition.study_id).exclude(pk=definition.pk)
     for name in siblings.values_list("name", flat=True):
@@ -120,5 +143,14 @@ def _save(definition: Definition, given: Mapping[str, Any]) -> None:
             raise Conflict(f"This study already has a {kind._meta.verbose_name} {quoted(name)}.")
     definition.name = details.name
     definition.description = details.description
-    definition.meaning = details.model_dump(mode="json", exclude={"name", "description"})
+    definition.meaning = _meaning(details, given)
     definition.save()
+
+
+def _meaning(details: Naming, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A recipe is kept as it was written, as an upload's own is. Its defaults would bury it."""
+    if not isinstance(details, RecipeDetails):
+        return details.model_dump(mode="json", exclude=set(Naming.model_fields))
+    written = {key: value for key, value in given.items() if key not in Naming.model_fields}
+    check_recipe(written)
+    return written

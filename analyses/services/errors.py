@@ -9,5 +9,9 @@ class Missing(Exception):
     """It does not exist, or belongs to another group; the caller cannot tell which."""
 
 
+class Busy(Exception):
+    """The same request may succeed a little later."""
+
+
 class Conflict(Exception):
     """The request is well formed, but the present state does not allow it."""

@@ -36,8 +36,3 @@ def create_study(*, actor: User, details: NewStudy, receipt: Receipt | None = No
 def edit_study(*, actor: User, study: Study, changes: StudyChanges) -> None:
     require_role(actor, study.group_id, Role.ANALYST)
     Study.objects.filter(pk=study.pk).update(**changes.model_dump(exclude_none=True))
-
-
-def lock_study(study_id: UUID) -> None:
-    """Make those who hand out a study's names and version numbers take turns."""
-    Study.objects.select_for_update(no_key=True).get(pk=study_id)

@@ -3,6 +3,8 @@
 import typer
 
 from rocservice.cli.analyze import analyze
+from rocservice.cli.importing import import_files
+from rocservice.cli.inventory import inventory
 from rocservice.cli.methods import methods
 from rocservice.cli.serve import serve
 from rocservice.cli.token import token
@@ -15,5 +17,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(token)
+app.command()(inventory)
+app.command("import")(import_files)
 app.command()(analyze)
 app.command()(methods)

@@ -1,21 +1,17 @@
 """`rocservice analyze`: one analysis, with no server."""
 
 import json
-import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rocservice.cli import terminal
+from rocservice.cli import inputs, terminal
 from rocservice.cli.flags import SpecFlags
 
 if TYPE_CHECKING:
     from analyses.importing import Table
     from stats_engine import Answer
-
-BAD_INPUT = 2
 
 
 def _flag(text: str, *names: str, metavar: str = "TEXT") -> Any:
@@ -25,16 +21,14 @@ def _flag(text: str, *names: str, metavar: str = "TEXT") -> Any:
 def analyze(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(exists=True, dir_okay=False, help="The table, if the method reads one."),
+        typer.Argument(exists=True, help="Files or folders, if the method reads a table."),
     ] = None,
     spec: Annotated[
         typer.FileBinaryRead | None,
         typer.Option(help="The analysis as JSON; - reads standard input. Flags override it."),
     ] = None,
-    recipe: Annotated[
-        typer.FileBinaryRead | None, typer.Option(help="How to read the file, as JSON.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the full result as JSON.")] = False,
+    recipe: inputs.RecipeFile = None,
+    as_json: inputs.AsJSON = False,
     plot: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Save the figure as .png, .svg or .pdf.")
     ] = None,
@@ -77,7 +71,7 @@ def analyze(
     ] = None,
     seed: Annotated[int | None, _flag("Default: drawn and recorded.", metavar="N")] = None,
 ) -> None:
-    """Analyse a file, with no server.
+    """Analyse files, with no server.
 
     rocservice analyze study.csv -r outcome -p Poor -m s100b -m ndka --test bootstrap
     """
@@ -96,64 +90,26 @@ def analyze(
         options=option or [],
         seed=seed,
     )
-    wanted = flags.over(_json_object(spec, "--spec"))
-    reading = _json_object(recipe, "--recipe")
-    if plot:
-        _check_figure_path(plot)
-    from stats_engine import InputError
-
-    try:
-        with terminal.progress_bar("Analysing") as on_progress:
-            table, answer = _run(files or [], reading, wanted, threads, on_progress)
-        _report(table, answer, as_json, plot)
-    except (InputError, OSError) as error:
-        terminal.show_refusal(str(error))
-        raise typer.Exit(BAD_INPUT) from None
-
-
-def _json_object(file: BinaryIO | None, flag: str) -> dict[str, Any] | None:
-    if file is None:
-        return None
-    try:
-        written = json.load(file)
-    except (ValueError, RecursionError) as error:
-        raise typer.BadParameter(f"This is not JSON: {error}", param_hint=flag) from None
-    if not isinstance(written, dict):
-        raise typer.BadParameter("This must be one JSON object.", param_hint=flag)
-    return written
-
-
-def _check_figure_path(plot: Path) -> None:
-    """Before the work, so that a slip does not waste it."""
-    from stats_engine.presentation.figures import FORMATS
-
-    if plot.suffix[1:].lower() not in FORMATS:
-        endings = ", ".join(f".{ending}" for ending in FORMATS)
-        raise typer.BadParameter(f"The name must end in one of {endings}.", param_hint="--plot")
-    if not (plot.parent.is_dir() and os.access(plot.parent, os.W_OK)):
-        raise typer.BadParameter(f"Cannot write to {plot.parent}.", param_hint="--plot")
-
-
-def _run(
-    files: list[Path],
-    recipe: dict[str, Any] | None,
-    wanted: dict[str, Any],
-    threads: int | None,
-    on_progress: Callable[[float], None],
-) -> tuple["Table | None", "Answer"]:
+    wanted = flags.over(inputs.json_object(spec, "--spec"))
+    reading = inputs.json_object(recipe, "--recipe")
     import stats_engine
-    from analyses import importing
 
-    driver = stats_engine.Driver(threads, on_progress)
-    if not files and not stats_engine.reads_data(wanted):
-        return None, stats_engine.run(None, wanted, driver)
-    uploads = []
-    for path in files:
-        with path.open("rb") as file:  # one byte over is enough for the reader to refuse it
-            uploads.append(importing.Upload(path.name, file.read(importing.MAX_FILE_BYTES + 1)))
-    table = importing.read_table(uploads, recipe)
-    spec = importing.usable_spec(wanted, table.frame.columns.tolist(), table.unusable)
-    return table, stats_engine.run(table.frame, spec, driver)
+    if plot:
+        from stats_engine.presentation.figures import FORMATS
+
+        inputs.check_output(plot, FORMATS, "--plot")
+    with inputs.refusing_bad_input():
+        needs_table = files or stats_engine.reads_data(wanted)
+        table = inputs.read(files or [], reading) if needs_table else None
+        _report(table, _run(table, wanted, threads), as_json, plot)
+
+
+def _run(table: "Table | None", wanted: dict[str, Any], threads: int | None) -> "Answer":
+    import stats_engine
+
+    frame, spec = (table.frame, table.spec(wanted)) if table else (None, wanted)
+    with terminal.progress_bar("Analysing") as on_progress:
+        return stats_engine.run(frame, spec, stats_engine.Driver(threads, on_progress))
 
 
 def _report(table: "Table | None", answer: "Answer", as_json: bool, plot: Path | None) -> None:
@@ -168,13 +124,10 @@ def _report(table: "Table | None", answer: "Answer", as_json: bool, plot: Path |
     if as_json:
         everything["provenance"]["import_report"] = table and table.report
         print(json.dumps(everything))
+    elif presentation and table:
+        from rocservice.cli import reports
+
+        warnings = [*reports.warnings_of(table), *answer.warnings]
+        terminal.show(presentation, warnings, reports.main_counts(table.report))
     elif presentation:
-        terminal.show(
-            presentation, answer.warnings, _how_it_was_read(table.report) if table else None
-        )
-
-
-def _how_it_was_read(report: dict[str, Any]) -> str:
-    skipped = [f"{n:,} {why.replace('_', ' ')}" for why, n in report["rows_skipped"].items() if n]
-    size = f"{report['rows']:,} rows read from {report['file']}."
-    return f"{size} Rows skipped: {', '.join(skipped)}." if skipped else size
+        terminal.show(presentation, answer.warnings, None)

@@ -1,5 +1,6 @@
 """Results, progress and refusals in a terminal. Users' text is never read as markup or escapes."""
 
+import re
 import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -18,42 +19,51 @@ if TYPE_CHECKING:
 
 WIDEST_PROSE = 100
 SECONDS_BEFORE_BAR = 1
+WORDS = re.compile(r"^[^\W\d_]|[^\W\d_]{3}")
 
 
 def plain(text: str, style: str = "") -> Text:
-    visible = ("�" if unicodedata.category(letter) == "Cc" else letter for letter in text)
+    visible = ("�" if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
     return Text("".join(visible), style=style)
 
 
 def show(presentation: "Presentation", warnings: Sequence["Caution"], reading: str | None) -> None:
-    console = Console()
-    width = min(console.width, WIDEST_PROSE)
-
-    def paragraph(label: str, style: str, text: str) -> None:
-        console.print(Text.assemble("\n", plain(f"{label}: ", style), plain(text)), width=width)
-
-    console.print(plain(presentation.headline, "bold"), width=width)
-    for warning in warnings:
-        paragraph(f"Warning ({warning.code})", "yellow", warning.message)
+    show_finding(presentation.headline, warnings)
     for table in presentation.tables:
         show_table(table)
     if reading:
-        paragraph("Data", "bold", reading)
-    paragraph("Methods", "bold", presentation.methods)
+        _show_paragraph("Data", "bold", reading)
+    _show_paragraph("Methods", "bold", presentation.methods)
+
+
+def show_finding(headline: str, warnings: Sequence["Caution"]) -> None:
+    _show_prose(plain(headline, "bold"))
+    for warning in warnings:
+        _show_paragraph(f"Warning ({warning.code})", "yellow", warning.message)
+
+
+def _show_paragraph(label: str, style: str, text: str) -> None:
+    _show_prose(Text.assemble("\n", plain(f"{label}: ", style), plain(text)))
+
+
+def _show_prose(text: Text) -> None:
+    console = Console()
+    console.print(text, width=min(console.width, WIDEST_PROSE))
 
 
 def show_table(table: "Table", *, numeric: bool = True) -> None:
     console = Console()
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(table.columns):
-        words = not numeric or place == 0 or any(row[place][:1].isalpha() for row in table.rows)
+        words = not numeric or place == 0 or any(WORDS.search(row[place]) for row in table.rows)
         grid.add_column(plain(heading), justify="left" if words else "right", overflow="fold")
     for row in table.rows:
         grid.add_row(*(plain(cell) for cell in row))
     console.print(Text.assemble("\n", plain(table.title, "bold")))
-    console.print(grid)
+    if table.rows:
+        console.print(grid)
     if table.note:
-        console.print(plain(table.note, "dim"), width=min(console.width, WIDEST_PROSE))
+        _show_prose(plain(table.note, "dim"))
 
 
 def show_refusal(message: str) -> None:

@@ -3,14 +3,16 @@
 import json
 import shlex
 import sys
+from contextlib import closing
 from importlib.resources import files
 
 from analyses.models import Marker, ReferenceStandard, Study, User, writing
-from analyses.services.datasets import SourceFile, import_dataset
 from analyses.services.definitions import define
 from analyses.services.groups import GroupDetails, create_group
+from analyses.services.imports import Delivery, import_dataset
 from analyses.services.studies import NewStudy, create_study
 from analyses.services.users import ensure_user, issue_token
+from analyses.spool import Spool
 
 TABLE = files(__name__) / "wdbc.csv"
 DESCRIPTION = (
@@ -42,7 +44,10 @@ def _create_study(user: User) -> Study:
     group = create_group(actor=user, details=GroupDetails(name="Demo"))
     details = NewStudy(group=group.pk, name="Breast cancer (demo)", description=DESCRIPTION)
     study = create_study(actor=user, details=details)
-    import_dataset(actor=user, study=study, files=[SourceFile(TABLE.name, TABLE.read_bytes())])
+    with closing(Spool()) as spool:
+        spool.write(TABLE.read_bytes())
+        spool.end_file(TABLE.name)
+        import_dataset(actor=user, study=study, delivery=Delivery(spool))
     define(ReferenceStandard, actor=user, study=study, details=REFERENCE)
     for name, column in MARKERS.items():
         define(Marker, actor=user, study=study, details={"name": name, "column": column})

@@ -8,7 +8,7 @@ from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 
 from analyses.api.errors import TooLarge, refusal
-from analyses.api.parsers import MAX_UPLOAD_BYTES
+from analyses.api.uploads import MAX_UPLOAD_BYTES
 from analyses.importing import MAX_FILE_BYTES
 from rocservice.wsgi import application
 
@@ -40,6 +40,7 @@ def start(listener: socket.socket) -> None:
         sockets=[listener],
         threads=THREADS,
         ident="rocservice",
+        recv_bytes=2**18,  # the default of 8 kB makes a large upload crawl
         max_request_body_size=MAX_UPLOAD_BYTES,
     )
     server.channel_class = Channel

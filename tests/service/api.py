@@ -39,9 +39,9 @@ class Caller:
         assert reply.status_code == 201, reply.content
         return reply.json()
 
-    def upload(self, study, content, name="table.csv", headers=None, **fields):
+    def upload(self, study, content, name="table.csv", headers=None, to="datasets", **fields):
         form = {"file": SimpleUploadedFile(name, content), **fields}
-        return self.http.post(f"{ROOT}studies/{study}/datasets/", form, headers=headers)
+        return self.http.post(f"{ROOT}studies/{study}/{to}/", form, headers=headers)
 
 
 def refusal(reply, status):
@@ -65,8 +65,9 @@ def delivered(*queues):
 
 
 def work():
-    for unit_id in delivered():
-        tasks.run_unit(unit_id)
+    while unit_ids := delivered():
+        for unit_id in unit_ids:
+            tasks.run_unit(unit_id)
 
 
 def together(*steps):

@@ -3,8 +3,10 @@ from types import SimpleNamespace
 import pytest
 from django.conf import settings as django_settings
 
+from analyses import sealing
 from analyses.jobs import messages
 from analyses.models import Membership, Role
+from analyses.services import sizes
 from analyses.services.users import ensure_user
 from tests.service.api import Caller, delivered
 from tests.service.examples import SPEC, TABLE
@@ -58,6 +60,19 @@ def study(owner, group):
 @pytest.fixture
 def dataset(owner, study):
     return owner.upload(study, TABLE).json()
+
+
+@pytest.fixture
+def on_worker(monkeypatch):
+    """Every upload counts as large, and takes several pieces."""
+    monkeypatch.setattr(sizes, "MOST_BYTES", 0)
+    monkeypatch.setattr(sealing, "PIECE_BYTES", 64)
+
+
+@pytest.fixture(params=["in the request", "on a worker"])
+def anywhere(request):
+    if request.param == "on a worker":
+        request.getfixturevalue("on_worker")
 
 
 @pytest.fixture

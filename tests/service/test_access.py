@@ -11,6 +11,7 @@ from django.utils import timezone
 from knox.models import AuthToken
 
 from analyses.api.urls import urlpatterns
+from analyses.services import sizes
 from analyses.services.users import ensure_user
 from tests.service.api import refusal, work
 from tests.service.examples import REFERENCE, SPEC, TABLE
@@ -32,6 +33,12 @@ CALLS = {
     ("POST", "studies/"): ("analyst", {"name": "New"}),
     ("PATCH", "studies/*/"): ("analyst", {"name": "New"}),
     ("POST", "studies/*/datasets/"): ("analyst", TABLE),
+    ("POST", "studies/*/inventory/"): ("analyst", TABLE),
+    ("POST", "datasets/*/cancel/"): ("analyst", None),
+    ("POST", "datasets/*/erase/"): ("owner", None),
+    ("POST", "studies/*/recipes/"): ("analyst", {"name": "new"}),
+    ("PATCH", "recipes/*/"): ("analyst", {"missing": [-999]}),
+    ("DELETE", "recipes/*/"): ("analyst", None),
     ("POST", "studies/*/markers/"): ("analyst", {"name": "new", "column": "gcs"}),
     ("PATCH", "markers/*/"): ("analyst", {"direction": "lower"}),
     ("DELETE", "markers/*/"): ("analyst", None),
@@ -52,11 +59,15 @@ ROUTES = [
 
 
 @pytest.fixture
-def ids(owner, group, study, dataset, submit):
+def ids(owner, group, study, dataset, submit, monkeypatch):
     ensure_user("newcomer")
     ensure_user("colleague")
     finished = submit()
     work()
+    other_study = owner.create("studies/", {"group": group, "name": "Other"})["id"]
+    with monkeypatch.context() as patch:
+        patch.setattr(sizes, "MOST_BYTES", 0)
+        importing = owner.upload(other_study, TABLE).json()["id"]
     marker, reference = {"name": "old", "column": "score"}, {"name": "old", **REFERENCE}
     return {
         "groups": group,
@@ -68,17 +79,19 @@ def ids(owner, group, study, dataset, submit):
             "id"
         ],
         "analyses": finished,
-        "queued": submit(),
+        "analyses/*/cancel/": submit(),
+        "datasets/*/cancel/": importing,
+        "recipes": owner.create(f"studies/{study}/recipes/", {"name": "old"})["id"],
         "methods": "roc",
     }
 
 
 def send(caller, verb, route, body, ids):
     if body is TABLE:
-        return caller.upload(ids["studies"], TABLE)
+        return caller.upload(ids["studies"], TABLE, to=route.split("/")[2])
     if (verb, route) == ("POST", "studies/"):
         body = body | {"group": ids["groups"]}
-    kind = "queued" if "cancel" in route else route.split("/")[0]
+    kind = route if route in ids else route.split("/")[0]
     return caller.call(verb, route.replace("*", ids[kind]), body)
 
 
@@ -101,7 +114,7 @@ def test_each_call_needs_its_role(cast, ids, verb, route):
 
 @pytest.mark.parametrize("who", RANK[1:])
 def test_each_role_can_make_its_calls(cast, ids, who):
-    for verb, route in sorted(ROUTES, key=lambda call: call[0] == "DELETE"):
+    for verb, route in sorted(ROUTES, key=lambda call: call[0] == "DELETE" or "erase" in call[1]):
         least, body = CALLS.get((verb, route), ("viewer", None))
         if RANK.index(who) >= RANK.index(least):
             reply = send(getattr(cast, who), verb, route, body, ids)

@@ -30,7 +30,10 @@ BODIES = [
 
 
 def test_a_bad_body_is_refused_wherever_it_is_sent(owner, group, study, dataset):
-    lists = [f"studies/{study}/{kind}/" for kind in ("markers", "reference-standards", "analyses")]
+    lists = [
+        f"studies/{study}/{kind}/"
+        for kind in ("recipes", "markers", "reference-standards", "analyses")
+    ]
     for path in ["groups/", "studies/", f"groups/{group}/members/", *lists]:
         for body, cause in BODIES:
             assert cause in refusal(owner.call("POST", path, body), 400), (path, body[:40])
@@ -48,10 +51,12 @@ def test_a_huge_body_is_refused(owner):
 def test_a_wrong_content_type_is_told_the_right_one(owner, study):
     form = owner.http.post(ROOT + "groups/", {"name": "New"})
     assert "application/json" in refusal(form, 415)
-    assert "multipart" in refusal(owner.call("POST", f"studies/{study}/datasets/", {}), 415)
+    csv = owner.http.post(f"{ROOT}studies/{study}/datasets/", TABLE, "text/csv")
+    assert "multipart/form-data or application/json" in refusal(csv, 415)
 
 
-def test_a_bad_form_is_refused(owner, study):
+def test_a_bad_form_is_refused(owner, study, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES = 100
     path = f"{ROOT}studies/{study}/datasets/"
     many = {"file": [SimpleUploadedFile("table.csv", TABLE) for _ in range(101)]}
     assert "number of files" in refusal(owner.http.post(path, many), 400)
@@ -91,7 +96,7 @@ def test_a_bad_query_is_refused(owner, study, query):
 
 
 def test_every_list_refuses_an_unknown_query_key(owner, group, study):
-    kinds = ["datasets", "markers", "reference-standards", "analyses"]
+    kinds = ["datasets", "recipes", "markers", "reference-standards", "analyses"]
     paths = ["groups/", f"groups/{group}/members/", "studies/"]
     for path in [*paths, *(f"studies/{study}/{kind}/" for kind in kinds)]:
         assert 'Did you mean "limit"' in refusal(owner.call("GET", f"{path}?limt=1"), 400)

@@ -1,13 +1,13 @@
 import hashlib
 import struct
-from unittest.mock import patch
+from functools import partial
 
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analyses import storage
-from analyses.api import parsers
+from analyses.api import uploads
 from analyses.importing import Upload, read_table
 from analyses.models import ColumnPiece, Dataset
 from tests.service.api import refusal, together
@@ -28,12 +28,6 @@ def test_an_upload_is_described(owner, dataset):
     assert dataset["files"] == [{"name": "table.csv", "bytes": len(TABLE), "sha256": digest}]
     assert dataset["report"] == read_table([Upload("table.csv", TABLE)]).report
     assert owner.read(f"datasets/{dataset['id']}/") == dataset
-
-
-def test_a_file_is_hashed_once(owner, study):
-    with patch.object(hashlib, "sha256", wraps=hashlib.sha256) as sha256:
-        owner.upload(study, TABLE, headers={"Idempotency-Key": "first"})
-    assert [call.args for call in sha256.call_args_list].count((TABLE,)) == 1
 
 
 @pytest.mark.parametrize("piece_bytes", [storage.PIECE_BYTES, 100])
@@ -87,7 +81,7 @@ def test_the_hash_tells_different_tables_apart(owner, study):
 
 
 def test_simultaneous_uploads_get_successive_versions(owner, study):
-    replies = together(*[lambda: owner.upload(study, TABLE)] * 4)
+    replies = together(*[partial(owner.upload, study, b"x\n%d\n" % n) for n in range(4)])
     assert sorted(reply.json()["version"] for reply in replies) == [1, 2, 3, 4]
 
 
@@ -123,8 +117,8 @@ def test_a_refused_upload_leaves_nothing(owner, study, content, fields, cause):
 
 
 def test_a_failure_while_storing_leaves_nothing(owner, study, monkeypatch):
-    def fail_half_way(dataset, frame, store=storage.store_columns):
-        store(dataset, frame.iloc[:, :2])
+    def fail_half_way(dataset, frame, transaction, store=storage.store_columns):
+        store(dataset, frame.iloc[:, :2], transaction)
         raise OSError("disk full")
 
     monkeypatch.setattr(storage, "store_columns", fail_half_way)
@@ -135,5 +129,5 @@ def test_a_failure_while_storing_leaves_nothing(owner, study, monkeypatch):
 
 
 def test_an_upload_past_the_limit_is_refused(owner, study, monkeypatch):
-    monkeypatch.setattr(parsers, "MAX_UPLOAD_BYTES", len(TABLE))
+    monkeypatch.setattr(uploads, "MAX_UPLOAD_BYTES", len(TABLE))
     assert "limit" in refusal(owner.upload(study, TABLE), 413)

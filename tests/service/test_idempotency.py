@@ -15,6 +15,8 @@ KEY = {"Idempotency-Key": "first-try"}
         ("studies/", {"name": "New"}),
         ("studies/{study}/markers/", {"name": "new", "column": "gcs"}),
         ("studies/{study}/reference-standards/", {"name": "new", **REFERENCE}),
+        ("studies/{study}/recipes/", {"name": "new", "missing": [-999]}),
+        ("studies/{study}/datasets/", {"rows": [{"score": 1}]}),
         ("studies/{study}/analyses/", SPEC),
     ],
 )

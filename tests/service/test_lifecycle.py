@@ -1,6 +1,7 @@
 """The job protocol: whatever is lost, repeated or raced, an outcome is recorded once."""
 
 import time
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
@@ -9,14 +10,17 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from analyses import tasks
-from analyses.jobs import lifecycle, messages, recovery, running
+from analyses.jobs import lifecycle, messages, outages, recovery
+from analyses.jobs import work as working
+from analyses.jobs.failures import Failure
 from analyses.jobs.heartbeat import Heartbeat
 from analyses.models import Analysis, Answer, ColumnPiece, Dataset, Unit
 from rocservice.celery import app
+from stats_engine import Cancelled
 from tests.service.api import delivered, together, work
 from tests.service.servers import PATIENCE, eventually
 
-FAILURE = lifecycle.Failure("invalid", "No.")
+FAILURE = Failure("invalid", "No.")
 
 
 @pytest.fixture(autouse=True)
@@ -56,13 +60,19 @@ def status():
     return Analysis.objects.get().status
 
 
-def failing_once(step):
-    outages = [OperationalError()]
+def succeed(claim, result_sha256):
+    with suppress(Cancelled), lifecycle.holding(claim):
+        Answer.objects.create(analysis=claim.job, document=result_sha256.encode())
+        lifecycle.succeed(claim, result_sha256=result_sha256)
 
-    def flaky(*arguments):
-        if outages:
-            raise outages.pop()
-        return step(*arguments)
+
+def failing_once(step):
+    errors = [OperationalError()]
+
+    def flaky(*arguments, **keywords):
+        if errors:
+            raise errors.pop()
+        return step(*arguments, **keywords)
 
     return flaky
 
@@ -78,17 +88,17 @@ def test_a_replaced_worker_cannot_write(unit, claim):
     successor = lifecycle.claim(unit, "second")
 
     assert not lifecycle.renew(claim, 0.5)
-    lifecycle.succeed(claim, b"stale", "stale")
+    succeed(claim, "stale")
     lifecycle.fail(claim, FAILURE)
     assert (status(), Analysis.objects.get().progress) == ("running", 0)
 
-    lifecycle.succeed(successor, b"fresh", "fresh")
+    succeed(successor, "fresh")
     assert (status(), bytes(Answer.objects.get().document)) == ("succeeded", b"fresh")
 
 
 def test_a_worker_cannot_overwrite_a_cancellation(claim):
-    assert lifecycle.cancel(claim.analysis_id)
-    lifecycle.succeed(claim, b"late", "late")
+    assert lifecycle.cancel(claim.job)
+    succeed(claim, "late")
     assert (status(), Answer.objects.count()) == ("cancelled", 0)
 
 
@@ -97,12 +107,12 @@ def test_cancel_racing_finish_has_one_winner(submit):
         submit()
         claim = lifecycle.claim(delivered()[0], "worker")
         cancelled, _ = together(
-            partial(lifecycle.cancel, claim.analysis_id),
-            partial(lifecycle.succeed, claim, b"{}", "hash"),
+            partial(lifecycle.cancel, claim.job),
+            partial(succeed, claim, "hash"),
         )
         unit = Unit.objects.get(pk=claim.unit_id)
         assert unit.status == unit.analysis.status == ("cancelled" if cancelled else "succeeded")
-        assert Answer.objects.filter(pk=claim.analysis_id).exists() != cancelled
+        assert Answer.objects.filter(pk=claim.job.pk).exists() != cancelled
 
 
 def test_a_live_lease_is_left_alone(claim):
@@ -189,7 +199,7 @@ def test_the_heartbeat_outlives_an_outage_and_notices_a_cancellation(
         heartbeat.report(0.25)
         eventually(lambda: Analysis.objects.get().progress == 0.25)
         assert not heartbeat.dismissed.is_set()
-        lifecycle.cancel(claim.analysis_id)
+        lifecycle.cancel(claim.job)
         assert heartbeat.dismissed.wait(PATIENCE)
 
 
@@ -201,21 +211,21 @@ def test_an_analysis_fails_at_the_time_limit(claim, quick_heartbeat, settings):
 
 
 def test_a_result_is_stored_once_the_database_is_back(unit, monkeypatch):
-    monkeypatch.setattr(running, "RETRY_PAUSE", 0)
+    monkeypatch.setattr(outages, "RETRY_PAUSE", 0)
     monkeypatch.setattr(lifecycle, "succeed", failing_once(lifecycle.succeed))
     tasks.run_unit(unit)
     assert (status(), Unit.objects.get().attempt) == ("succeeded", 1)
 
 
 def test_a_result_too_large_to_store_fails_at_once(unit, monkeypatch):
-    monkeypatch.setattr(running, "MAX_ANSWER_BYTES", 100)
+    monkeypatch.setattr(working, "MAX_ANSWER_BYTES", 100)
     tasks.run_unit(unit)
     assert (status(), Unit.objects.get().attempt, Answer.objects.count()) == ("failed", 1, 0)
     assert Analysis.objects.get().error["code"] == "result_too_large"
 
 
 def test_an_abandoned_import_is_swept_away_but_not_a_recent_one(dataset):
-    Dataset.objects.update(status="importing", version=None)
+    Dataset.objects.update(status="importing", version=None, finished_at=None)
     recovery.reconcile()
     assert ColumnPiece.objects.exists()
 

@@ -14,7 +14,8 @@ def add_one_of_each(owner, group, study, submit):
         owner.create("groups/", {"name": name})
         owner.create(f"groups/{group}/members/", {"user": name})
         owner.create("studies/", {"group": group, "name": name})
-        owner.upload(study, TABLE)
+        owner.upload(study, TABLE + f"good,0,15,low,{name}\n".encode())
+        owner.create(f"studies/{study}/recipes/", {"name": name})
         owner.create(f"studies/{study}/markers/", {"name": name, "column": "gcs"})
         owner.create(f"studies/{study}/reference-standards/", {"name": name, **REFERENCE})
         analysis = submit()
@@ -34,7 +35,7 @@ def read_with_queries(caller, path):
 def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
     owner, group, study, add_one_of_each
 ):
-    kinds = ["datasets", "markers", "reference-standards", "analyses"]
+    kinds = ["datasets", "recipes", "markers", "reference-standards", "analyses"]
     paths = ["groups/", f"groups/{group}/members/", "studies/"]
     paths += [f"studies/{study}/{kind}/" for kind in kinds]
     add_one_of_each("a")

@@ -8,7 +8,7 @@ from django.test import Client
 
 from stats_engine import METHODS
 from tests.service.api import work
-from tests.service.examples import REFERENCE, SPEC
+from tests.service.examples import REFERENCE, SPEC, TABLE
 
 
 @pytest.fixture
@@ -60,10 +60,19 @@ def test_all_that_a_reply_holds_is_required(document, owner, study, dataset, sub
         "Analysis": analysis,
         "Provenance": analysis["provenance"],
         "StudyMarker": owner.create(f"{path}markers/", {"name": "a", "column": "gcs"}),
+        "StudyRecipe": owner.create(f"{path}recipes/", {"name": "a"}),
         "StudyReference": owner.create(f"{path}reference-standards/", {"name": "a", **REFERENCE}),
     }
     for name, reply in replies.items():
         assert set(document["components"]["schemas"][name]["required"]) == reply.keys(), name
+
+
+def test_an_inventory_and_an_import_in_progress_fit_the_document(document, owner, study, on_worker):
+    schemas = document["components"]["schemas"]
+    check(document, schemas["Inventory"], owner.upload(study, TABLE, to="inventory").json())
+    check(
+        document, schemas["Dataset"], owner.upload(study, TABLE, recipe='{"drop": ["note"]}').json()
+    )
 
 
 def test_every_reply_to_a_get_fits_the_document(document, owner, group, study, dataset, submit):
@@ -79,7 +88,11 @@ def test_every_reply_to_a_get_fits_the_document(document, owner, group, study, d
     }
     work()
     submit()
-    for kind, body in [("markers", {"column": "gcs"}), ("reference-standards", REFERENCE)]:
+    for kind, body in [
+        ("markers", {"column": "gcs"}),
+        ("reference-standards", REFERENCE),
+        ("recipes", {"missing": [-999]}),
+    ]:
         ids[kind] = owner.create(f"studies/{study}/{kind}/", {"name": "a", **body})["id"]
 
     for path, operations in document["paths"].items():

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
 
-from analyses.api.parsers import MAX_UPLOAD_BYTES
+from analyses.api.uploads import MAX_UPLOAD_BYTES
 from rocservice.demo import TABLE as DEMO_TABLE
 from tests.needs import CHECKOUT, SHARED, require
 from tests.service.examples import ENDLESS, SCORE_AUC, SLOW, SPEC, TABLE, large_table

@@ -1,0 +1,64 @@
+"""What the protocol needs to know of each kind of job."""
+
+from typing import Any, Protocol
+
+from analyses import storage
+from analyses.jobs import messages
+from analyses.models import Analysis, Dataset, Job, Status, Unit
+
+
+class Kind(Protocol):
+    noun: str
+    less: str
+    """What to try when a job is too much for the server."""
+
+    def fields(self, status: Status) -> dict[str, object]:
+        """How the job's row shows a status."""
+
+    def may_start(self, job: Any) -> bool: ...
+
+    def after_end(self, job: Any) -> None:
+        """A short cut: if a crash prevents it, the reconciler has the same effect."""
+
+
+class Analysing:
+    noun = "analysis"
+    less = "fewer markers, rows or replicates"
+
+    def fields(self, status: Status) -> dict[str, object]:
+        return {"status": status}
+
+    def may_start(self, job: Analysis) -> bool:
+        return True
+
+    def after_end(self, job: Analysis) -> None:
+        pass
+
+
+class Importing:
+    """A study's imports take turns, so that its newest version is what was sent last."""
+
+    noun = "import"
+    less = "an export of only the rows and columns that the study needs"
+
+    def fields(self, status: Status) -> dict[str, object]:
+        if status in Status.unfinished():
+            return {"status": Dataset.Status.IMPORTING}
+        end = Dataset.Status.READY if status == Status.SUCCEEDED else Dataset.Status.FAILED
+        return {"status": end, "upload_key": None}
+
+    def may_start(self, job: Dataset) -> bool:
+        return Dataset.objects.filter(study=job.study_id).in_line().first() == job
+
+    def after_end(self, job: Dataset) -> None:
+        next_in_line = Dataset.objects.filter(study=job.study_id).in_line()[:1]
+        for unit in Unit.objects.filter(dataset__in=next_in_line, status=Status.QUEUED):
+            messages.publish(unit)
+        storage.delete_leftovers(Dataset.objects.filter(pk=job.pk))
+
+
+KINDS: dict[type[Job], Kind] = {Analysis: Analysing(), Dataset: Importing()}
+
+
+def kind_of(job: Job) -> Kind:
+    return KINDS[type(job)]

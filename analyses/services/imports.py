@@ -1,0 +1,146 @@
+"""Uploads. A small one is read while its request waits, and a large one by a worker."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+from django.utils import timezone
+
+from analyses import sealing, storage, versions
+from analyses.importing import Inventory, check_recipe, read_table, take_inventory
+from analyses.jobs import lifecycle
+from analyses.jobs.failures import Failure
+from analyses.models import Dataset, Queue, Receipt, Role, Study, User, lock_study, writing
+from analyses.services import sizes
+from analyses.services.definitions import recipe_named
+from analyses.services.errors import Busy, Conflict
+from analyses.services.groups import require_role
+from analyses.services.receipts import keep
+from analyses.services.turns import LONG_READS, SHORT_READS
+from analyses.spool import Spool
+
+RELEASE = version("rocservice")  # another release may read the same files otherwise
+CANCELLED = Failure("cancelled", "The import was cancelled.")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What a request brings."""
+
+    spool: Spool
+    recipe: Mapping[str, Any] | str | None = None
+    """Or the name of one of the study's."""
+    append: bool = False
+
+
+def import_dataset(
+    *, actor: User, study: Study, delivery: Delivery, receipt: Receipt | None = None
+) -> tuple[Dataset, bool]:
+    """Returns the study's next version, or the one that it repeats, and whether it is new."""
+    require_role(actor, study.group_id, Role.ANALYST)
+    recipe = _recipe(delivery, study)
+    upload = {"files": delivery.spool.files, "recipe": recipe, "append": delivery.append}
+    digest = hashlib.sha256(json.dumps([upload, RELEASE]).encode()).hexdigest()
+    dataset = Dataset(study=study, created_by=actor, upload_sha256=digest, **upload)
+    if earlier := _just_sent(dataset):
+        with writing():
+            keep(receipt, earlier)
+        return earlier, False
+    found = _read_now_if_quick(dataset, delivery.spool, receipt) or _hand_to_worker(
+        dataset, delivery.spool, receipt
+    )
+    return found, found.pk == dataset.pk
+
+
+def cancel_import(*, actor: User, dataset: Dataset) -> None:
+    require_role(actor, dataset.study.group_id, Role.ANALYST)
+    if not lifecycle.cancel(dataset, error=asdict(CANCELLED)):
+        raise Conflict("This import has already finished, or is not on a worker.")
+
+
+def inspect_files(*, actor: User, study: Study, delivery: Delivery) -> Inventory:
+    require_role(actor, study.group_id, Role.ANALYST)
+    recipe = _recipe(delivery, study)
+    with SHORT_READS.take():
+        if sizes.is_small(delivery.spool):
+            return take_inventory(delivery.spool.uploads(), recipe)
+    with LONG_READS.take():
+        return take_inventory(delivery.spool.uploads(), recipe)
+
+
+def _recipe(delivery: Delivery, study: Study) -> Mapping[str, Any] | None:
+    if isinstance(delivery.recipe, str):
+        return recipe_named(delivery.recipe, study)
+    check_recipe(delivery.recipe or {})
+    return delivery.recipe
+
+
+def _just_sent(dataset: Dataset) -> Dataset | None:
+    """The study's last upload, if this one is the same again."""
+    uploads = dataset.study.datasets
+    last = uploads.in_line().last() or (
+        uploads.filter(status__in=[Dataset.Status.READY, Dataset.Status.ERASED])
+        .order_by("finished_at")
+        .last()
+    )
+    if last is None or last.upload_sha256 != dataset.upload_sha256:
+        return None
+    return None if last.meant.status == Dataset.Status.ERASED else last.meant
+
+
+def _read_now_if_quick(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Dataset | None:
+    """An upload never overtakes one that is in line, nor extends a large table, in a request."""
+    uploads = dataset.study.datasets
+    base = uploads.versions().only("rows", "columns").first() if dataset.append else None
+    cells = (base.rows or 0) * len(base.columns) if base else 0
+    if spool.size > sizes.MOST_BYTES or cells > sizes.MOST_CELLS or uploads.in_line().exists():
+        return None
+    with suppress(Busy), SHORT_READS.take():
+        if sizes.is_small(spool):
+            return _read_now(dataset, spool, receipt)
+    return None
+
+
+def _read_now(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Dataset:
+    dataset.started_at = timezone.now()
+    table = read_table(spool.uploads(), dataset.recipe, key=bytes(dataset.study.pseudonym_key))
+
+    def record(outcome: versions.Outcome) -> None:
+        keep(receipt, outcome.get("same_as", dataset))
+        if "same_as" not in outcome:
+            dataset.while_unfinished().update(
+                status=Dataset.Status.READY, progress=1, finished_at=timezone.now(), **outcome
+            )
+
+    with _provisionally(dataset):
+        outcome = versions.add(dataset, table, transaction=writing, record=record)
+    return Dataset.objects.get(pk=outcome.get("same_as", dataset).pk)
+
+
+def _hand_to_worker(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Dataset:
+    with _provisionally(dataset):
+        dataset.upload_key = sealing.seal(dataset, spool)
+        with writing():
+            lock_study(dataset.study_id)
+            twin = _just_sent(dataset)
+            keep(receipt, twin or dataset)
+            if twin is None:
+                dataset.created_at = timezone.now()  # which is its place in the line
+                dataset.save(update_fields=["upload_key", "created_at"])
+                lifecycle.accept(dataset, Queue.LONG)
+    return twin or dataset
+
+
+@contextmanager
+def _provisionally(dataset: Dataset) -> Iterator[None]:
+    """A row for pieces to belong to, which stays only if it has become a version or a job."""
+    with writing():
+        dataset.save()
+    try:
+        yield
+    finally:
+        storage.discard(dataset)
