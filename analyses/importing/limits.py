@@ -17,8 +17,11 @@ MAX_TABLE_BYTES = 8_000_000_000
 MAX_STREAMED_ROWS = 2_000_000_000
 MAX_COLUMNS = 100_000
 MAX_ROW_BYTES = 16_000_000
-MAX_SHEET_CELLS = 50_000_000
-MAX_PARSER_BYTES = 4_000_000_000
+
+MAX_LOADED_CELLS = 50_000_000
+"""Of a sheet, a statistical file or JSON rows, none of which is read a part at a time."""
+MAX_JSON_BYTES = 1_000_000_000
+MAX_PARSER_BYTES = 6_000_000_000
 """The memory that the parser of a workbook, or of another binary format, may take."""
 
 

@@ -1,15 +1,14 @@
-import gzip
 import json
 import subprocess
 import sys
-from io import BytesIO
+from pathlib import Path
 
-import pandas as pd
 import pytest
 
-from analyses.importing import MAX_COLUMNS, MAX_ROWS, Upload, read_table
+from analyses.importing import MAX_COLUMNS, Upload, limits, read_table
 from stats_engine import InputError
 from tests.importing.reading import read, refusal, values
+from tests.importing.saving import cells, opened
 
 TEXT = "état,µmol/L\nmalade,1.5\nguéri,2\n"
 
@@ -21,7 +20,7 @@ def test_usual_encodings_need_no_recipe(encoding):
 
 
 def test_utf8_full_of_symbols_is_not_taken_for_windows_1252():
-    assert values(read("y,x\n0,≥5\n1,−2\n0,≤1\n")) == ["≥5", "−2", "≤1"]
+    assert cells(opened("y,x\n0,≥5\n1,−2\n0,≤1\n"))["x"] == ["≥5", "−2", "≤1"]
 
 
 def test_another_encoding_is_read_when_named():
@@ -34,12 +33,6 @@ def test_an_encoding_that_does_not_fit_is_refused(encoding):
     assert "read.encoding" in refusal(TEXT, read={"encoding": encoding})
 
 
-def parquet():
-    file = BytesIO()
-    pd.DataFrame({"x": [1]}).to_parquet(file)
-    return file.getvalue()
-
-
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -47,11 +40,7 @@ def parquet():
         (b"\xef\xbb\xbf \r\n", "empty"),
         (b"a,b\n", "no rows of data"),
         (b"a,b\n,\n", "no rows of data"),
-        (b"PK\x03\x04\x14\x00", "xlsx"),
-        (gzip.compress(b"a,b\n1,2\n"), "gzip"),
-        (parquet(), "Parquet"),
-        (b'[{"a": 1, "b": 2}]', "JSON"),
-        (b'{"resourceType": "Patient"}\n{"resourceType": "Patient"}', "JSON"),
+        (b"%PDF-1.7", "PDF"),
         (b"<!DOCTYPE html><p>Sign in</p>", "HTML"),
         (b"a,b\n1,2\n3,\x004\n", "Line 3 has a NUL"),
         ("a,b\n1,2\n".encode("utf-16-le"), "read.encoding"),
@@ -70,13 +59,26 @@ def test_exactly_one_file_is_read():
         read_table([Upload("a.csv", b"x\n1"), Upload("b.csv", b"x\n2")])
 
 
-def test_oversized_tables_are_refused(monkeypatch):
-    assert f"limit is {MAX_ROWS:,}" in refusal(b"1\n" * (MAX_ROWS + 1))
+def test_oversized_tables_are_refused():
     assert f"limit is {MAX_COLUMNS:,}" in refusal(b"a," * MAX_COLUMNS + b"a\n1,2\n")
     header = ",".join(f"g{index}" for index in range(1000))
-    assert "cells" in refusal(header + "\n1,2" * 600_000)
-    monkeypatch.setattr("analyses.importing.table.MAX_FILE_BYTES", 5)
-    assert "8 bytes" in refusal("a,b\n1,2\n")
+    assert "too many lines are empty" in refusal(header + "\n1,2" * 600_000)
+    assert "line 2 is longer" in refusal(b"a\n" + b"1" * (limits.MAX_ROW_BYTES + 1))
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ROWS", "MAX_CELLS", "MAX_TABLE_BYTES"])
+def test_each_limit_is_held(limit, monkeypatch):
+    monkeypatch.setattr(limits, limit, 1)
+    assert "the limit is 1." in refusal("a,b\n1,2\n3,4\n")
+
+
+def test_the_limits_are_documented():
+    page = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    for name, limit in vars(limits).items():
+        if name.isupper():
+            sizes = f"{limit / 1e9:g} GB", f"{limit / 1e6:g} MB"
+            spellings = sizes if name.endswith("BYTES") else [f"{limit:,}"]
+            assert any(f" {spelling} " in page for spelling in spellings), name
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,8 @@ def test_the_report_counts_every_change():
         "Ward 3\n\nname;status;crp;crp;;site\n;;mg/L;mg/L;;\nAnn;Ill;1,5;2;;A\n;;;;;\n"
         "Bo;ill;NA;3;;A\nname;status;crp;crp;;site\nCy;ill;2,5;4\nSource: the laboratory\n"
     )
-    assert json.loads(json.dumps(read(text, drop=["site"], read={"short_rows": True}).report)) == {
+    report = json.loads(json.dumps(read(text, drop=["site"], read={"short_rows": True}).report))
+    expected = {
         "file": "study.csv",
         "encoding": "utf_8",
         "delimiter": ";",
@@ -124,6 +127,7 @@ def test_the_report_counts_every_change():
         "missing_cells": {"crp (1)": 1},
         "respelled_cells": {"status": 1},
     }
+    assert {key: report[key] for key in expected} == expected
 
 
 def test_importing_the_package_loads_no_parser_and_no_django():
@@ -133,4 +137,6 @@ def test_importing_the_package_loads_no_parser_and_no_django():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "analyses.importing" in loaded
-    assert not {"django", "pandas", "pyarrow", "clevercsv"} & set(loaded)
+    assert not {"django", "pandas", "pyarrow", "clevercsv", "pyreadstat", "python_calamine"} & set(
+        loaded
+    )

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.importing.reading import read, refusal, values
+from tests.importing.saving import cells, opened
 
 HEADER = "status,site,x\n"
 BODY = "ill,north,1.5\nwell,south,2\nill,north,3\nwell,north,4\n"
@@ -25,6 +26,7 @@ BODY = "ill,north,1.5\nwell,south,2\nill,north,3\nwell,north,4\n"
         HEADER + BODY.replace("\n", "\n" + HEADER, 1),
         HEADER + BODY.replace(",north", ', "north"'),
         HEADER + BODY + "\x1a",
+        HEADER + BODY.replace("\n", "\n\ufeff" + HEADER, 1),
         (HEADER + BODY).replace("\n", "\r"),
         HEADER + BODY.replace("\n", "\r\r\n"),
     ],
@@ -41,7 +43,7 @@ def test_a_sparse_first_or_last_row_is_still_data(row):
 
 @pytest.mark.parametrize("cell", ["not done", "< 0.1"])
 def test_text_in_the_last_row_of_a_marker_is_not_taken_for_a_note(cell):
-    assert values(read(f"{HEADER}{BODY},,{cell}\n"))[-1] == cell
+    assert cells(opened(f"{HEADER}{BODY},,{cell}\n"))["x"][-1] == cell
 
 
 def test_a_header_that_lacks_a_name_is_not_taken_for_a_title():

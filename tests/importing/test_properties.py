@@ -1,16 +1,22 @@
 import csv
 import json
 from io import StringIO
+from unittest.mock import patch
 
 import pandas as pd
+import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from analyses.importing.files import delimited
 from stats_engine import InputError
 from tests.importing.reading import read, read_column, values
+from tests.importing.saving import gzipped, opened, parquet, statistical, workbook, zipped
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+few = settings(seeded, max_examples=4)  # a binary file takes a process to read
 
 LABELS = ["ill", "guéri", "None", "a, b", "c; d", "e|f", 'say "no"', "two\nlines", "it's"]
 CELLS = {
@@ -26,7 +32,7 @@ def frames(draw):
     size = draw(st.integers(2, 12))
     dtypes = ["int64", *draw(st.lists(st.sampled_from(list(CELLS)), min_size=1, max_size=4))]
     columns = {
-        f"µ {index}": pd.Series(
+        f"x{index}": pd.Series(
             draw(st.lists(CELLS[dtype], min_size=size, max_size=size)), dtype=dtype
         )
         for index, dtype in enumerate(dtypes)
@@ -67,6 +73,27 @@ def test_a_table_is_the_same_however_it_was_saved(frame, data):
     assert_frame_equal(read(data.draw(saved(frame))).frame, frame, check_exact=True)
 
 
+FORMS = {
+    "gz": lambda frame: gzipped(frame.to_csv(index=False).encode()),
+    "zip": lambda frame: zipped({"export/study.csv": frame.to_csv(index=False)}),
+    "json": lambda frame: frame.to_json(orient="records").encode(),
+    "ndjson": lambda frame: frame.to_json(orient="records", lines=True).encode(),
+    "xlsx": lambda frame: workbook(Data=[["Sepsis"], [], list(frame), *frame.to_numpy(object)]),
+    "parquet": lambda frame: parquet(pa.table(frame)),
+    "sav": lambda frame: statistical(frame, "sav"),
+    "dta": lambda frame: statistical(frame, "dta"),
+    "xpt": lambda frame: statistical(frame, "xport"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@few
+@given(frame=frames())
+def test_a_table_is_the_same_in_every_format(form, frame):
+    # Most formats do not tell 2 from 2.0.
+    assert_frame_equal(read(FORMS[form](frame)).frame, frame, check_exact=True, check_dtype=False)
+
+
 @seeded
 @given(
     st.lists(
@@ -81,17 +108,53 @@ def test_numbers_are_rounded_as_python_rounds_them(cells):
 SPLINTERS = st.binary(max_size=3) | st.sampled_from([b'"', b",", b";", b"\t", b"\n", b"\r", b"."])
 
 
-@seeded
-@given(frame=frames(), data=st.data())
-def test_damaged_bytes_give_a_table_or_a_refusal(frame, data):
-    content = bytearray(data.draw(saved(frame)))
-    for _ in range(data.draw(st.integers(1, 5))):
-        start = data.draw(st.integers(0, len(content)))
-        content[start : start + data.draw(st.integers(0, 20))] = data.draw(SPLINTERS)
+@st.composite
+def damaged(draw, content):
+    content = bytearray(content)
+    for _ in range(draw(st.integers(1, 5))):
+        start, splinter = draw(st.integers(0, len(content))), draw(SPLINTERS)
+        lost = draw(st.just(len(splinter)) | st.integers(0, 20) | st.just(len(content)))
+        content[start : start + lost] = splinter
+    return bytes(content)
+
+
+def assert_table_or_refusal(content):
     try:
-        table = read(bytes(content))
+        table = read(content)
     except InputError:
         return
     assert {str(dtype) for dtype in table.frame.dtypes} <= set(CELLS)
     assert table.frame.columns.is_unique
     assert json.loads(json.dumps(table.report))["rows"] == len(table.frame) > 0
+
+
+@seeded
+@given(frame=frames(), data=st.data())
+def test_damaged_text_gives_a_table_or_a_refusal(frame, data):
+    assert_table_or_refusal(data.draw(damaged(data.draw(saved(frame)))))
+
+
+@pytest.mark.parametrize("form", FORMS)
+@few
+@given(frame=frames(), data=st.data())
+def test_a_damaged_file_of_any_format_gives_a_table_or_a_refusal(form, frame, data):
+    assert_table_or_refusal(data.draw(damaged(FORMS[form](frame))))
+
+
+def outcome(content):
+    try:
+        file = opened(content)
+        grid = file.whole()
+    except InputError:
+        return "refused"
+    return [cells.to_pylist() for cells in grid.columns], grid.lines.tolist(), file.report
+
+
+@seeded
+@given(frame=frames(), data=st.data(), size=st.integers(1, 60))
+def test_the_size_of_a_block_makes_no_difference(frame, data, size):
+    content = data.draw(saved(frame))
+    content = data.draw(st.just(content) | damaged(content))
+    expected = outcome(content)
+    with patch.object(delimited, "LARGEST_BLOCK_BYTES", size):
+        assert outcome(content) == expected

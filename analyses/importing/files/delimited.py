@@ -1,147 +1,156 @@
-"""CSV and TSV files to a grid of text cells."""
+"""CSV and TSV files, read a block of lines at a time."""
 
 import csv
 import re
-from array import array
-from io import BytesIO, StringIO
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from io import StringIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from analyses.importing.cells import Cells
-from analyses.importing.files.grid import Grid, Lines, TableFile, trimmed
-from analyses.importing.files.layout import Layout, find_layout, rows
-from analyses.importing.files.margins import find_margins, rows_equal_to
-from analyses.importing.files.text import decode
-from analyses.importing.limits import MAX_CELLS, MAX_ROWS, refuse_above
+from analyses.importing.cells import TEXT, Cells
+from analyses.importing.files.grid import Grid, TableFile, blank_rows, trimmed
+from analyses.importing.files.layout import Layout, after_lines, broken_quote, find_layout, rows
+from analyses.importing.files.margins import Margins
+from analyses.importing.files.sources import Source
+from analyses.importing.files.text import Text, count_lines, refuse_long_row
 from analyses.importing.recipe import ReadOptions
 from stats_engine import InputError
 
+BLOCK_BYTES = 2**22
+LARGEST_BLOCK_BYTES = 2**26
+BLOCK_BYTES_PER_COLUMN = 2**12
+"""Each block costs time for each column, so a wide file needs large blocks to stay linear."""
+MOST_BLOCK_CELLS = 2**25
 
-class Body(NamedTuple):
-    columns: list[Cells]
-    lines: Lines
-    short_lines: Lines
 
-
-def read_delimited(name: str, content: bytes, options: ReadOptions) -> TableFile:
-    text, encoding = decode(content, options.encoding)
-    line_count = text.count(b"\n")
-    refuse_above(MAX_ROWS, line_count, "lines")
+def open_delimited(source: Source, options: ReadOptions) -> TableFile:
+    text = Text(source, options.encoding)
     layout = find_layout(text, options)
-    refuse_above(MAX_CELLS, line_count * layout.fields, "cells")
-
-    body = _regular_body(text, layout) or _irregular_body(text, layout)
-    columns = list(map(trimmed, body.columns))
-    header = layout.header.cells + [""] * (layout.fields - len(layout.header.cells))
-    _refuse_cells_past_header(header, columns, body.lines)
-
-    short = np.isin(body.lines, body.short_lines)
-    margins = find_margins(header, columns, short)
-    kept = ~np.any(list(margins.values()), axis=0)
-    if not kept.any():
-        raise InputError(
-            f"There are no rows of data under the header on line {layout.header.line}. "
-            "Add them, or give the header's line as `read.header_row`."
-        )
-    if not options.short_rows and (short & kept).any():
-        raise InputError(
-            f"The row on line {body.lines[(short & kept).argmax()]} has fewer fields than the "
-            "header, so its cells may be under the wrong columns. Correct it or, if such rows "
-            "only leave off empty cells at their end, set `read.short_rows` to true."
-        )
-    if not kept.all():
-        mask = pa.array(kept)
-        columns = [cells.filter(mask) for cells in columns]
-    skipped = {reason: int(mask.sum()) for reason, mask in margins.items()}
-    report = {
-        "encoding": encoding,
+    names = layout.header.cells + [""] * (layout.fields - len(layout.header.cells))
+    report: dict[str, Any] = {
+        "encoding": text.encoding or "utf_8",
         "delimiter": layout.delimiter,
         "header_row": layout.header.line,
-        "rows_skipped": {"above_header": layout.header.line - 1, **skipped},
-        "short_rows": int((short & kept).sum()),
     }
-    return TableFile(
-        name,
-        header,
-        lambda wanted: iter([Grid([columns[index] for index in wanted], body.lines[kept])]),
-        report,
-        hints_decimal_comma=layout.delimiter == ";",
-        unit="line",
-    )
+
+    def read(wanted: Sequence[int]) -> Iterator[Grid]:
+        margins = Margins(layout.header._replace(cells=names))
+        short_rows = 0
+        for grid in margins.data(_body(text, layout)):
+            short = grid.lines[grid.marks["short"]]
+            if len(short) and not options.short_rows:
+                raise _too_short(short[0])
+            short_rows += len(short)
+            yield grid.select(wanted)
+        encoding = text.encoding or "utf_8"
+        report.update(encoding=encoding, rows_skipped=margins.skipped, short_rows=short_rows)
+
+    return TableFile(source.name, names, read, report, layout.delimiter == ";", unit="line")
 
 
-def _regular_body(text: bytes, layout: Layout) -> Body | None:
-    """The fast way, for a body in which each line is one row of the full width."""
-    start = sum(map(len, islice(BytesIO(text), layout.header.last_line)))
-    body = pa.py_buffer(text).slice(start)
+def _body(text: Text, layout: Layout) -> Iterator[Grid]:
+    """Every row under the header, at full width."""
+    size = min(max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * layout.fields), LARGEST_BLOCK_BYTES)
+    above = layout.header.last_line
+    line, unfinished = above + 1, b""
+    for block in text.blocks(size):
+        if above > 0:
+            block, above = after_lines(block, above), above - count_lines(block)
+        block = unfinished + block
+        _refuse_padding(block, layout, line)
+        if grid := _regular_rows(block, layout, line):
+            line_count, unfinished = len(grid.lines), b""
+        else:
+            grid, line_count = _irregular_rows(block, layout, line)
+            unfinished = after_lines(block, line_count)
+        line += line_count
+        refuse_long_row(unfinished, line)
+        if grid:
+            _refuse_cells_past_header(grid, layout.header.cells)
+            yield grid
+    if unfinished:
+        raise broken_quote(line)
+
+
+def _regular_rows(block: bytes, layout: Layout, start: int) -> Grid | None:
+    """The fast way, for a block in which each line is one row of the full width."""
     # Arrow forgives a quote that is left open, and would swallow the rows that follow it.
-    if text.find(b'"', start) >= 0 and not _quotes_are_regular(body, layout.delimiter):
+    if b'"' in block and not _quotes_are_regular(block, layout.delimiter):
         return None
     try:
-        columns = _split(body, layout, multiline=False)
+        columns = _split(block, layout)
     except pa.ArrowInvalid:
         return None
-    lines = np.arange(len(columns[0]), dtype=np.int64) + layout.header.last_line + 1
-    return Body(columns, lines, short_lines=lines[:0])
+    lines = np.arange(len(columns[0]), dtype=np.int64) + start
+    return Grid(columns, lines).marked(short=np.zeros(len(lines), dtype=bool))
 
 
-def _quotes_are_regular(body: pa.Buffer, delimiter: str) -> bool:
-    separator = re.escape(delimiter) + r"\r\n"
+def _quotes_are_regular(block: bytes, delimiter: str) -> bool:
+    separator = re.escape(delimiter) + r"\n"
     cell = rf'(?:"(?:[^"\n]|"")*"|[^"{separator}]*)'
-    whole = pa.scalar(memoryview(body), pa.large_binary())
+    whole = pa.scalar(block, pa.large_binary())
     return bool(pc.match_substring_regex(whole, rf"^{cell}(?:[{separator}]{cell})*$").as_py())
 
 
-def _irregular_body(text: bytes, layout: Layout) -> Body:
-    """Row by row: refuse a faulty row by its line, and write the others out at full width."""
+def _irregular_rows(block: bytes, layout: Layout, start: int) -> tuple[Grid | None, int]:
+    """Row by row, to refuse a faulty one by its line. Also how many lines the rows took."""
     regular = StringIO()
     writer = csv.writer(regular, delimiter=layout.delimiter)
-    lines, short_lines = array("q"), array("q")
-    for line, _, fields in rows(text, layout.delimiter, layout.header.last_line + 1, strict=True):
+    lines, short, line_count = [], [], 0
+    for line, last_line, fields in rows(block, layout.delimiter, start, strict=True):
         lacking = layout.fields - len(fields)
         if lacking < 0 and any(map(str.strip, fields)):
             raise _too_wide(line, len(fields), len(layout.header.cells))
-        if len(fields) < len(layout.header.cells):
-            short_lines.append(line)
-        writer.writerow(fields[: layout.fields] + [""] * lacking)
+        writer.writerow(fields[: layout.fields] + [""] * lacking if lacking else fields)
         lines.append(line)
+        short.append(len(fields) < len(layout.header.cells))
+        line_count = last_line - start + 1
     if not lines:
-        columns = [pa.chunked_array([], pa.large_string())] * layout.fields
-    else:
-        columns = _split(pa.py_buffer(regular.getvalue().encode()), layout, multiline=True)
-    return Body(columns, np.asarray(lines), np.asarray(short_lines))
+        return None, 0
+    columns = _split(regular.getvalue().encode(), layout)
+    return Grid(columns, np.array(lines, dtype=np.int64)).marked(short=np.array(short)), line_count
 
 
-def _split(body: pa.Buffer, layout: Layout, *, multiline: bool) -> list[Cells]:
+def _split(block: bytes, layout: Layout) -> list[Cells]:
     names = [str(index) for index in range(layout.fields)]
-    # Each block costs time for each column, so a wide file needs large blocks to stay linear.
-    block_size = max(2**22, 2**12 * layout.fields)
-    if multiline:  # one block, which no row can be too long for
-        block_size = min(body.size + 1, 2**30)
     table = arrow_csv.read_csv(
-        body,
-        arrow_csv.ReadOptions(column_names=names, block_size=block_size),
+        pa.py_buffer(block),
+        arrow_csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
         arrow_csv.ParseOptions(
-            delimiter=layout.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
+            delimiter=layout.delimiter, newlines_in_values=True, ignore_empty_lines=False
         ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
-        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
     )
-    return list(table.columns)
+    return list(map(trimmed, table.columns))
 
 
-def _refuse_cells_past_header(header: list[str], columns: list[Cells], lines: Lines) -> None:
+def _refuse_padding(block: bytes, layout: Layout, line: int) -> None:
+    """Lines are filled out to the header's width, which could turn megabytes into gigabytes."""
+    if count_lines(block) * layout.fields > max(MOST_BLOCK_CELLS, 2 * len(block)):
+        raise InputError(
+            f"From line {line} on, too many lines are empty or lack most of the header's "
+            f"{layout.fields:,} cells. Remove them, or check `read.header_row`."
+        )
+
+
+def _refuse_cells_past_header(grid: Grid, header: list[str]) -> None:
     named = max(index for index, name in enumerate(header, 1) if name)
-    for index in range(named, len(header)):
-        filled = ~rows_equal_to([""], [columns[index]])
+    for index in range(named, len(grid.columns)):
+        filled = ~blank_rows([grid.columns[index]])
         if filled.any():
-            raise _too_wide(lines[filled.argmax()], index + 1, named)
+            raise _too_wide(grid.lines[filled.argmax()], index + 1, named)
+
+
+def _too_short(line: int) -> InputError:
+    return InputError(
+        f"The row on line {line} has fewer fields than the header, so its cells may be under the "
+        "wrong columns. Correct it or, if such rows only leave off empty cells at their end, set "
+        "`read.short_rows` to true."
+    )
 
 
 def _too_wide(line: int, fields: int, named: int) -> InputError:

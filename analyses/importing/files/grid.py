@@ -13,6 +13,7 @@ from analyses.importing import limits
 from analyses.importing.cells import Cells
 from analyses.importing.files.errors import naming
 from analyses.importing.limits import refuse_above
+from stats_engine import InputError
 from stats_engine.errors import quoted
 
 Lines: TypeAlias = NDArray[np.int64]
@@ -27,12 +28,29 @@ class Grid:
     """Chunked arrays: trimmed text in which "" or null is blank, or else int64 or float64."""
     lines: Lines
     """The line or row of the file on which each row starts."""
+    marks: dict[str, Mask] = field(default_factory=dict)
+    """What a reader has noted about each row, for its own later steps."""
+
+    def marked(self, **marks: Mask) -> "Grid":
+        return Grid(self.columns, self.lines, self.marks | marks)
 
     def only(self, kept: Mask) -> "Grid":
         if kept.all():
             return self
         mask = pa.array(kept)
-        return Grid([cells.filter(mask) for cells in self.columns], self.lines[kept])
+        return self._rows(kept, [cells.filter(mask) for cells in self.columns])
+
+    def part(self, start: int, stop: int | None) -> "Grid":
+        if (start, stop) == (0, len(self.lines)):
+            return self
+        return self._rows(slice(start, stop), [cells[start:stop] for cells in self.columns])
+
+    def select(self, positions: Sequence[int]) -> "Grid":
+        return Grid([self.columns[position] for position in positions], self.lines)
+
+    def _rows(self, rows: Mask | slice, columns: list[Cells]) -> "Grid":
+        marks = {name: mask[rows] for name, mask in self.marks.items()}
+        return Grid(columns, self.lines[rows], marks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +83,26 @@ class TableFile:
             for grid in self.grids():
                 grids.append(grid)
                 rows += len(grid.lines)
-                size += sum(cells.get_total_buffer_size() for cells in grid.columns)
+                size += sum(cells.nbytes for cells in grid.columns)
                 refuse_above(limits.MAX_ROWS, rows, "rows")
                 refuse_above(limits.MAX_CELLS, rows * len(self.header), "cells")
                 refuse_above(limits.MAX_TABLE_BYTES, size, "bytes of cells")
+            if not grids:
+                raise self._no_rows()
         return joined(grids)
 
     def place(self, line: int) -> str:
         sheet = "" if self.sheet is None else f", sheet {quoted(self.sheet)}"
         return f"{self.name}{sheet}, {self.unit} {line}"
+
+    def _no_rows(self) -> InputError:
+        if "header_row" not in self.report:
+            return InputError("There are no rows of data.")
+        return InputError(
+            f"There are no rows of data under the header on {self.unit} "
+            f"{self.report['header_row']}. Add them, or give the header's {self.unit} as "
+            "`read.header_row`."
+        )
 
 
 def joined(grids: Sequence[Grid]) -> Grid:
@@ -83,7 +112,25 @@ def joined(grids: Sequence[Grid]) -> Grid:
         pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
         for parts in zip(*(grid.columns for grid in grids), strict=True)
     ]
-    return Grid(columns, np.concatenate([grid.lines for grid in grids]))
+    marks = {name: np.concatenate([grid.marks[name] for grid in grids]) for name in grids[0].marks}
+    return Grid(columns, np.concatenate([grid.lines for grid in grids]), marks)
+
+
+def rows_equal_to(row: Sequence[str], columns: Sequence[Cells]) -> Mask:
+    """A null, in a column of any type, equals the blank cell."""
+    equal = np.ones(len(columns[0]), dtype=bool)
+    for cell, cells in zip(row, columns, strict=True):
+        if pa.types.is_large_string(cells.type):
+            equal &= np.asarray(pc.equal(cells, pa.scalar(cell, cells.type)).fill_null(not cell))
+        else:
+            equal &= np.asarray(cells.is_null()) & (not cell)
+        if not equal.any():
+            break
+    return equal
+
+
+def blank_rows(columns: Sequence[Cells]) -> Mask:
+    return rows_equal_to([""] * len(columns), columns)
 
 
 def trimmed(cells: Cells) -> Cells:

@@ -14,7 +14,6 @@ OTHER_KINDS = {
     "markup": "XML or HTML",
     "archive": "an archive other than zip or gzip",
     "catalogue": "a SAS catalogue",
-    "portable": "an SPSS portable file",
 }
 
 SIGNATURES = {
@@ -22,11 +21,10 @@ SIGNATURES = {
     "zip": rb"PK(\x03\x04|\x05\x06)",
     "excel": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1[\x00-\x08\x15-\x1f]",
-    "spss": rb"\$FL[23]",
+    "spss": rb"\$FL[23]|.{40}ASCII SPSS PORT FILE",
     "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sas": rb"HEADER RECORD\*{7}LIB|\0{12}\xc2\xea\x81\x60",
     "catalogue": rb"\0{12}\xc2\xea\x81\x63",
-    "portable": rb".{40}ASCII SPSS PORT FILE",
     "pdf": rb"%PDF-",
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
     "archive": rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]",

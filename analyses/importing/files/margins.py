@@ -1,57 +1,96 @@
 """Rows under the header that are not data: empty rows, units, repeated headers, notes, totals."""
 
 import re
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from analyses.importing import limits
 from analyses.importing.cells import Cells
 from analyses.importing.cells.missing import USUAL_CODES
 from analyses.importing.cells.numbers import looks_like_number
-
-Mask: TypeAlias = NDArray[np.bool_]
+from analyses.importing.files.grid import Grid, blank_rows, joined, rows_equal_to
+from analyses.importing.files.header import Row
 
 MOST_CLOSING_ROWS = 50
 ROWS_UNDER_UNITS = 20
+MOST_LABELS = 50_000
 SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average|median|sd):?")
 DETECTION_LIMIT_SIGNS = ("<", ">", "≤", "≥")
 
 
-def find_margins(header: list[str], columns: Sequence[Cells], short: Mask) -> dict[str, Mask]:
-    """The rows to skip, by reason. `short` marks the rows that had too few fields."""
-    empty = rows_equal_to([""] * len(header), columns)
-    repeated = rows_equal_to(header, columns)
-    remaining = np.flatnonzero(~(empty | repeated))
-    units, closing = np.zeros_like(empty), np.zeros_like(empty)
-    # Empty columns to the left of the table do not count as its first.
-    indent = next(i for i, name in enumerate(header) if name or pc.max(columns[i]).as_py())
-    table = columns[indent:]
-    if len(table) > 1 and len(remaining) > 1:
-        units[remaining[0]] = _holds_units(table, remaining[:ROWS_UNDER_UNITS])
-        for row in remaining[:0:-1][:MOST_CLOSING_ROWS]:
-            if not _is_note_or_total(table, row, is_set_apart=empty[row - 1] or short[row]):
+class Margins:
+    """One pass over the rows under a header, all of them text."""
+
+    def __init__(self, header: Row) -> None:
+        self._names = header.cells
+        reasons = ("empty", "repeated_header", "units", "notes_below")
+        self.skipped = {"above_header": header.line - 1, **dict.fromkeys(reasons, 0)}
+        self._rows_passed = 0
+        self._labels: set[str] = set()
+        """What the first column has held. One with more than `MOST_LABELS` holds ids."""
+
+    def data(self, grids: Iterable[Grid]) -> Iterator[Grid]:
+        """The last rows are held back until it is known whether they close the file."""
+        held = None
+        for grid in self._filled(grids):
+            if held is not None and len(held.lines) > MOST_CLOSING_ROWS + ROWS_UNDER_UNITS:
+                yield self._pass_on(held, len(held.lines) - MOST_CLOSING_ROWS)
+                held = held.part(-MOST_CLOSING_ROWS, None)
+            held = grid if held is None else joined([held, grid])
+        if held is not None:
+            self.skipped["notes_below"] = self._count_closing_rows(held)
+            yield self._pass_on(held, len(held.lines) - self.skipped["notes_below"])
+
+    def _filled(self, grids: Iterable[Grid]) -> Iterator[Grid]:
+        last_empty = False
+        for grid in grids:
+            empty = blank_rows(grid.columns)
+            repeated = rows_equal_to(self._names, grid.columns)
+            self.skipped["empty"] += int(empty.sum())
+            self.skipped["repeated_header"] += int(repeated.sum())
+            surplus = sum(self.skipped.values()) - self._rows_passed
+            limits.refuse_above(limits.MAX_ROWS, surplus, "rows without data")
+            after_empty = np.append(last_empty, empty)
+            last_empty = after_empty[-1]
+            filled = grid.marked(after_empty=after_empty[:-1]).only(~(empty | repeated))
+            if len(filled.lines):
+                yield filled
+
+    def _pass_on(self, grid: Grid, stop: int) -> Grid:
+        table = self._table(grid)
+        start = int(not self._rows_passed and _holds_units(table))
+        self.skipped["units"] += start
+        self._rows_passed += stop
+        if len(self._labels) < MOST_LABELS:
+            self._labels.update(pc.unique(table[0][:stop])[:MOST_LABELS].to_pylist())
+        return grid.part(start, stop)
+
+    def _count_closing_rows(self, grid: Grid) -> int:
+        table = self._table(grid)
+        is_set_apart = grid.marks["after_empty"] | grid.marks.get("short", False)
+        last_rows = range(len(grid.lines))[bool(not self._rows_passed) :][-MOST_CLOSING_ROWS:]
+        closing = 0
+        for row in reversed(last_rows if len(table) > 1 else []):
+            if table[0][row].as_py() in self._labels:
                 break
-            closing[row] = True
-    return {"empty": empty, "repeated_header": repeated, "units": units, "notes_below": closing}
+            if not _is_note_or_total(table, row, is_set_apart=is_set_apart[row]):
+                break
+            closing += 1
+        return closing
+
+    def _table(self, grid: Grid) -> list[Cells]:
+        """Empty columns to the left of the table do not count as its first."""
+        named = enumerate(self._names)
+        indent = next(index for index, name in named if name or pc.max(grid.columns[index]).as_py())
+        return grid.columns[indent:]
 
 
-def rows_equal_to(row: Sequence[str], columns: Sequence[Cells]) -> Mask:
-    equal = np.ones(len(columns[0]), dtype=bool)
-    for cell, cells in zip(row, columns, strict=True):
-        equal &= np.asarray(pc.equal(cells, pa.scalar(cell, cells.type)))
-        if not equal.any():
-            break
-    return equal
-
-
-def _holds_units(columns: Sequence[Cells], rows: NDArray[np.intp]) -> bool:
-    """Whether the first of `rows` has only words, each over numbers: no label, id or result."""
+def _holds_units(columns: Sequence[Cells]) -> bool:
+    """Whether the first row has only words, each over numbers: no label, id or result."""
     for cells in columns:
-        cell, *below = cells[: rows[-1] + 1].take(rows).to_pylist()
+        cell, *below = cells[:ROWS_UNDER_UNITS].to_pylist()
         if not cell:
             continue
         if looks_like_number(cell) or _is_missing(cell) or cell.startswith(DETECTION_LIMIT_SIGNS):
@@ -59,7 +98,7 @@ def _holds_units(columns: Sequence[Cells], rows: NDArray[np.intp]) -> bool:
         present = [other for other in below if not _is_missing(other)]
         if not present or not all(map(looks_like_number, present)):
             return False
-    return True
+    return len(columns) > 1
 
 
 def _is_note_or_total(columns: Sequence[Cells], row: int, *, is_set_apart: bool) -> bool:

@@ -14,7 +14,7 @@ from typing import IO, BinaryIO, TypeAlias, cast
 from analyses.importing import limits
 from analyses.importing.files.errors import FileError, naming
 from analyses.importing.files.kinds import HEAD_BYTES, kind_of, kind_of_zip, marked_encoding
-from analyses.importing.files.streams import Pieces, Stored, refusing_damage
+from analyses.importing.files.streams import Pieces, Stored, Tally, read_whole, refusing_damage
 from analyses.importing.limits import refuse_above
 from stats_engine import InputError
 
@@ -61,6 +61,10 @@ class Source:
 
         return io.BufferedReader(Pieces(read, stream), BUFFER_BYTES)
 
+    def note_progress(self) -> None:
+        """For a reader that works on a copy: its chance to be aborted."""
+        self._on_read(0)
+
     def head(self) -> bytes:
         with refusing_damage(self.name), self._open() as stream:
             return stream.read(HEAD_BYTES)
@@ -86,10 +90,9 @@ def unpack(
     uploads: Sequence[Upload], on_progress: Callable[[float], None] | None = None
 ) -> list[Source]:
     """`on_progress` is told the share of all bytes that have been read, and may raise to abort."""
-    stored = [Stored(upload.content) for upload in uploads]
-    unpacker = _Unpacker(stored, on_progress)
+    unpacker = _Unpacker(uploads, on_progress)
     sources: list[Source] = []
-    for upload, content in zip(uploads, stored, strict=True):
+    for upload, content in zip(uploads, unpacker.stored, strict=True):
         with naming(upload.name):
             refuse_above(limits.MAX_FILE_BYTES, content.size, "bytes")
             sources += unpacker.sources(upload.name, content.open, depth=0)
@@ -103,9 +106,12 @@ def unpack(
 class _Unpacker:
     """Opens the archives of one import, and keeps count of what comes out of them."""
 
-    def __init__(self, stored: list[Stored], on_progress: Callable[[float], None] | None) -> None:
-        self._stored, self._on_progress = stored, on_progress
-        self._size = sum(content.size for content in stored)
+    def __init__(
+        self, uploads: Sequence[Upload], on_progress: Callable[[float], None] | None
+    ) -> None:
+        self._on_progress, self._read = on_progress, Tally()
+        self.stored = [Stored(upload.content, self._read) for upload in uploads]
+        self._size = sum(content.size for content in self.stored)
         allowed = max(limits.SMALL_ARCHIVE_BYTES, limits.MAX_EXPANSION * self._size)
         self._allowed = min(allowed, limits.MAX_UNPACKED_BYTES)
         self._unpacked = self._claimed = self._held = self._members = 0
@@ -147,12 +153,10 @@ class _Unpacker:
     def _held_in_memory(self, opener: Opener) -> IO[bytes]:
         """A zip is read out of order, which a packed stream can do only by starting again."""
         with opener() as stream:
-            pieces = []
-            while piece := stream.read(BUFFER_BYTES):
-                pieces.append(piece)
-                self._held += len(piece)
-                refuse_above(limits.SMALL_ARCHIVE_BYTES, self._held, "bytes in inner archives")
-        return Stored(b"".join(pieces)).open()
+            content = read_whole(stream, limits.SMALL_ARCHIVE_BYTES)
+        self._held += len(content)
+        refuse_above(limits.SMALL_ARCHIVE_BYTES, self._held, "bytes in inner archives")
+        return Stored(content, Tally()).open()
 
     def _meter(self, name: str) -> Callable[[int], None]:
         furthest = 0
@@ -164,7 +168,7 @@ class _Unpacker:
             with naming(name):
                 refuse_above(self._allowed, self._unpacked, "bytes when unpacked")
             if self._on_progress and self._size:
-                self._on_progress(sum(content.bytes_read for content in self._stored) / self._size)
+                self._on_progress(self._read.bytes / self._size)
 
         return on_read
 

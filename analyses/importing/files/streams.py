@@ -6,12 +6,15 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 from typing import IO, Any, BinaryIO
 
 from analyses.importing.files.errors import FileError
+from analyses.importing.limits import refuse_above
 
+PIECE_BYTES = 2**20
 ARCHIVE_ERRORS = (
     zipfile.BadZipFile,
     gzip.BadGzipFile,
@@ -32,15 +35,27 @@ def refusing_damage(name: str) -> Iterator[None]:
         ) from None
 
 
+def read_whole(stream: IO[bytes], limit: int) -> bytes:
+    content = io.BytesIO()
+    while piece := stream.read(PIECE_BYTES):
+        content.write(piece)
+        refuse_above(limit, content.tell(), "bytes")
+    return content.getvalue()
+
+
+@dataclass
+class Tally:
+    bytes: int = 0
+
+
 class Stored:
     """An upload's bytes, wherever they are kept. It holds no file open."""
 
-    def __init__(self, content: bytes | Path | BinaryIO) -> None:
+    def __init__(self, content: bytes | Path | BinaryIO, read: Tally) -> None:
         self._content = io.BytesIO(content) if isinstance(content, bytes) else content
-        self._lock = Lock()
-        self.bytes_read = 0
+        self._lock, self._read = Lock(), read
         with self._file() as file:
-            self.size = file.seek(0, io.SEEK_END)
+            self.size = self._unread = file.seek(0, io.SEEK_END)
 
     def open(self) -> BinaryIO:
         return io.BufferedReader(_Cursor(self))
@@ -51,7 +66,9 @@ class Stored:
         with self._file() as file:
             file.seek(start)
             piece = file.read(size)
-            self.bytes_read = min(self.bytes_read + len(piece), self.size)
+            counted = min(len(piece), self._unread)
+            self._unread -= counted
+            self._read.bytes += counted
         return piece
 
     @contextmanager

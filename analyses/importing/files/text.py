@@ -1,68 +1,92 @@
-"""Bytes to text, and a refusal for files that are not delimited text at all."""
+"""The bytes of a text file, as blocks of whole lines in UTF-8."""
 
+import codecs
+import io
 import re
+from collections.abc import Iterator
 
+import numpy as np
 from charset_normalizer import from_bytes
 
+from analyses.importing import limits
+from analyses.importing.files.kinds import marked_encoding
+from analyses.importing.files.sources import Source
 from stats_engine import InputError
 
-BINARY_FORMATS = {
-    b"PK\x03\x04": "an Excel workbook (xlsx) or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook (xls)",
-    b"\x1f\x8b": "a gzip archive",
-    b"PAR1\x15": "a Parquet file",
-    b"%PDF-": "a PDF document",
-    b"$FL2": "an SPSS file",
-    b"<stata_dta>": "a Stata file",
-}
-TEXT_FORMATS = {
-    r'\s*(\[\s*)*\{\s*["}]|\s*\[\s*[\["\]]': "JSON",
-    r"(?i)\s*<(\?xml|!doctype|html|table)": "XML or HTML",
-}
-SAVE_AS_TEXT = (
+NAME_THE_ENCODING = (
     'Save the table as CSV in UTF-8, or name its encoding in `read.encoding`, such as "utf-16-le".'
 )
+PAST_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The file as UTF-8 with every line ended by LF or CRLF, and the encoding that it came in."""
-    for signature, kind in BINARY_FORMATS.items():
-        if content.startswith(signature):
-            raise _other_format(kind)
-    text, encoding = _detected(content) if encoding is None else _declared(content, encoding)
-    text = text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
-    if (nul := text.find("\0")) >= 0:
-        line = text.count("\n", 0, nul) + 1
-        raise InputError(f"Line {line} has a NUL character, which text does not. {SAVE_AS_TEXT}")
-    if not text or text.isspace():
-        raise InputError("The file is empty. It needs a row of column names, then the data.")
-    for opening, kind in TEXT_FORMATS.items():
-        if re.match(opening, text[:200]):
-            raise _other_format(kind)
-    if "\r" in text:
-        text = re.sub("\r(?!\n)", "\n", text)
-    return text.encode(errors="replace"), encoding
+class Text:
+    def __init__(self, source: Source, encoding: str | None) -> None:
+        self._source = source
+        self.encoding = encoding
+        """None until a byte past ASCII shows it. It then holds for all the rest of the file."""
+        if encoding is None and marked_encoding(source.head()) == "utf_16":
+            self.encoding = "utf_16"
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        """About `size` bytes at a time, with every line ended by LF."""
+        rest, line = b"", 1
+        try:
+            for piece in self._decoded(size):
+                text = rest + piece.encode(errors="replace")
+                if (nul := text.find(b"\0")) >= 0:
+                    line += text.count(b"\n", 0, nul)
+                    raise InputError(
+                        f"Line {line} has a NUL character, which text does not. {NAME_THE_ENCODING}"
+                    )
+                end = text.rfind(b"\n") + 1
+                block, rest = text[:end], text[end:]
+                refuse_long_row(rest, line := line + count_lines(block))
+                if block:
+                    yield block
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object.count(b"\n", 0, error.start)
+            raise InputError(
+                f'Line {line} is not written in "{self.encoding}". {NAME_THE_ENCODING}'
+            ) from None
+        if rest := rest.removesuffix(b"\x1a"):  # DOS ends a file with Ctrl-Z
+            yield rest + b"\n"
+
+    def _decoded(self, size: int) -> Iterator[str]:
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        decoder = None
+        with self._source.open() as stream:
+            while piece := stream.read(size) + stream.readline(size):
+                self.encoding = self.encoding or _detect(piece)
+                if self.encoding:
+                    decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
+                text = decoder.decode(piece) if decoder else piece.decode("ascii")
+                # Files that were joined end to end have a byte-order mark at each joint.
+                yield newlines.decode(text.replace("\ufeff", ""))
+        yield newlines.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
 
 
-def _detected(content: bytes) -> tuple[str, str]:
-    # The smallest sample makes the first encoding that decodes the whole file win. Judged on how
-    # much it resembles prose, sound UTF-8 with a few "≥" or "−" can lose to Windows-1252.
+def count_lines(block: bytes) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def refuse_long_row(start: bytes, line: int) -> None:
+    if len(start) > limits.MAX_ROW_BYTES:
+        raise InputError(
+            f"The row on line {line} is longer than the limit of {limits.MAX_ROW_BYTES:,} bytes."
+        )
+
+
+def _detect(piece: bytes) -> str | None:
+    """By the first line that is not ASCII, so that a later stray byte cannot garble sound UTF-8."""
+    if piece.isascii() or not (line := PAST_ASCII.search(piece)):
+        return None
+    # The smallest sample makes the first encoding that decodes the line win. Judged on how much it
+    # resembles prose, sound UTF-8 with a few "≥" or "−" can lose to Windows-1252.
     match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, steps=1, chunk_size=1
+        b" " + line[0], cp_isolation=["utf_8", "cp1252"], threshold=1.0, steps=1, chunk_size=1
     ).best()
     if match is None:
-        raise InputError(f"This is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_TEXT}")
-    return str(match), match.encoding
-
-
-def _declared(content: bytes, encoding: str) -> tuple[str, str]:
-    try:
-        return content.decode(encoding), encoding
-    except UnicodeError:
-        raise InputError(
-            f'It is not written in "{encoding}". Correct `read.encoding`, or leave it out.'
-        ) from None
-
-
-def _other_format(kind: str) -> InputError:
-    return InputError(f"This is {kind}, and only CSV and TSV are read. Save the table as CSV.")
+        raise InputError(f"This is not text in UTF-8, UTF-16 or Windows-1252. {NAME_THE_ENCODING}")
+    return match.encoding

@@ -1,0 +1,116 @@
+"""Parquet files, read a batch of rows at a time."""
+
+import re
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analyses.importing import limits
+from analyses.importing.cells import TEXT, Cells
+from analyses.importing.files import parsers
+from analyses.importing.files.grid import Grid, Lines, TableFile, blank_rows, trimmed
+from analyses.importing.files.isolation import Copy, copy_of
+from analyses.importing.files.sources import Source
+from analyses.importing.files.typed import widened
+from analyses.importing.recipe import ReadOptions
+from stats_engine import InputError
+
+UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+INT64_DIGITS = 18
+
+
+def open_parquet(source: Source, _options: ReadOptions) -> TableFile:
+    with ExitStack() as stack:
+        reader = _Reader(stack.enter_context(copy_of(source)))
+        weakref.finalize(reader, stack.pop_all().close)  # the copy lasts as long as the table
+    return TableFile(source.name, reader.header, reader.read, reader.report)
+
+
+class _Reader:
+    def __init__(self, copy: Copy) -> None:
+        self._copy = copy
+        [(schema, rows, self._dates)] = copy.parse(parsers.parquet_schema)
+        limits.refuse_above(limits.MAX_STREAMED_ROWS, rows, "rows")
+        limits.refuse_above(limits.MAX_COLUMNS, len(schema), "columns")
+        fields = list(schema)
+        self._positions = [position for position, field in enumerate(fields) if _has_cells(field)]
+        if not self._positions:
+            raise InputError("It has no column of numbers, text or times.")
+        self.header = [fields[position].name.strip() for position in self._positions]
+        unread = [field.name for field in fields if not _has_cells(field)]
+        self.report: dict[str, Any] = {"columns_not_read": unread}
+
+    def read(self, wanted: Sequence[int]) -> Iterator[Grid]:
+        distinct = list(dict.fromkeys(wanted)) or [0]
+        order = {position: index for index, position in enumerate(distinct)}
+        skipped = 0
+        for grid in self._batches(distinct):
+            empty = blank_rows(grid.columns)
+            if empty.any() and len(distinct) < len(self.header):
+                empty = np.isin(grid.lines, self._empty_lines)
+            skipped += int(empty.sum())
+            limits.refuse_above(limits.MAX_ROWS, skipped, "rows without data")
+            yield grid.only(~empty).select([order[position] for position in wanted])
+        self.report["rows_skipped"] = {"empty": skipped}
+
+    @cached_property
+    def _empty_lines(self) -> Lines:
+        lines, count = [], 0
+        for grid in self._batches(range(len(self.header))):
+            lines.append(grid.lines[blank_rows(grid.columns)])
+            limits.refuse_above(limits.MAX_ROWS, count := count + len(lines[-1]), "empty rows")
+        return np.concatenate(lines)
+
+    def _batches(self, wanted: Sequence[int]) -> Iterator[Grid]:
+        positions = [self._positions[index] for index in wanted]
+        line = 1
+        for batch in self._copy.parse(parsers.parquet_rows, positions):
+            columns = [
+                _cells(pa.chunked_array([values]), holds_dates=position in self._dates)
+                for position, values in zip(positions, batch, strict=True)
+            ]
+            yield Grid(columns, np.arange(len(batch[0]), dtype=np.int64) + line)
+            line += len(batch[0])
+
+
+def _has_cells(field: Any) -> bool:
+    """Lists, records and raw bytes do not, and pandas' row numbers are no data."""
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    is_text = kind in (pa.string(), TEXT, pa.string_view(), pa.null())
+    is_simple = is_text or pa.types.is_primitive(kind) or pa.types.is_decimal(kind)
+    return is_simple and not UNNAMED_INDEX.fullmatch(field.name)
+
+
+def _cells(values: Cells, *, holds_dates: bool) -> Cells:
+    kind = values.type
+    if pa.types.is_timestamp(kind):
+        return _times(values, holds_dates=holds_dates)
+    if pa.types.is_floating(kind):
+        numbers = values if kind == pa.float64() else widened(values)
+        return pc.if_else(pc.is_nan(numbers), None, numbers)
+    if pa.types.is_decimal(kind) and kind.scale:
+        return values.cast(TEXT).cast(pa.float64())  # a direct cast rounds otherwise
+    if pa.types.is_decimal(kind) and kind.precision <= INT64_DIGITS:
+        return values.cast(TEXT).cast(pa.int64())
+    if pa.types.is_integer(kind) and kind != pa.uint64():
+        return values.cast(pa.int64())
+    if pa.types.is_duration(kind):  # with its unit, lest it pass for a number of days
+        unit, space = pa.scalar(kind.unit, TEXT), pa.scalar(" ", TEXT)
+        return pc.binary_join_element_wise(values.cast(TEXT), unit, space)
+    return trimmed(values.cast(TEXT))
+
+
+def _times(timestamps: Cells, *, holds_dates: bool) -> Cells:
+    if holds_dates:
+        return pc.local_timestamp(timestamps).cast(pa.date32(), safe=False).cast(TEXT)
+    text = timestamps.cast(pa.timestamp("us"), safe=False).cast(TEXT)  # in UTC, if it has a zone
+    text = pc.replace_substring(pc.replace_substring(text, " ", "T"), ".000000", "")
+    if timestamps.type.tz is None:
+        return text
+    return pc.binary_join_element_wise(text, pa.scalar("+00:00", TEXT), pa.scalar("", TEXT))
