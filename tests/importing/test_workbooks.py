@@ -19,7 +19,13 @@ def test_a_sheet_has_the_margins_of_a_text_file():
     assert file.report == {
         "sheet": "Data",
         "header_row": 4,
-        "rows_skipped": dict(above_header=3, empty=1, repeated_header=1, units=1, notes_below=1),
+        "rows_skipped": {
+            "above_header": 3,
+            "empty": 1,
+            "repeated_header": 1,
+            "units": 1,
+            "notes_below": 1,
+        },
     }
 
 

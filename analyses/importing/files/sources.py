@@ -90,6 +90,8 @@ def unpack(
     uploads: Sequence[Upload], on_progress: Callable[[float], None] | None = None
 ) -> list[Source]:
     """`on_progress` is told the share of all bytes that have been read, and may raise to abort."""
+    if not uploads:
+        raise InputError("No file was given. Send a table, or the files of an export.")
     unpacker = _Unpacker(uploads, on_progress)
     sources: list[Source] = []
     for upload, content in zip(uploads, unpacker.stored, strict=True):
@@ -174,7 +176,7 @@ class _Unpacker:
 
 
 def _gunzipped(opener: Opener) -> IO[bytes]:
-    return cast("IO[bytes]", gzip.GzipFile(fileobj=opener()))
+    return cast("IO[bytes]", gzip.GzipFile(fileobj=opener(), mode="rb"))
 
 
 def _base_name(path: str) -> str:

@@ -27,6 +27,8 @@ class Mixed(NamedTuple):
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> "Mixed":
+        numbers: Sequence[Any]
+        words: Sequence[Any]
         kinds = set(map(type, values)) - {type(None)}
         if kinds <= {float}:
             numbers, words = values, [None] * len(values)
