@@ -11,7 +11,7 @@ from stats_engine.planning import complete_spec, reads_data
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS, Method
 from stats_engine.running import check, present, run, warm_up
-from stats_engine.spec import Marker, Reference, Spec
+from stats_engine.spec import Marker, Reference, Spec, stand_in
 from stats_engine.validation import Frozen, validated
 from stats_engine.workload import Workload
 
@@ -34,6 +34,7 @@ __all__ = [
     "reads_data",
     "result_sha256",
     "run",
+    "stand_in",
     "validated",
     "warm_up",
 ]

@@ -123,8 +123,8 @@ def _refuse_unusable_cluster(spec: Spec, method: Method, options: Options) -> No
         return
     raise InputError(
         f'Subjects repeat in the "cluster" column {quoted(column)}, but {cause} needs independent '
-        f'rows. {remedy} one row per subject, or give "columns": {{"cluster": null}} to treat the '
-        "rows as independent."
+        f'rows. {remedy} one row per subject, or give "columns": {{"cluster": null}} (on the '
+        "command line, --independent) to treat the rows as independent."
     )
 
 

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -42,6 +43,12 @@ class Method:
         return self.data is not NoData
 
 
+@cache
+def _imported(family: str, name: str) -> Method:
+    found: Method = getattr(import_module(f"stats_engine.methods.{family}.{name}.compute"), name)
+    return found
+
+
 class Registry(Mapping[str, Method]):
     """The method NAME is the function of that name in `methods/FAMILY/NAME/compute.py`.
 
@@ -53,9 +60,7 @@ class Registry(Mapping[str, Method]):
         self._families = {file.parts[-2]: file.parts[-3] for file in files}
 
     def __getitem__(self, name: str) -> Method:
-        module = import_module(f"stats_engine.methods.{self._families[name]}.{name}.compute")
-        found: Method = getattr(module, name)
-        return found
+        return _imported(self._families[name], name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._families)

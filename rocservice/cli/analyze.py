@@ -56,6 +56,13 @@ def analyze(
         list[str] | None, _flag("A text marker's order, lowest first.", metavar="COLUMN=A,B,C")
     ] = None,
     group: Annotated[str | None, _flag("Analyse one marker by group.", metavar="COLUMN")] = None,
+    cluster: Annotated[
+        str | None, _flag("The subject, where each has several rows.", metavar="COLUMN")
+    ] = None,
+    independent: Annotated[
+        bool,
+        _flag("Treat rows as independent, though subjects repeat.", "--independent", metavar=""),
+    ] = False,
     method: Annotated[
         str | None, _flag("Default: compare for several markers or groups, else roc.")
     ] = None,
@@ -85,6 +92,8 @@ def analyze(
         both=both or [],
         levels=levels or [],
         group=group,
+        cluster=cluster,
+        independent=independent,
         test=test,
         replicates=replicates,
         options=option or [],

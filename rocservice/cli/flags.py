@@ -18,6 +18,8 @@ class SpecFlags:
     both: list[str]
     levels: list[str]
     group: str | None
+    cluster: str | None
+    independent: bool
     test: str | None
     replicates: int | None
     options: list[str]
@@ -41,10 +43,16 @@ class SpecFlags:
             method=self.method,
             reference=_merged(written.get("reference"), reference),
             markers=markers,
-            columns=_given(group=self.group),
+            columns=_merged(written.get("columns"), self._columns()),
             options=_merged(written.get("options"), options),
             seed=self.seed,
         )
+
+    def _columns(self) -> dict[str, Any]:
+        if self.cluster and self.independent:
+            raise typer.BadParameter("Give --cluster or --independent, not both.")
+        roles = _given(group=self.group, cluster=self.cluster)
+        return roles | {"cluster": None} if self.independent else roles
 
     def _markers(self) -> list[dict[str, Any]]:
         """In the order of `--marker`, on which one-sided questions depend."""

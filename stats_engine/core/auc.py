@@ -69,7 +69,8 @@ def estimate_auc(
         return Estimate(estimate=auc, se=0, ci=None), None
     used: CiMethod = "logit" if ci == "auto" else ci
     if used == "logit":
-        interval = intervals.logit(auc, se, level)
+        df = few_clusters_df(ranking.clusters) if ranking.clusters and ci == "auto" else None
+        interval = intervals.logit(auc, se, level, df)
     elif used in ("delong", "hanley_mcneil"):
         se = se if used == "delong" else math.sqrt(hanley_mcneil_variance(auc, m, n))
         interval = intervals.clipped(intervals.wald(auc, se, level))
@@ -132,11 +133,17 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
         variance *= (i + j + 1) * m * n / ((total + 1) * i * j)
         return wald_test((auc - 0.5) / math.sqrt(variance), alternative)
     if ranking.clusters:
-        se, df = _clustered_se(ranking, ranking.clusters), few_clusters_df(ranking.clusters)
-        return wald_test((auc - 0.5) / se, alternative, df) if se else NO_TEST
+        return _clustered_chance_test(ranking, ranking.clusters, alternative)
     from_cases, from_controls, _ = variance_parts(ranking.curve, auc)
     df = welch_df((from_cases, from_controls), (m, n))
     return wald_test((auc - 0.5) / math.sqrt(from_cases + from_controls), alternative, df)
+
+
+def _clustered_chance_test(ranking: Ranking, clusters: Clusters, alternative: Alternative) -> Test:
+    auc, se, df = ranking.auc, _clustered_se(ranking, clusters), few_clusters_df(clusters)
+    # A far AUC comes with a small se. Among few clusters that matters, and the logit undoes it.
+    distance = math.log(auc / (1 - auc)) * auc * (1 - auc) if df else auc - 0.5
+    return wald_test(distance / se, alternative, df) if se else NO_TEST
 
 
 def hanley_mcneil_variance(auc: float, m: float, n: float) -> float:

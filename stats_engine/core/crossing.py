@@ -57,10 +57,8 @@ def _variances(
     first: Profile, second: Profile, split: int, specificity: float, paired: bool
 ) -> tuple[float, float]:
     """Of the difference in area to the left of a split, and to its right."""
-    cases, controls = zip(first.placements, second.placements, strict=True)
-    of_cases = _part_variances(*cases, specificity, specificity, paired)
-    of_controls = _part_variances(*controls, first.heights[split], second.heights[split], paired)
-    return of_cases[1] + of_controls[0], of_cases[0] + of_controls[1]
+    heights = first.heights.item(split), second.heights.item(split)
+    return _split_variances(*first.placements, *second.placements, specificity, *heights, paired)
 
 
 def _clustered_variances(
@@ -85,6 +83,23 @@ def _clustered_variances(
     return variance(np.maximum, np.minimum), variance(np.minimum, np.maximum)
 
 
+@kernel
+def _split_variances(
+    v1: Floats,
+    w1: Floats,
+    v2: Floats,
+    w2: Floats,
+    specificity: float,
+    height1: float,
+    height2: float,
+    paired: bool,
+) -> tuple[float, float]:
+    of_cases = _part_variances(v1, v2, specificity, specificity, paired)
+    of_controls = _part_variances(w1, w2, height1, height2, paired)
+    return of_cases[1] + of_controls[0], of_cases[0] + of_controls[1]
+
+
+@kernel
 def _part_variances(
     first: Floats, second: Floats, first_limit: float, second_limit: float, paired: bool
 ) -> tuple[float, float]:

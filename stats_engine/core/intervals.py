@@ -28,9 +28,9 @@ def clipped(interval: Interval) -> Interval:
     return max(interval[0], 0.0), min(interval[1], 1.0)
 
 
-def logit(share: float, se: float, level: float) -> Interval:
+def logit(share: float, se: float, level: float, df: float | None = None) -> Interval:
     """Wald's interval on the logit scale, for a share strictly between 0 and 1."""
-    low, high = wald(math.log(share / (1 - share)), se / (share * (1 - share)), level)
+    low, high = wald(math.log(share / (1 - share)), se / (share * (1 - share)), level, df)
     return float(special.expit(low)), float(special.expit(high))
 
 

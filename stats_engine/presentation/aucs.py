@@ -1,10 +1,10 @@
 """What every method that reports AUCs says of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from stats_engine.presentation import words
-from stats_engine.results import AucEntry, BinaryResult, Entry, Test
+from stats_engine.results import AucEntry, BinaryResult, Entry
 from stats_engine.spec import Marker, Spec
 
 AUC_TITLE = "Area under the ROC curve"
@@ -133,12 +133,6 @@ def interval_sentence(entries: Sequence[AucEntry], level: float) -> str:
     return "The area under the empirical ROC curve (AUC) was computed with ties counting half." + (
         intervals if ways else ""
     )
-
-
-def few_clusters_sentence(tests: Iterable[Test], spec: Spec) -> str:
-    if spec.columns.get("cluster") and any(test.df for test in tests):
-        return "Where clusters were few, Student's t took the place of the normal distribution."
-    return ""
 
 
 def bootstrap_sentence(replicates: int, spec: Spec) -> str:

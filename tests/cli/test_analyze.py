@@ -49,6 +49,10 @@ def answer(*arguments, stdin=None):
             "-m assay --group site",
             {"method": "compare", "markers": ["assay"], "columns": {"group": "site"}},
         ),
+        (
+            "-m assay --cluster patient",
+            {"method": "roc", "markers": ["assay"], "columns": {"cluster": "patient"}},
+        ),
     ],
 )
 def test_flags_give_the_result_of_their_spec(file, flags, spec):
@@ -63,6 +67,19 @@ def test_flags_add_to_a_spec_from_standard_input(file):
     options = given["provenance"]["spec"]["options"]
     assert given["result"]["markers"][0]["n_cases"] == 80
     assert (options["level"], options["at_specificity"]) == (0.9, [0.8])
+
+
+@pytest.mark.parametrize(
+    ("flag", "columns"),
+    [
+        ("--group site", {"cluster": "patient", "group": "site"}),
+        ("--independent", {"cluster": None}),
+    ],
+)
+def test_a_specs_cluster_holds_until_a_flag_lifts_it(file, flag, columns):
+    spec = json.dumps(SPEC | {"columns": {"cluster": "patient"}})
+    given = answer(file, "--spec", "-", *flag.split(), stdin=spec)
+    assert given["provenance"]["spec"]["columns"] == columns
 
 
 def test_the_readable_output_leads_with_the_finding_and_counts_skipped_rows(file):
@@ -115,11 +132,12 @@ def test_the_figure_is_saved_in_the_format_that_its_name_says(file, ending, star
         ([*TRUTH, "-m", "assay", "--plot", "figure.gif"], None, ".png"),
         ([*TRUTH, "-m", "assay", "--plot", "no/such/figure.png"], None, "Cannot write"),
         ([*TRUTH, "--lower", "reserve", "-m", "assay"], None, "--marker"),
+        ([*TRUTH, "-m", "assay", "--cluster", "patient", "--independent"], None, "not both"),
         (["--spec", "-"], "{method", "not JSON"),
         (["--spec", "-"], "[]", "object"),
         (["--spec", "-"], "[" * 100_000, "not JSON"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_input_exits_with_2_and_names_the_cause(file, flags, stdin, cause):
     outcome = analyze(file, *flags, stdin=stdin)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import special, stats
 
 import stats_engine
 from stats_engine import METHODS, InputError
@@ -69,6 +69,19 @@ def test_groups_have_their_own_variances_and_few_clusters_take_students_t():
     assert pair["test"]["p_value"] == approx(2 * stats.t.sf(abs(pair["test"]["statistic"]), df))
     assert "few_clusters" in result["warnings"]
     assert "few_clusters" not in analyse("roc", ["assay"], cluster="patient")["warnings"]
+
+
+def test_with_few_clusters_the_default_interval_and_the_test_take_t_on_the_logit_scale():
+    default, textbook = (
+        analyse("roc", ["rival"], group="site", cluster="patient", ci=ci)["groups"][1]
+        for ci in ("auto", "logit")
+    )
+    auc, se, test = default["auc"]["estimate"], default["auc"]["se"], default["test"]
+    centre, scale = special.logit(auc), se / (auc * (1 - auc))
+    assert test["p_value"] == approx(2 * stats.t.sf(centre / scale, test["df"]))
+    by_t = special.expit(stats.t.interval(0.95, test["df"], centre, scale))
+    assert default["auc"]["ci"] == approx(by_t)
+    assert textbook["auc"]["ci"] == approx(special.expit(stats.norm.interval(0.95, centre, scale)))
 
 
 def test_only_a_comparison_refuses_a_cluster_that_spans_groups():

@@ -72,9 +72,10 @@ def compare(data: CompareData, options: CompareOptions, run: Run) -> CompareResu
     """
     paired = not data.grouped
     contenders = _rank_all(data, run)
-    bootstrap_share = 0.5 if options.test in PERMUTING else 0.9
-    with run.driver.stage(bootstrap_share if options.resampled else 0):
-        drawn = _bootstrap_all([each.ranking for each in contenders], paired, options, run)
+    drawn: list[dict[Measure, Floats]] = [{} for _ in contenders]
+    if options.resampled:
+        with run.driver.stage(0.5 if options.test in PERMUTING else 0.9):
+            drawn = _bootstrap_all([each.ranking for each in contenders], paired, options, run)
     entries = [_entry(*each, options, run) for each in zip(contenders, drawn, strict=True)]
     estimates = [entry.measure.estimate for entry in entries]
     spread = _covariance(contenders, drawn, paired, options)

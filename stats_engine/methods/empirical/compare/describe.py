@@ -198,7 +198,8 @@ def _method_sentences(result: CompareResult, options: CompareOptions, spec: Spec
     if options.test == "delong" and spec.columns.get("cluster"):
         test = "the z test of Obuchowski (1997) for clustered data"
     yield f"{compared} was compared between {between} by {test}."
-    yield aucs.few_clusters_sentence((pair.test for pair in result.pairs), spec)
+    if spec.columns.get("cluster") and any(pair.test.df for pair in result.pairs):
+        yield "Where clusters were few, Student's t took the place of the normal distribution."
     if options.margin:
         yield (
             f"{options.hypothesis.replace('_', '-').capitalize()} was concluded where the "

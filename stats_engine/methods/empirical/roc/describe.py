@@ -27,7 +27,6 @@ def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation
             aucs.design_sentences(result, spec),
             aucs.interval_sentence(entries, options.level),
             *_method_sentences(entries, options),
-            aucs.few_clusters_sentence((entry.test for entry in entries), spec),
             aucs.bootstrap_sentence(options.replicates, spec) if options.resampled() else None,
         ),
     )
@@ -76,6 +75,11 @@ def _method_sentences(entries: Sequence[RocEntry], options: RocOptions) -> Itera
         else "test of Brunner and Munzel (2000)"
     )
     yield f"Each AUC was compared with 0.5 by the {sides} {test}."
+    if clustered and any(entry.test.df for entry in entries):
+        yield (
+            "Where clusters were few, it was made on the logit scale, and Student's t took the "
+            "place of the normal distribution."
+        )
     if any(entry.ci_method == "separation_bound" for entry in entries):
         counting = ", with clusters counted as subjects" if clustered else ""
         yield f"Under perfect separation the Mann-Whitney test took its place{counting}."
