@@ -89,6 +89,18 @@ def test_broken_json_is_refused_by_file_and_line(content, place):
     assert "secret" not in message
 
 
+def test_lines_keep_their_numbers_and_are_read_once_across_chunks(monkeypatch):
+    monkeypatch.setattr(reader, "CHUNK_BYTES", 500)
+    others = {7: patient("a"), 20: {"resourceType": "Device"}, 33: bundle()}
+    content = ndjson(*(others.get(line, observation(line)) for line in range(1, 60)))
+    events = read(content)[0]["Observation"]
+    assert [(event["number"], event["place"]) for event in events] == [
+        (line, f"1.ndjson, line {line}") for line in range(1, 60) if line not in others
+    ]
+    wrong = ndjson(observation(1), observation(code=[]), observation(2))
+    assert refusal(content + wrong).startswith("1.ndjson, line 61: ")
+
+
 def test_a_fault_in_a_pretty_bundle_is_placed_on_its_own_line():
     lines = PRETTY.splitlines()
     assert "breaks off at line 12." in refusal(b"\n".join(lines[:12]))
@@ -158,7 +170,11 @@ def mutated(random):
     document = deepcopy(RICH)
     node, key = random.choice(list(slots(document)))
     node[key] = random.choice([*ODD_VALUES, [node[key]]])
-    content = bytearray(json.dumps(document, indent=random.choice([None, 1])).encode())
+    lines = ndjson(RESOURCES[0], *(e for e, key in slots(document) if key == "resourceType"))
+    pretty = json.dumps(document, indent=1).encode()
+    content = bytearray(
+        random.choice([ndjson(document), pretty, lines.replace(ndjson(document), b"")])
+    )
     if random.random() < 0.3:
         at = random.randrange(len(content))
         content[at : at + random.choice([0, 1, 10, 10_000])] = random.randbytes(random.randrange(2))

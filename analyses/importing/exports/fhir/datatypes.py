@@ -88,13 +88,12 @@ class Quantity(Element):
     value: float | Short | None = None
     comparator: Short | None = None
     unit: Short | None = None
-    code: Token | None = None
+    code: Short | None = None
 
 
 class Valued(Element):
-    """The code and the `value[x]` of an Observation, or of one of its components."""
+    """The `value[x]` of an Observation, or of one of its components."""
 
-    code: Concept | None = None
     value_quantity: Quantity | None = None
     value_integer: float | Short | None = None
     value_boolean: bool | None = None
@@ -117,9 +116,11 @@ class Valued(Element):
         if self.data_absent_reason:
             return unread("dataAbsentReason")
         if (quantity := self.value_quantity) and quantity.value is not None:
-            unit = str(quantity.code or "").strip() or quantity.unit
+            unit = quantity.code or quantity.unit
             return written(quantity.value, quantity.comparator, unit)
-        for plain in self.value_integer, self.value_boolean, self.value_string:
+        if self.value_boolean is not None:
+            return written(float(self.value_boolean))
+        for plain in self.value_integer, self.value_string:
             if plain is not None and plain != "":
                 return written(plain)
         if self.value_codeable_concept:
@@ -136,7 +137,7 @@ UNREAD_VALUES = [(each.name, each.encode_name) for each in fields(Valued) if eac
 def written(value: float | str, comparator: str | None = None, unit: str | None = None) -> Value:
     """A number that was sent as a string stays text, to be read like any other cell."""
     if not isinstance(value, str):
-        return float(value), None, comparator, unit, None
+        return value, None, comparator, unit, None
     if len(value) > LONGEST_TEXT:
         return None, f"{value[:LONGEST_TEXT]}…", comparator, unit, "long text"
     return None, value, comparator, unit, None

@@ -4,7 +4,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +14,7 @@ from analyses.importing.cells.names import folded
 from analyses.importing.exports.fhir.datatypes import CODE_SEPARATOR
 from analyses.importing.exports.fhir.reader import Reader
 from analyses.importing.exports.fhir.resources import Patient
-from analyses.importing.exports.fhir.staging import Stage, place
+from analyses.importing.exports.fhir.staging import Stage, place_of
 from analyses.importing.exports.fhir.subjects import link_events, link_patients
 from analyses.importing.exports.fhir.tables import TABLES, Definition
 from analyses.importing.exports.fhir.versions import Tally, settle
@@ -39,13 +38,12 @@ def read_fhir(
         cursor.execute("SET SESSION TimeZone = 'UTC'; SET enable_progress_bar = false")
         stage = Stage(cursor, dict.fromkeys(types))
         reader, files = Reader(stage), [source for source in sources if _is_json(source)]
-        for number, source in enumerate(files):
-            reader.read(number, source)
+        for source in files:
+            reader.read(source)
         stage.finish()
 
-        names = [source.name for source in files]
         kinds = [kind.__name__ for kind in stage.types]
-        tallies = {kind: settle(cursor, kind, partial(_place, names)) for kind in kinds}
+        tallies = {kind: settle(cursor, kind) for kind in kinds}
         n_merged = link_patients(cursor)
         for kind in kinds[1:]:
             link_events(cursor, kind)
@@ -61,14 +59,14 @@ def read_fhir(
             "merged_patients": n_merged,
             **_gaps(cursor, kinds),
         }
-    return FhirExport(database, names, report)
+    return FhirExport(database, report)
 
 
 class FhirExport:
     cohort_table = "Patient"
 
-    def __init__(self, database: Database, file_names: list[str], report: dict[str, Any]) -> None:
-        self._database, self._file_names, self._report = database, file_names, report
+    def __init__(self, database: Database, report: dict[str, Any]) -> None:
+        self._database, self._report = database, report
 
     @property
     def table_names(self) -> list[str]:
@@ -102,7 +100,7 @@ class FhirExport:
         with self._database.cursor() as cursor:
             cursor.execute("SET enable_progress_bar = false")
             events = cursor.sql(f"""
-                SELECT * EXCLUDE (copy, reference, identifier, unread),
+                SELECT * EXCLUDE (reference, identifier, unread),
                     coalesce({table.is_usual}, false) AS is_usual
                 FROM (SELECT * REPLACE (lower(status) AS status) FROM fhir_{name}_events)
             """)
@@ -113,10 +111,6 @@ class FhirExport:
         def text(column: str) -> Cells:
             return run[column].cast(TEXT)
 
-        def place_of(row: int) -> str:
-            parts = (run[part][row].as_py() for part in ("file", "line", "entry"))
-            return _place(self._file_names, *parts)
-
         codes = pc.split_pattern(text("codes"), CODE_SEPARATOR)
         return Events(
             subject=text("subject"),
@@ -126,7 +120,7 @@ class FhirExport:
             text=text("text"),
             comparator=text("comparator"),
             unit=text("unit"),
-            place=place_of,
+            place=lambda row: place_of(self._database, run["copy"][row].as_py()),
             cells={table.status: text("status")} if table.status else {},
             is_usual=run["is_usual"],
             meaning=text("meaning"),
@@ -136,10 +130,6 @@ class FhirExport:
 def _is_json(source: Source) -> bool:
     """Or should be: an error page that was saved as Condition.ndjson must not be passed over."""
     return source.kind == "json" or bool(re.fullmatch(NAMES["json"], source.name.lower()))
-
-
-def _place(file_names: Sequence[str], file: int, line: int, entry: int) -> str:
-    return place(file_names[file], line, entry)
 
 
 def _gaps(database: Database, kinds: Sequence[str]) -> dict[str, dict[str, int]]:

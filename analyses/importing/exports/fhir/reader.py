@@ -1,10 +1,11 @@
 """Finds every resource in NDJSON and in Bundles, and hands it to the stage."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from typing import Annotated, BinaryIO, Union
 
 import msgspec
@@ -13,7 +14,7 @@ from msgspec.json import Decoder
 
 from analyses.importing.exports.fhir.datatypes import NULL, Element
 from analyses.importing.exports.fhir.resources import Bundle, Entry
-from analyses.importing.exports.fhir.staging import Stage, place
+from analyses.importing.exports.fhir.staging import Place, Stage
 from analyses.importing.exports.fhir.streaming import TOO_DEEP, Splitter
 from analyses.importing.files.errors import FileError
 from analyses.importing.files.sources import Source
@@ -21,10 +22,11 @@ from stats_engine import InputError
 
 HELD_BYTES = 16_000_000
 """A longer line or document is streamed, which is several times slower."""
-CHUNK_BYTES = 2**20
+CHUNK_BYTES = 2**18
 MAX_BUNDLE_DEPTH = 20
 MAX_TYPES = 1000
 
+FAULTS = DecodeError, UnicodeDecodeError, RecursionError
 BYTE_ORDER_MARK = "\ufeff".encode()
 
 
@@ -42,36 +44,60 @@ class Reader:
         self._stage = stage
         self._decode = Decoder(Union[Bundle, *stage.types]).decode
         self._decoded = {"Bundle", *(kind.__name__ for kind in stage.types)}
-        self._file = self._line = self._entry = 0
+        self._file, self._line, self._entry = "", 0, 0
         self.skipped: Counter[str] = Counter()
         """Resources of the types that no table needs."""
         self.n_not_resources = 0
 
-    def read(self, file: int, source: Source) -> None:
-        self._file, self._line, self._entry = file, 0, 0
+    def read(self, source: Source) -> None:
+        self._file, self._line, self._entry = source.name, 0, 0
         try:
             with source.text() as stream:
                 self._read_lines(stream)
         except FileError:
             raise
-        except (InputError, DecodeError, UnicodeDecodeError, RecursionError) as error:
-            where = place(source.name, self._line, self._entry)
-            raise FileError(f"{where}: {_problem(error)}") from None
+        except (InputError, *FAULTS) as error:
+            raise FileError(f"{self._place()}: {_problem(error)}") from None
+
+    def _place(self) -> Place:
+        return Place(self._file, self._line, self._entry)
 
     def _read_lines(self, stream: BinaryIO) -> None:
-        is_first = True
-        for self._line, line in enumerate(iter(partial(stream.readline, HELD_BYTES), b""), 1):
-            self._entry = 0
-            line = line.removeprefix(BYTE_ORDER_MARK)  # joined files keep theirs
-            if len(line) >= HELD_BYTES - len(BYTE_ORDER_MARK):
-                self._stream(_whole_line(line, stream))
-            elif line.isspace() or not line:
-                continue
-            elif is_first and not _is_json(line):
-                self._read_document(line, stream)
-            else:
-                self._resource(line)
-            is_first = False
+        while (first := stream.readline(HELD_BYTES)).isspace():
+            self._line += 1
+        if first and len(first) < HELD_BYTES and not _is_json(first):
+            self._line += 1
+            self._read_document(first, stream)
+        else:
+            self._read_line(first, stream)
+        while lines := io.BytesIO(stream.read(CHUNK_BYTES)).readlines():
+            if not lines[-1].endswith(b"\n"):
+                lines[-1] += stream.readline(HELD_BYTES)
+            if not self._read_at_once(lines):
+                for line in lines:
+                    self._read_line(line, stream)
+
+    def _read_at_once(self, lines: list[bytes]) -> bool:
+        """The quick way, if each line is a sound resource of a type that is wanted."""
+        number = self._line + 1
+        try:
+            resources = list(map(self._decode, lines))
+            if Bundle in map(type, resources):
+                return False
+            for _, group in groupby(resources, type):
+                self._stage.add(alike := list(group), Place(self._file, number, 0))
+                number += len(alike)
+        except FAULTS:  # reading line by line will find it, and refuse it if it matters
+            return False
+        self._line += len(lines)
+        return True
+
+    def _read_line(self, line: bytes, stream: BinaryIO) -> None:
+        self._line, self._entry = self._line + 1, 0
+        if len(line) >= HELD_BYTES:
+            self._stream(_whole_line(line.removeprefix(BYTE_ORDER_MARK), stream))
+        elif line := line.removeprefix(BYTE_ORDER_MARK).strip():  # joined files keep their marks
+            self._resource(line)
 
     def _read_document(self, first_line: bytes, stream: BinaryIO) -> None:
         """JSON that is spread over lines."""
@@ -110,7 +136,7 @@ class Reader:
             for entry in resource.entry or ():
                 self._bundle_entry(entry, depth + 1)
         else:
-            self._stage.add(resource, full_url, self._file, self._line, self._entry)
+            self._stage.add([resource], self._place(), full_url)
 
     def _other(self, json: bytes | Raw, error: ValidationError, depth: int) -> None:
         match HEADER.decode(json):

@@ -1,13 +1,15 @@
 """The resource types that we read, and where each keeps its status, time, codes and value."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, TypeAlias
 
-from msgspec import Raw, field
+from msgspec import Raw, field, json
 
 from analyses.importing.exports.fhir.datatypes import (
     CODE_SEPARATOR,
     FEW,
+    LONGEST_TEXT,
     NO_CODES,
     NO_VALUE,
     NULL,
@@ -70,22 +72,30 @@ class Patient(Resource):
         return [link.other or Reference() for link in self.link or () if link.type == "replaced-by"]
 
 
+class Component(Valued):
+    code: Concept | None = None
+
+
 class Observation(Valued, tag_field="resourceType", tag=True):
     # A Struct can inherit fields from one base only.
     id: Token | None = None
     meta: Meta | None = None
     subject: Reference | None = None
     status: Short | None = None
+    code: Raw = NULL
+    """Millions of observations share a few codes, so each spelling is decoded once."""
     effective_date_time: Short | None = None
     effective_instant: Short | None = None
     effective_period: Period | None = None
-    component: Annotated[list[Valued], FEW] | None = None
+    component: Annotated[list[Component], FEW] | None = None
 
     def facts(self) -> Facts:
         time = self.effective_date_time or self.effective_instant or _start(self.effective_period)
-        findings = [(_codes(self.code), self.value())]
-        for part in self.component or ():
-            findings.append((_codes(part.code), part.value()))
+        code = bytes(self.code)
+        decode = _remembered_codes if len(code) < LONGEST_TEXT else _decoded_codes
+        findings = [(decode(code), self.value())]
+        if self.component:
+            findings += [(_codes(part.code), part.value()) for part in self.component]
         return self.status, time, findings
 
 
@@ -180,6 +190,13 @@ def _start(period: Period | None) -> str | None:
 
 def _codes(concept: Concept | None) -> Codes:
     return concept.codes() if concept else NO_CODES
+
+
+def _decoded_codes(code: bytes) -> Codes:
+    return _codes(json.decode(b'{"code":%b}' % code, type=Component).code)  # errors name the field
+
+
+_remembered_codes = lru_cache(maxsize=10_000)(_decoded_codes)
 
 
 def _codes_of_all(concepts: Sequence[Concept | None]) -> Codes:

@@ -2,10 +2,10 @@
 
 # ruff: noqa: S608 - only constants are put into SQL
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from analyses.importing.exports.fhir.resources import IN_ERROR
+from analyses.importing.exports.fhir.staging import place_of
 from analyses.importing.workspace import Database
 from stats_engine import InputError
 
@@ -19,7 +19,7 @@ class Tally(NamedTuple):
     entered_in_error: int
 
 
-def settle(database: Database, kind: str, place: Callable[[int, int, int], str]) -> Tally:
+def settle(database: Database, kind: str) -> Tally:
     """Leave in `fhir_KIND` only the events of resources that stand."""
     events, copies = f"fhir_{kind}", f"fhir_{kind}_copies"
 
@@ -34,13 +34,10 @@ def settle(database: Database, kind: str, place: Callable[[int, int, int], str])
         SELECT *, try_cast(updated AS TIMESTAMPTZ) AS instant FROM {copies}
         WHERE key IN (SELECT key FROM {copies} GROUP BY key HAVING count(*) > 1)
     """)
-    if unreadable := database.execute(f"""
-        SELECT file, line, entry FROM {events} SEMI JOIN (
-            FROM fhir_rivals WHERE updated IS NOT NULL AND instant IS NULL
-        ) USING (copy) ORDER BY copy LIMIT 1
-    """).fetchall():
+    unreadable = "SELECT min(copy) FROM fhir_rivals WHERE updated IS NOT NULL AND instant IS NULL"
+    if (copy := database.execute(unreadable).fetchall()[0][0]) is not None:
         raise InputError(
-            f'{place(*unreadable[0])}: "meta.lastUpdated" is not a time, '
+            f'{place_of(database, copy)}: "meta.lastUpdated" is not a time, '
             "and must decide between copies of this resource."
         )
     return Tally(
