@@ -17,6 +17,7 @@ from analyses.importing.traits import DetectionLimits, Traits
 from stats_engine import InputError
 from stats_engine.errors import quoted
 
+LARGEST_LIMIT = 1e300
 SIDE_NAMES = {-1: "below", 1: "above"}
 
 
@@ -52,7 +53,7 @@ def assemble(columns: Mapping[str, Column], report: dict[str, Any], traits: Trai
     """Tie the results beyond each limit, and complete the report and the traits."""
     limits = {name: found for name, column in columns.items() if (found := limits_of(name, column))}
     stored = {name: stored_values(column, limits.get(name)) for name, column in columns.items()}
-    frame = pd.DataFrame(stored)
+    frame = pd.DataFrame({name: _writable(values) for name, values in stored.items()}, copy=False)
     beyond = {name: _count_beyond(columns[name], stored[name], limits[name]) for name in limits}
     report = report | {
         "rows": len(frame),
@@ -75,6 +76,11 @@ def assemble(columns: Mapping[str, Column], report: dict[str, Any], traits: Trai
 def limits_of(name: str, column: Column) -> DetectionLimits | None:
     if column.signs is None:
         return None
+    if (np.abs(column.values[column.signs != MEASURED]) > LARGEST_LIMIT).any():
+        raise InputError(
+            f"Column {quoted(name)} has a detection limit too large to compute with. "
+            "Correct it, or list it in the recipe's `missing`."
+        )
     limits = find_limits(column.values, column.signs)
     low, high = limits.low, limits.high
     if low and high and (low.value, low.inclusive and high.inclusive) > (high.value, False):
@@ -106,6 +112,13 @@ def warned(report: dict[str, Any], code: str, *messages: str) -> dict[str, Any]:
     given = report.get("warnings", [])
     further = ({"code": code, "message": message} for message in messages)
     return report | {"warnings": given + [warning for warning in further if warning not in given]}
+
+
+def _writable(values: Any) -> Any:
+    """Only numbers that still lie in Arrow's memory are copied."""
+    return (
+        values.copy() if isinstance(values, np.ndarray) and not values.flags.writeable else values
+    )
 
 
 def _count_beyond(column: Column, stored: Any, limits: DetectionLimits) -> dict[str, Any]:

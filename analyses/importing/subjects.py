@@ -52,7 +52,7 @@ def warn_of_repeats(table: Table) -> Table:
         return table
     message = (
         f"Some ids in column {quoted(table.traits.subject)} have several rows, so analyses treat "
-        "each id as a cluster."
+        "each id as a cluster, and leave out rows that have no id."
     )
     if table.traits.recurring_rows is None:
         message += (

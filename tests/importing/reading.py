@@ -1,14 +1,19 @@
 """Short ways to put text through the reader."""
 
 import pytest
+from hypothesis import settings
 
 from analyses.importing import Upload, read_table
 from stats_engine import InputError
 
+KEY = b"the key of a study"
 
-def read(content, **recipe):
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+
+
+def read(content, key=KEY, **recipe):
     content = content.encode() if isinstance(content, str) else content
-    return read_table([Upload("study.csv", content)], recipe)
+    return read_table([Upload("study.csv", content)], recipe, key=key)
 
 
 def refusal(content, **recipe):
@@ -25,3 +30,7 @@ def read_column(cells, **recipe):
 
 def values(table, name="x"):
     return [None if value != value else value for value in table.frame[name].tolist()]
+
+
+def warnings(table):
+    return {warning["code"]: warning["message"] for warning in table.report["warnings"]}

@@ -1,12 +1,19 @@
 from itertools import permutations
 from math import inf
 
+import numpy as np
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from analyses.importing import usable_spec
-from analyses.importing.cells.columns import ROWS_WORTH_THREADS
+from analyses.importing.cells import as_text
+from analyses.importing.cells.columns import ROWS_WORTH_THREADS, read_columns
+from analyses.importing.cells.missing import MissingCodes
+from analyses.importing.recipe import ReadOptions
 from stats_engine import InputError
-from tests.importing.reading import read, read_column, values
+from tests.importing.reading import read, read_column, seeded, values, warnings
 
 
 @pytest.mark.parametrize(
@@ -35,7 +42,6 @@ def test_numbers(cells, expected, dtype):
     "cells",
     [
         ["1.5", "haemolysed"],
-        ["1.5", "<0.01"],
         ["007", "7"],
         ["None", "Mild"],
         ["0x10", "1"],
@@ -114,7 +120,7 @@ def test_a_code_like_number_in_the_range_of_its_column_is_a_measurement(cells):
 
 def test_a_spec_that_uses_an_unusable_column_is_refused_in_any_role_and_letter_case():
     table = read("disease,x,crp,tel\n0,042,1,1\n1,037,2,2\n1,-999,3,3\n")
-    known, spec = (list(table.frame), table.unusable), {"method": "roc", "reference": "disease"}
+    known, spec = (list(table.frame), table.traits), {"method": "roc", "reference": "disease"}
     assert usable_spec(spec | {"markers": ["crp"]}, *known).used_columns == ["crp", "disease"]
     for change in ({"markers": ["X"]}, {"markers": ["crp"], "columns": {"group": "x"}}):
         with pytest.raises(InputError, match=r'"x" cannot be analysed\. study\.csv: On line 4'):
@@ -140,3 +146,66 @@ def test_a_label_keeps_one_spelling_whatever_the_row_order(cells, kept):
 def test_the_last_cell_of_a_long_column_counts_as_much_as_the_first():
     table = read_column(["1"] * ROWS_WORTH_THREADS + ["2,5"])
     assert values(table) == [1] * ROWS_WORTH_THREADS + [2.5]
+
+
+def test_genotypes_are_not_merged_and_can_be_renamed():
+    cells = ["AA", "Aa", "aa"]
+    assert "`recode`" in read_column(cells).unusable["x"]
+    table = read_column(cells, recode={"X": {"Aa": "het", "aa": "hom"}})
+    assert (values(table), table.unusable) == (["AA", "het", "hom"], {})
+    assert table.report["recoded_cells"] == {"x": 2}
+
+
+def test_codes_that_are_equal_as_numbers_are_warned_of_and_can_be_renamed():
+    cells = ["1.1", "1.2", "1.10", "1.10"]
+    table = read_column(cells)
+    assert (table.report["respelled_cells"], list(warnings(table))) == ({"x": 2}, ["merged_codes"])
+    assert values(read_column(cells, recode={"x": {"1.10": "1.ten"}}))[:3] == [
+        "1.1",
+        "1.2",
+        "1.ten",
+    ]
+    assert warnings(read_column(["1.10", "1.20", "2.0", "2"])) == {}
+
+
+def test_recoded_cells_go_through_the_other_rules():
+    table = read_column(["neg", "4", "?"], recode={"x": {"neg": "<2", "?": ""}})
+    assert values(table) == [1, 4, None]
+
+
+def test_typed_numbers_as_text():
+    typed = pa.chunked_array([[7.0, 1e15, 2.5, None, np.nan]])
+    assert as_text(typed).to_pylist() == ["7", "1000000000000000", "2.5", None, None]
+
+
+def first_column(cells, copies=1):
+    columns = {str(index): pa.chunked_array([cells]) for index in range(copies)}
+    codes = dict.fromkeys(columns, MissingCodes(["9.0"]))
+    column = read_columns(columns, codes, ReadOptions(), hints_decimal_comma=False)["0"]
+    return column.cells, column.doubt, column.respelled
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from([None, 1, 9, 120, -999, 2**53 + 1]), min_size=1)
+    | st.lists(st.sampled_from([None, 1.0, 2.5, 9.0, 999.0, inf]), min_size=1)
+)
+def test_typed_numbers_give_what_their_text_gives(numbers):
+    typed = pa.array(numbers, pa.float64() if float in map(type, numbers) else pa.int64())
+    assert first_column(typed) == first_column(as_text(typed))
+
+
+CELLS = ["1", "-0", "9", "2.0", "1.1", "1.10", "1.5e-3", "1e3", "007", "NA", "", "-999", "a", "<1"]
+
+
+@seeded
+@given(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4))
+def test_many_short_columns_are_read_as_one_alone_is(texts):
+    cells = pa.array(texts, pa.large_string())
+    assert first_column(cells, copies=5) == first_column(cells)
+
+
+def test_the_frame_can_be_edited():
+    frame = read("y,x\n1,2.5\n").frame
+    frame.loc[0, "x"] = 3
+    assert frame["x"].tolist() == [3]

@@ -2,11 +2,18 @@ import json
 import re
 from pathlib import Path
 
-from analyses.importing import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
-from analyses.importing.recipe import ReadOptions, Recipe
+from analyses.importing import limits, recipe
+from analyses.importing.appending import append
+from analyses.importing.summary import ColumnSummary, Measurements
 from tests.importing.reading import read, values
 
-PAGE = (Path(__file__).parents[2] / "docs" / "data.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "data.md").read_text(encoding="utf-8")
+
+
+def all_pages():
+    names = ("data.md", "files.md", "exports.md")
+    return "".join((DOCS / name).read_text(encoding="utf-8") for name in names)
 
 
 def example(language):
@@ -22,12 +29,23 @@ def test_the_examples_do_what_they_say():
     assert (values(table, "crp"), table.unusable) == ([1.5, None, 999], {})
 
 
-def test_every_key_and_limit_is_documented():
-    report = read("y,x\n1,2\n").report
-    keys = [*Recipe.model_fields.keys() - {"read"}, *report, *report["rows_skipped"]]
-    keys += [f"read.{key}" for key in ReadOptions.model_fields]
-    assert [key for key in keys if f"`{key}`" not in PAGE] == []
-    assert (
-        f"{MAX_FILE_BYTES / 1e9:g} GB, {MAX_ROWS:,} lines, {MAX_COLUMNS:,} columns "
-        f"and {MAX_CELLS:,} cells"
-    ) in PAGE
+def test_every_key_is_documented():
+    table = read("y,x\n1,2\n")
+    report = append(table, table).report
+    keys = [*report, *report["rows_skipped"], *report["appended"]]
+    keys += [f"read.{key}" for key in recipe.ReadOptions.model_fields]
+    models = (recipe.Recipe, recipe.TableRoles, recipe.Index, recipe.OutputColumn, recipe.Criterion)
+    for model in (*models, ColumnSummary, Measurements):
+        keys += [field.alias or name for name, field in model.model_fields.items()]
+    pages = all_pages()
+    assert [key for key in keys if f"`{key}`" not in pages] == []
+
+
+def test_every_limit_is_documented():
+    pages = all_pages()
+    assert [
+        name
+        for name, limit in vars(limits).items()
+        if name.startswith("MAX_")
+        and not re.search(rf"\b({limit:,}|{limit / 1e9:g} GB|{limit / 1e6:g} MB)\b", pages)
+    ] == []

@@ -22,8 +22,8 @@ def test_repeated_names_are_all_numbered_without_taking_another_name():
         "date of birth",
         "SSN",
         "E-mail",
-        "mrn",
-        "NHS no",
+        *("Geburtsdatum", "Straße", "Patientenname", "Prénom", "Date de naissance", "Nombre"),
+        *("Teléfono", "Codice fiscale", "Achternaam", "Data de nascimento", "Nom du patient"),
     ],
 )
 def test_identifiers_are_left_out_unless_retained(name):
@@ -31,13 +31,24 @@ def test_identifiers_are_left_out_unless_retained(name):
     assert names(f"x,{name}", retain=[name]) == ["x", name]
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["mrn", "NHS no", "patient_id", "SubjectID", "record_id", "Pat.-Nr.", "N° de dossier", "NHC"],
+)
+def test_record_numbers_become_pseudonyms_unless_retained(name):
+    assert read(f"x,{name}\n1,2\n").report["pseudonymised"] == [name]
+    assert read(f"x,{name}\n1,2\n", retain=[name]).frame[name].tolist() == [2]
+
+
 def test_a_repeated_identifier_is_left_out_too():
     assert names("x,phone,phone") == ["x"]
 
 
 def test_names_that_only_resemble_identifiers_stay():
-    header = "test_name,birth_weight,mrna,hospital,patient,mobile,dobutamine,id"
-    assert names(header) == header.split(",")
+    header = "test_name,birth_weight,mrna,hospital,patient,mobile,dobutamine,id,study_id"
+    header += ",n_patients,nombre de patients,PTN,IPP"
+    table = read(header + "\n" + "1," * header.count(",") + "1\n")
+    assert (list(table.frame), table.report["pseudonymised"]) == (header.split(","), [])
 
 
 def test_a_recipe_finds_a_column_in_any_case_but_prefers_the_exact_one():

@@ -44,7 +44,9 @@ def without(cells: Cells, mask: Cells) -> Cells:
 
 
 def in_one_piece(cells: Cells) -> Cells:
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
 
 
 def quoted_if_harmless(text: str, otherwise: str) -> str:

@@ -1,5 +1,6 @@
 """The rules for cells, which make each column either numbers or text."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -11,20 +12,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analyses.importing.cells import TEXT, Cells, Doubt, as_text, quoted_if_harmless
+from analyses.importing.cells import TEXT, Cells, Doubt, as_text, in_one_piece, quoted_if_harmless
 from analyses.importing.cells.detection import Signs, split_signs
 from analyses.importing.cells.labels import count_merged_codes, unify_spellings
 from analyses.importing.cells.missing import MissingCodes, find_unlisted_code
 from analyses.importing.cells.numbers import (
-    LARGEST_EXACT_INTEGER,
     Numbers,
     could_be_thousands,
+    exceeds_floats,
     looks_like_number,
     read_numbers,
+    read_ordinary_numbers,
+    read_plain,
 )
 from analyses.importing.recipe import DecimalSign, ReadOptions
 from stats_engine.errors import quoted
 
+ROWS_WORTH_A_CALL = 300
 ROWS_WORTH_THREADS = 20_000
 
 
@@ -73,11 +77,15 @@ def read_columns(
 ) -> dict[str, Column]:
     """Columns of text or of typed numbers, read together: one may settle another's decimal sign."""
 
+    rows = len(next(iter(cells.values()), ()))
+    is_short = 0 < rows < min(len(cells), ROWS_WORTH_A_CALL)
+    ordinary = _read_ordinary(cells, codes, rows) if is_short and options.decimal != "," else {}
+
     def read(name: str) -> tuple[Column, Cells | None]:
-        return _read_column(cells[name], codes[name], options)
+        return _read_column(cells[name], codes[name], options, ordinary.get(name))
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
-        is_long = any(len(column) >= ROWS_WORTH_THREADS for column in cells.values())
+        is_long = rows >= ROWS_WORTH_THREADS
         readings = dict(zip(cells, (pool.map if is_long else map)(read, cells), strict=True))
     columns = {name: column for name, (column, _) in readings.items()}
     has_commas = any(column.decimal == "," for column in columns.values())
@@ -103,23 +111,40 @@ def explain(doubt: Doubt, cells: Cells) -> str:
     return f"{shown} {doubt.problem}"
 
 
+def _read_ordinary(
+    cells: Mapping[str, Cells], codes: Mapping[str, MissingCodes], rows: int
+) -> dict[str, Numbers | None]:
+    by_codes = defaultdict(list)
+    for name, column in cells.items():
+        if column.type == TEXT:
+            by_codes[codes[name]].append(name)
+    read: dict[str, Numbers | None] = {}
+    for shared, names in by_codes.items():
+        stacked = shared.clear_text(pa.concat_arrays([in_one_piece(cells[name]) for name in names]))
+        read.update(zip(names, read_ordinary_numbers(stacked, rows), strict=True))
+    return read
+
+
 def _read_column(
-    cells: Cells, codes: MissingCodes, options: ReadOptions
+    cells: Cells, codes: MissingCodes, options: ReadOptions, ordinary: Numbers | None
 ) -> tuple[Column, Cells | None]:
     """The column and, if it was read from numbers whose points were taken as decimal, those."""
     if cells.type != TEXT:
         return _typed_column(codes.clear(cells), options), None
-    present = codes.clear_text(cells)
-    numbers = read_numbers(present, options.decimal)
+    if not ordinary and not codes.are_listed and len(cells) >= ROWS_WORTH_THREADS:
+        ordinary = read_plain(cells, options.decimal)  # saves the search for codes if none is there
+    present = ordinary.cells if ordinary else codes.clear_text(cells)
+    numbers = ordinary or read_numbers(present, options.decimal)
     if not isinstance(numbers, Numbers):
         return text_column(codes.clear_numbers_in_text(present), numbers), None
     values = codes.clear_numbers(numbers.values, numbers.signs)
     doubt = find_unlisted_code(values, options.real, numbers.signs)
-    # An unlisted -999 would vanish among the results below a limit.
-    if numbers.are_codes or (doubt and numbers.signs is not None):
+    lost_digits = values.dtype != numbers.values.dtype and exceeds_floats(values)
+    hides_code = doubt and numbers.signs is not None  # -999 would pass for a low result
+    if numbers.are_codes or lost_digits or hides_code:
         return text_column(codes.clear_numbers_in_text(present), doubt), None
     has_points = numbers.decimal == "." and values.dtype.kind == "f"
-    merged = count_merged_codes(numbers.cells) if has_points and numbers.signs is None else 0
+    merged = count_merged_codes(numbers) if has_points and numbers.signs is None else 0
     column = Column(values, numbers.signs, doubt, numbers.decimal, merged)
     return column, numbers.cells if has_points else None
 
@@ -127,13 +152,14 @@ def _read_column(
 def _typed_column(cells: Cells, options: ReadOptions) -> Column:
     """The same column as the numbers would give if they were written out."""
     values = np.asarray(cells)
+    doubt = find_unlisted_code(values, options.real)
     if values.dtype.kind == "f":
-        is_large = (np.abs(values) >= LARGEST_EXACT_INTEGER).any()
+        is_large = exceeds_floats(values)
         if is_large and pa.types.is_integer(cells.type):  # long ids, with gaps
-            return Column.of_text(as_text(cells))
+            return Column.of_text(as_text(cells), doubt)
         if not is_large and (values == np.trunc(values)).all():
             values = values.astype(np.int64)
-    return Column(values, doubt=find_unlisted_code(values, options.real))
+    return Column(values, doubt=doubt)
 
 
 def _doubtful_points(numbers: Mapping[str, Cells], has_commas: bool) -> dict[str, Doubt]:

@@ -10,7 +10,7 @@ from analyses.importing.cells import TEXT, Cells, as_text, in_one_piece
 from analyses.importing.cells.columns import Column, read_columns, text_column
 from analyses.importing.cells.detection import join_signs
 from analyses.importing.cells.missing import MissingCodes, find_unlisted_code
-from analyses.importing.cells.numbers import LARGEST_EXACT_INTEGER
+from analyses.importing.cells.numbers import Results, exceeds_floats, read_results
 from analyses.importing.recipe import DecimalSign, ReadOptions
 
 
@@ -25,6 +25,8 @@ def join_results(parts: Sequence[Column]) -> Column:
 
 def join_cells(parts: Sequence[Column], options: ReadOptions) -> Column:
     """For a wide file's cells. One part may settle a doubt about the other, or raise one."""
+    if any(part.signs is not None for part in parts):
+        parts = [part if part.is_numeric else _as_limits(part, options) for part in parts]
     if numbers := _stacked_numbers(parts):
         doubt = find_unlisted_code(numbers.values, options.real, numbers.signs)
         if doubt and numbers.signs is not None:
@@ -43,12 +45,20 @@ def join_cells(parts: Sequence[Column], options: ReadOptions) -> Column:
     return columns[""]
 
 
+def _as_limits(text: Column, options: ReadOptions) -> Column:
+    """Cells that are all like "<5" were taken for labels, but the other part shows otherwise."""
+    results = read_results(text.cells, options.decimal, hints_decimal_comma=True)
+    if isinstance(results, Results) and np.count_nonzero(results.signs == 0) == text.missing:
+        return Column(*results)
+    return text
+
+
 def _stacked_numbers(parts: Sequence[Column]) -> Column | None:
     if not all(part.is_numeric for part in parts):
         return None
     values = np.concatenate([part.values for part in parts])
     whole = [part.values for part in parts if part.values.dtype != values.dtype]
-    if any((np.abs(each) >= LARGEST_EXACT_INTEGER).any() for each in whole):
+    if any(map(exceeds_floats, whole)):
         return None
     if all(part.signs is None for part in parts):
         return Column(values)

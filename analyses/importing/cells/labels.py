@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analyses.importing.cells import TEXT, Cells, Doubt, as_text
-from analyses.importing.cells.numbers import FIRST_CELLS
+from analyses.importing.cells.numbers import FIRST_CELLS, Numbers
 
 MOST_CODES = 200
 ALLELE_PAIRS = re.compile(r"(?:([a-z])[/|]?\1 ?)+", re.IGNORECASE)
@@ -45,15 +45,18 @@ def unify_spellings(cells: Cells) -> tuple[Cells, int] | Doubt:
     return unified, pc.sum(pc.not_equal(unified, cells)).as_py()
 
 
-def count_merged_codes(numbers: Cells) -> int:
-    """How many cells such as 1.10 there are beside 1.1, if values are few enough to be codes."""
-    if len(pc.unique(numbers[:FIRST_CELLS])) > MOST_CODES:
+def count_merged_codes(numbers: Numbers) -> int:
+    """How many cells such as 1.10 there are beside 1.1, if the values could be such codes."""
+    first = {value for value in numbers.values[:FIRST_CELLS].tolist() if value == value}
+    if len(first) > MOST_CODES or any(round(value, 2) != value for value in first):
         return 0
-    padded = numbers.filter(pc.ends_with(numbers, "0"))
-    if not len(padded) or len(distinct := pc.unique(numbers)) > MOST_CODES:
+    padded = numbers.cells.filter(pc.ends_with(numbers.cells, "0"))
+    if not len(padded) or len(distinct := pc.unique(numbers.cells)) > MOST_CODES:
         return 0
     texts = set(distinct.drop_null().to_pylist())
     merged = [text for text in texts if re.fullmatch(r"\d+\.[1-9]0", text) and text[:-1] in texts]
+    if not merged or any(len(text.partition(".")[2]) > 2 for text in texts):
+        return 0
     return len(padded.filter(pc.is_in(padded, value_set=pa.array(merged, TEXT))))
 
 

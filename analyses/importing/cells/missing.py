@@ -32,6 +32,7 @@ class MissingCodes:
 
     def __init__(self, listed: Iterable[Code] = ()) -> None:
         texts = {str(code).strip() for code in listed}
+        self.are_listed = bool(texts)
         self._texts = pa.array(_USUAL_IN_ANY_CASE | texts, TEXT)
         self._numbers = [float(text) for text in texts if re.fullmatch(PLAIN_NUMBER, text)]
 

@@ -21,11 +21,11 @@ def unique_names(header: Sequence[str]) -> list[str]:
 
 def find_columns(wanted: Iterable[str], names: Collection[str], *, key: str) -> list[str]:
     """The columns that a recipe's `key` means: exactly, or but for case where only one fits."""
-    alike = defaultdict(list)
-    for name in names:
-        alike[folded(name)].append(name)
+    alike: defaultdict[str, list[str]] = defaultdict(list)
     found = []
     for name in wanted:
+        for known in () if alike else names:  # not before a name is wanted: there may be 100,000
+            alike[folded(known)].append(known)
         fits = alike[folded(name)]
         if name not in fits and len(fits) != 1:
             raise InputError(f"recipe.{key}: {unknown('column', name, names)}")

@@ -1,6 +1,7 @@
 """Text cells to numbers, with decimal commas and grouped thousands but never a guess."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,6 +21,7 @@ LARGEST_EXACT_INTEGER = 2**53
 FIRST_CELLS = 500
 SET_DECIMAL = 'Set `read.decimal` to "." or ","'
 STRAY_TEXT = "is text among numbers. Correct it, or list it in the recipe's `missing`."
+ORDINARY_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+([eE]-[0-9]+)?)?$"
 BAND = r"^[0-9.,]+ ?(-|–|to) ?<?[0-9.,]+$"
 
 # "00" to "09" sort between these two, and comparing is many times faster than a pattern.
@@ -56,17 +58,42 @@ def looks_like_number(cell: str) -> bool:
     return ANY_NUMBER.match(cell) is not None
 
 
+def exceeds_floats(values: Values) -> bool:
+    """Whether some are so large that floats confuse neighbouring whole numbers."""
+    return bool((np.abs(values) >= LARGEST_EXACT_INTEGER).any())
+
+
 def read_numbers(cells: Cells, declared: DecimalSign | None) -> Numbers | Doubt | None:
     """The column's numbers; a doubt if they have no single reading; None if it holds labels."""
-    if plain := _read_plain(cells, declared):
+    if plain := read_plain(cells, declared):
         return plain
+    if not _has_measurement(cells):  # words, or bands such as "<65" and ">=65"
+        return None
     signs, bare = split_signs(cells)
     if signs is None:
         return _read_spelled(cells, declared, has_signs=False)
-    if not _any_match(pc.unique(cells), ANY_NUMBER.pattern):  # bands, such as "<65" and ">=65"
-        return None
-    numbers = _read_plain(bare, declared) or _read_spelled(bare, declared, has_signs=True)
+    numbers = read_plain(bare, declared) or _read_spelled(bare, declared, has_signs=True)
     return numbers._replace(signs=signs) if isinstance(numbers, Numbers) else numbers
+
+
+def read_ordinary_numbers(stacked: Cells, rows: int) -> Iterator[Numbers | None]:
+    """What `read_numbers` gives for each of many columns laid end to end, where it is plain.
+
+    With thousands of short columns, a call to Arrow for each costs far more than its cells.
+    """
+    is_odd = pc.invert(pc.match_substring_regex(stacked, ORDINARY_NUMBER))
+    is_whole = pc.invert(pc.match_substring(stacked, "."))
+    numbers = np.array(without(stacked, is_odd).cast(pa.float64())).reshape(-1, rows)
+    odd, whole = (
+        np.asarray(mask.fill_null(False)).reshape(-1, rows).sum(axis=1)
+        for mask in (is_odd, is_whole)
+    )
+    for index, values in enumerate(numbers):
+        if odd[index]:
+            yield None
+        else:
+            typed = values.astype(np.int64) if whole[index] == rows else values
+            yield Numbers(typed, ".", stacked.slice(index * rows, rows), are_codes=False)
 
 
 def read_results(
@@ -75,7 +102,7 @@ def read_results(
     """The numbers in a column that holds the results of many tests, some of them words."""
     signs, bare = split_signs(texts)
     bare = without(bare, pc.invert(pc.match_substring_regex(bare, ANY_NUMBER.pattern)))
-    numbers = _read_plain(bare, decimal) or _read_spelled(bare, decimal, has_signs=False)
+    numbers = read_plain(bare, decimal) or _read_spelled(bare, decimal, has_signs=False)
     if isinstance(numbers, Doubt):
         return numbers
     assert numbers is not None  # noqa: S101 - every word was taken out above
@@ -87,10 +114,16 @@ def read_results(
     return Results(values, signs * ~np.isnan(values))
 
 
-def _read_plain(cells: Cells, declared: DecimalSign | None) -> Numbers | None:
-    if declared == "," or (values := _cast(cells)) is None:
+def read_plain(cells: Cells, declared: DecimalSign | None) -> Numbers | None:
+    """The numbers, if every cell is written as a program writes them."""
+    if (declared == "," and cells.null_count < len(cells)) or (values := _cast(cells)) is None:
         return None
     return Numbers(values, ".", cells, _are_codes(cells, values))
+
+
+def _has_measurement(cells: Cells) -> bool:
+    pattern = ANY_NUMBER.pattern
+    return _any_match(cells[:FIRST_CELLS], pattern) or _any_match(pc.unique(cells), pattern)
 
 
 def _read_spelled(
@@ -151,8 +184,7 @@ def _are_codes(cells: Cells, values: Values) -> bool:
     padded = pc.and_(pc.greater_equal(cells, _PADDED_FROM), pc.less(cells, _PADDED_BELOW))
     if pc.any(padded).as_py():
         return True
-    is_inexact = values.dtype.kind == "f" and (np.abs(values) >= LARGEST_EXACT_INTEGER).any()
-    return bool(is_inexact) and _all_match(cells, "^[0-9]+$")
+    return values.dtype.kind == "f" and exceeds_floats(values) and _all_match(cells, "^-?[0-9]+$")
 
 
 def _mixed_signs(cells: Cells, declared: DecimalSign | None) -> Doubt:
