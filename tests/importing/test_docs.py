@@ -38,7 +38,7 @@ def test_every_key_is_documented():
     for model in (*models, ColumnSummary, Measurements):
         keys += [field.alias or name for name, field in model.model_fields.items()]
     pages = all_pages()
-    assert [key for key in keys if f"`{key}`" not in pages] == []
+    assert [key for key in keys if f"`{key}`" not in pages and f'`{{"{key}"' not in pages] == []
 
 
 def test_every_limit_is_documented():
