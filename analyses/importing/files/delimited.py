@@ -25,6 +25,7 @@ LARGEST_BLOCK_BYTES = 2**26
 BLOCK_BYTES_PER_COLUMN = 2**12
 """Each block costs time for each column, so a wide file needs large blocks to stay linear."""
 MOST_BLOCK_CELLS = 2**25
+THREADS, SMALLEST_PART_BYTES = 4, 2**20
 
 
 def open_delimited(source: Source, options: ReadOptions) -> TableFile:
@@ -82,7 +83,7 @@ def _regular_rows(block: bytes, layout: Layout, start: int) -> Grid | None:
     if b'"' in block and not _quotes_are_regular(block, layout.delimiter):
         return None
     try:
-        columns = _split(block, layout)
+        columns = _split(block, layout, multiline=False)
     except pa.ArrowInvalid:
         return None
     lines = np.arange(len(columns[0]), dtype=np.int64) + start
@@ -111,17 +112,22 @@ def _irregular_rows(block: bytes, layout: Layout, start: int) -> tuple[Grid | No
         line_count = last_line - start + 1
     if not lines:
         return None, 0
-    columns = _split(regular.getvalue().encode(), layout)
+    columns = _split(regular.getvalue().encode(), layout, multiline=True)
     return Grid(columns, np.array(lines, dtype=np.int64)).marked(short=np.array(short)), line_count
 
 
-def _split(block: bytes, layout: Layout) -> list[Cells]:
+def _split(block: bytes, layout: Layout, *, multiline: bool) -> list[Cells]:
     names = [str(index) for index in range(layout.fields)]
+    # A part for each thread, unless line ends do not show where the parts may be cut.
+    part = max(len(block) // (1 if multiline else THREADS), SMALLEST_PART_BYTES) + 1
+    # Arrow's threads let go of their input late. If Python owns it and is exiting, they abort.
+    copy = pa.allocate_buffer(len(block))
+    pa.FixedSizeBufferWriter(copy).write(block)
     table = arrow_csv.read_csv(
-        pa.py_buffer(block),
-        arrow_csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
+        copy,
+        arrow_csv.ReadOptions(column_names=names, block_size=part),
         arrow_csv.ParseOptions(
-            delimiter=layout.delimiter, newlines_in_values=True, ignore_empty_lines=False
+            delimiter=layout.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
     )

@@ -28,18 +28,16 @@ LEAST_SECONDS, BYTES_PER_SECOND = 10, 50_000
 # Thread pools and Arrow's own allocator reserve memory that would count against the limit.
 FRUGAL = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
 
-TOO_LARGE = (
-    "It is damaged, or too large: the limit is {cells:,} cells. Export only the rows and columns "
-    "that the study needs, or save the table as CSV."
-)
 PROBLEMS = {
-    parsers.EXIT_TOO_LARGE: TOO_LARGE.format(cells=limits.MAX_LOADED_CELLS),
-    parsers.EXIT_ENCRYPTED: "It is encrypted. Save it without a password.",
+    parsers.EXIT_TOO_LARGE: (
+        f"It is damaged, or too large: the limit is {limits.MAX_LOADED_CELLS:,} cells. Export only "
+        "the rows and columns that the study needs, or save the table as CSV."
+    ),
     parsers.EXIT_ENCODING: "It is damaged, or its text needs `read.encoding`.",
 }
 UNREADABLE = (
-    "It cannot be read: it is damaged, cut short or encrypted, or claims far more cells than it "
-    "holds. Export it again, or save the table as CSV."
+    "It cannot be read: it has a password, is damaged or cut short, or claims far more cells than "
+    "it holds. Export it again without a password, or save the table as CSV."
 )
 
 

@@ -16,18 +16,15 @@ from typing import Any
 BATCH_CELLS = 1_000_000
 FEWEST_BATCH_ROWS = 256
 XPORT_RECORD_BYTES = 80
-EXIT_TOO_LARGE, EXIT_ENCRYPTED, EXIT_ENCODING = 10, 11, 12
+EXIT_TOO_LARGE, EXIT_ENCODING = 10, 11
 
 
 def workbook(path: Path, sheet: str | None, most_cells: int) -> Iterator[Any]:
     """The names of the sheets. Then for each, or the one named, its facts and its columns."""
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-    except PasswordError:
-        sys.exit(EXIT_ENCRYPTED)
+    with path.open("rb") as file:  # given a path, it would go by the extension
+        book = CalamineWorkbook.from_filelike(file)
     sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     yield [about.name for about in sheets]
     for about in sheets:
