@@ -135,7 +135,7 @@ def test_endless_nesting_is_refused(opening):
     assert "nested too deeply" in refusal(opening * 100_000)
 
 
-@pytest.mark.parametrize("limit", ["MAX_RESOURCE_BYTES", "MAX_RESOURCE_VALUES"])
+@pytest.mark.parametrize("limit", ["MAX_RESOURCE_BYTES", "MAX_RESOURCE_PARTS"])
 def test_the_limits_are_on_a_resource_and_not_on_its_bundle(limit, monkeypatch):
     monkeypatch.setattr(reader, "HELD_BYTES", 50)
     monkeypatch.setattr(reader, "CHUNK_BYTES", 50)

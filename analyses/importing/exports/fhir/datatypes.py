@@ -64,7 +64,8 @@ class Identifier(Element):
 
     def token(self) -> str | None:
         """As a search spells it."""
-        return None if self.value in (None, "") else f"{self.system or ''}|{self.value}"
+        value = "" if self.value is None else str(self.value).strip()
+        return f"{(self.system or '').strip()}|{value}" if value else None
 
 
 class Reference(Element):

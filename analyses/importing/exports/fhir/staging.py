@@ -123,11 +123,11 @@ class Stage:
             shared = copy, subject.reference, identifier, status, time
             for codes, value in findings:
                 events.append(shared + codes + value)
+            if type(resource) is Patient:
+                self._persons.add([_person(copy, resource, full_url)])
         self._copies[kind].add(copies)
         self._events[kind].add(events)
         self._places.add([(first, *place)])
-        if kind is Patient:
-            self._persons.add(_person(*each, full_url) for each in enumerate(resources, first))
 
     def delete(self, kind: str, key: str) -> None:
         self._deletions.add([(kind, key)])

@@ -9,9 +9,10 @@ import msgspec
 from stats_engine import InputError
 
 MAX_RESOURCE_BYTES = 100_000_000
-MAX_RESOURCE_VALUES = 2_000_000
+MAX_RESOURCE_PARTS = 2_000_000
 MAX_DEPTH = 200
 
+OPENINGS = {"start_map", "start_array"}
 TOO_DEEP = "Its JSON is nested too deeply to be FHIR."
 
 Piece: TypeAlias = tuple[bool, bytes]
@@ -23,10 +24,10 @@ class Splitter:
     """Gives each entry as soon as it ends, and then what is left of the resource that held it."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._bytes = self._values = 0  # since the last piece
+        self._bytes = self._parts = 0  # since the last piece
         # Not `ijson.items`, whose paths take memory by the square of the depth.
         self._events = ijson.basic_parse(
-            ijson.from_iter(self._counted(chunks)), multiple_values=True, use_float=True
+            ijson.from_iter(self._counted(chunks)), multiple_parts=True, use_float=True
         )
 
     def __iter__(self) -> Iterator[Piece]:
@@ -82,20 +83,27 @@ class Splitter:
             yield key, *next(self._events)
 
     def _value(self, event: str, value: Any, depth: int) -> Any:
-        self._values += 1
-        if self._values > MAX_RESOURCE_VALUES:
-            raise InputError(f"A resource has more than {MAX_RESOURCE_VALUES:,} values.")
-        if event == "start_map":
-            _refuse_depth(depth)
-            return {key: self._value(*first, depth + 1) for key, *first in self._fields()}
+        if event not in OPENINGS:
+            return value
+        _refuse_depth(depth)
+        self._parts += 1
+        if self._parts > MAX_RESOURCE_PARTS:
+            raise InputError(f"A resource has more than {MAX_RESOURCE_PARTS:,} objects and lists.")
         if event == "start_array":
-            _refuse_depth(depth)
             items = iter(self._events.__next__, ("end_array", None))
-            return [self._value(*first, depth + 1) for first in items]
-        return value
+            return [self._value(event, value, depth + 1) for event, value in items]
+        fields: Json = {}
+        for event, value in self._events:  # most of the time goes here, so `_fields` is not used
+            if event == "map_key":
+                key = value
+            elif event == "end_map":
+                break
+            else:
+                fields[key] = self._value(event, value, depth + 1) if event in OPENINGS else value
+        return fields
 
     def _piece(self, is_entry: bool, content: Any) -> Piece:
-        self._bytes = self._values = 0
+        self._bytes = self._parts = 0
         return is_entry, msgspec.json.encode(content)
 
     def _counted(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
