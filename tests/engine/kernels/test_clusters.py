@@ -123,10 +123,10 @@ def test_copies_of_each_row_add_no_evidence_that_curves_cross():
     random, n_crossing = np.random.default_rng(3), 0
     for trial in range(30):
         markers = [
-            (random.normal(m, sd, 60), random.normal(0, 1, 60)) for m, sd in [(1, 1), (1.3, 3)]
+            (random.normal(m, sd, 120), random.normal(0, 1, 120)) for m, sd in [(1, 1), (1.3, 3)]
         ]
         copied = [[side.repeat(3) for side in marker] for marker in markers]
-        members = np.arange(120, dtype=np.uint32).repeat(3).reshape(2, -1)
+        members = np.arange(240, dtype=np.uint32).repeat(3).reshape(2, -1)
         alone = crossing.crossing(*(crossing.profile(rank(*m)) for m in markers), trial % 2 == 0)
         found = crossing.crossing(*map(crossing.profile, ranked(copied, members)), trial % 2 == 0)
         assert found == approx(alone)
