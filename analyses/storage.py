@@ -1,9 +1,10 @@
-"""Tables in the database: one Parquet file for each column, cut into pieces."""
+"""Tables in the database: a file for each column, cut into pieces."""
 
 import hashlib
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,8 @@ Transaction: TypeAlias = Callable[[], AbstractContextManager[None]]
 # PostgreSQL cannot read back or dump a value past 512 MB, and a long write blocks all of SQLite.
 PIECE_BYTES = 16 * 2**20
 MOST_PIECES_AT_ONCE = 5000
-DICTIONARY_ROWS = 1000
+SHORT_COLUMN = 1000
+PARQUET = b"PAR1"
 
 
 class Erased(Exception):
@@ -44,12 +46,14 @@ def store_columns(dataset: Dataset, frame: pd.DataFrame, transaction: Transactio
 def load_columns(dataset: Dataset, names: Iterable[str]) -> pd.DataFrame:
     positions = {name: position for position, name in enumerate(dataset.columns)}
     wanted = {positions[name]: name for name in names}
-    files = {position: bytearray() for position in wanted}
-    pieces = dataset.pieces.filter(column__in=wanted).order_by("column", "index")
-    for position, content in pieces.values_list("column", "content"):
-        files[position] += content
+    files: dict[int, list[bytes | memoryview]] = {position: [] for position in wanted}
+    for some in _batches((position, 0) for position in wanted):
+        pieces = dataset.pieces.filter(column__in=some).order_by("column", "index")
+        for position, content in pieces.values_list("column", "content"):
+            files[position].append(content)
     refuse_erased(dataset)  # afterwards, since it may have been erased meanwhile
-    return pd.DataFrame({name: _decode(files[position]) for position, name in wanted.items()})
+    columns = {name: _decode(b"".join(files.pop(position))) for position, name in wanted.items()}
+    return pd.DataFrame(columns)
 
 
 def refuse_erased(dataset: Dataset) -> None:
@@ -116,28 +120,29 @@ def _integers(values: object) -> bytes:
     return np.asarray(values, dtype="<i8").tobytes()
 
 
-def _texts(values: pa.Array) -> bytes:
-    return _integers(pc.binary_length(values)) + str.encode("".join(values.to_pylist()))
+def _texts(values: pa.Array | pa.ChunkedArray) -> bytes:
+    texts = pa.chunked_array(values).cast(pa.large_binary()).combine_chunks()
+    in_one_list = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+    joined: bytes = pc.binary_join(in_one_list, pa.scalar(b"", texts.type))[0].as_py()
+    return _integers(pc.binary_length(texts)) + joined
 
 
 def _pieces(dataset: Dataset, frame: pd.DataFrame) -> Iterator[ColumnPiece]:
-    for position, column in enumerate(_arrays(frame)):
-        file = _encode(column)
+    for position, (_, column) in enumerate(frame.items()):
+        file = _encode(column.values)
         for index, start in enumerate(range(0, len(file), PIECE_BYTES)):
             content = file[start : start + PIECE_BYTES]
-            yield ColumnPiece(dataset=dataset, column=position, index=index, content=content)
+            yield ColumnPiece(dataset_id=dataset.pk, column=position, index=index, content=content)
 
 
-def _delete(
-    pieces: QuerySet[ColumnPiece] | QuerySet[UploadPiece], transaction: Transaction
-) -> None:
+def _delete(pieces: QuerySet[Any], transaction: Transaction) -> None:
     for batch in _batches(list(pieces.values_list("pk", Length("content")))):
         with transaction():
             pieces.filter(pk__in=batch).delete()
 
 
 def _batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
-    """As many pieces at a time as make one quick transaction."""
+    """As many pieces at a time as make one quick statement."""
     batch: list[T] = []
     total = 0
     for piece, size in sized:
@@ -150,22 +155,34 @@ def _batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
         yield batch
 
 
-def _encode(column: pa.Array) -> bytes:
+def _encode(values: Any) -> bytes:
+    """Parquet, but for a few numbers, on which its framing would take most of the time."""
+    is_short = len(values) < SHORT_COLUMN
+    if is_short and isinstance(values, np.ndarray):
+        plain: bytes = values.dtype.str.encode() + values.tobytes()
+        return plain + _checksum(plain)
     file = pa.BufferOutputStream()
     pq.write_table(
-        pa.Table.from_arrays([column], ["values"]),
+        pa.Table.from_arrays([pa.array(values, from_pandas=True)], ["values"]),
         file,
         compression="zstd",
         write_page_checksum=True,
-        # For a short column, these would take more time and space than its values.
-        use_dictionary=len(column) >= DICTIONARY_ROWS,
+        use_dictionary=not is_short,
         write_statistics=False,
         store_schema=False,
     )
     return bytes(file.getvalue())
 
 
-def _decode(file: bytearray) -> pd.Series:
-    parquet = pq.ParquetFile(pa.BufferReader(file), page_checksum_verification=True)
-    column: pd.Series = parquet.read(use_threads=False).column(0).to_pandas()
-    return column
+def _decode(file: bytes) -> Any:
+    if file.startswith(PARQUET):
+        parquet = pq.ParquetFile(pa.BufferReader(file), page_checksum_verification=True)
+        return parquet.read(use_threads=False).column(0).to_pandas()
+    plain, checksum = file[:-4], file[-4:]
+    if checksum != _checksum(plain):
+        raise OSError("A stored column is damaged.")
+    return np.frombuffer(plain[3:], dtype=plain[:3].decode())
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)

@@ -64,6 +64,7 @@ else:
     database = env.db_url("ROCSERVICE_DATABASE_URL")
     database["OPTIONS"] = {
         "connect_timeout": 3,
+        "server_side_binding": True,  # or every piece of a table would be sent as hexadecimal SQL
         # A frozen worker must not hold a job's row lock for ever.
         "options": "-c idle_in_transaction_session_timeout=30s",
         **database.get("OPTIONS", {}),

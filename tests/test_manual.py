@@ -65,8 +65,9 @@ def test_every_field_of_a_result_is_explained(name):
     assert {field for field in fields if f"`{field}`" not in manual} == set()
 
 
-def test_every_flag_of_analyze_is_explained():
-    flags = [flag for each in get_command(app).commands["analyze"].params for flag in each.opts]
+@pytest.mark.parametrize("command", ["analyze", "import", "inventory"])
+def test_every_flag_is_explained(command):
+    flags = [flag for each in get_command(app).commands[command].params for flag in each.opts]
     assert [
         f for f in flags if f.startswith("-") and f"`{f}" not in PAGES["docs/command-line.md"]
     ] == []

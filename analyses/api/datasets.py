@@ -86,8 +86,8 @@ class Datasets(JobResource[Dataset]):
             return dataset
 
         with closing(delivery.spool):
-            content = [delivery.spool.files, delivery.recipe, *["append"] * delivery.append]
-            dataset = self.make(create, content)
+            content = [delivery.spool.files, delivery.recipe]
+            dataset = self.make(create, [*content, "append"] if delivery.append else content)
         code = status.HTTP_201_CREATED if is_new else status.HTTP_200_OK
         return self.show(self.awaited(dataset, patience), code)
 

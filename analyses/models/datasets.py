@@ -84,7 +84,7 @@ class Dataset(Job):
 
 
 class ColumnPiece(models.Model):
-    """A run of bytes from the Parquet file that holds one column."""
+    """A run of bytes from the file that holds one column."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="pieces", db_index=False)
     column = models.PositiveIntegerField(help_text="Its position in the dataset's columns.")

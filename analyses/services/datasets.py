@@ -12,7 +12,7 @@ from analyses.models import Dataset, Role, Study, User, lock_study, writing
 from analyses.services import sizes
 from analyses.services.errors import Conflict, Missing
 from analyses.services.groups import require_role
-from analyses.services.turns import SHORT_READS
+from analyses.services.turns import LONG_READS, SHORT_READS
 from stats_engine import InputError
 
 
@@ -49,7 +49,7 @@ def summarize_columns(dataset: Dataset, names: Sequence[str]) -> list[ColumnSumm
     """Long columns are loaded a few at a time."""
     traits = Traits.model_validate(dataset.traits)
     step = max(1, sizes.MOST_CELLS // (dataset.rows or 1))
-    with SHORT_READS.take():
+    with (SHORT_READS if len(names) <= step else LONG_READS).take():
         return [
             summary
             for start in range(0, len(names), step)

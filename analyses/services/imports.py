@@ -112,7 +112,7 @@ def _read_now(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Datase
     def record(outcome: versions.Outcome) -> None:
         keep(receipt, outcome.get("same_as", dataset))
         if "same_as" not in outcome:
-            dataset.while_unfinished().update(
+            Dataset.objects.filter(pk=dataset.pk).update(
                 status=Dataset.Status.READY, progress=1, finished_at=timezone.now(), **outcome
             )
 

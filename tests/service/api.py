@@ -39,6 +39,13 @@ class Caller:
         assert reply.status_code == 201, reply.content
         return reply.json()
 
+    def send(self, study, content, **fields):
+        """Upload, play the worker, and return what the upload's id has come to stand for."""
+        reply = self.upload(study, content, **fields)
+        assert reply.status_code in (200, 201), reply.content
+        work()
+        return self.read(f"datasets/{reply.json()['id']}/")
+
     def upload(self, study, content, name="table.csv", headers=None, to="datasets", **fields):
         form = {"file": SimpleUploadedFile(name, content), **fields}
         return self.http.post(f"{ROOT}studies/{study}/{to}/", form, headers=headers)

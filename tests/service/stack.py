@@ -86,7 +86,8 @@ class Stack:
         return {key: self._on_loopback(str(value)) for key, value in given.items()}
 
     def start(self, name):
-        self._spawn(name, self.command(name), env=environment(**self.settings(name)), cwd=self.logs)
+        settings = environment(**self.settings(name), TMPDIR=str(self.logs))
+        self._spawn(name, self.command(name), env=settings, cwd=self.logs)
 
     def run(self, *command):
         """Like `docker compose run web ...`."""

@@ -13,7 +13,7 @@ from tests.service.api import refusal
 from tests.service.examples import ENDLESS, SLOW, SPEC, TABLE, large_table
 from tests.service.servers import environment, eventually
 from tests.service.stack import COMPOSE_FILE, DOT_ENV, Stack
-from tests.service.story import compare_three_markers_and_reproduce
+from tests.service.story import compare_three_markers_and_reproduce, import_and_leave_no_identifier
 
 pytestmark = pytest.mark.xdist_group("compose")
 
@@ -75,6 +75,16 @@ def test_a_killed_workers_analysis_finishes_with_the_same_result(stack, large_st
     assert stack.client.reproduce(analysis)["reproduces"]["identical"]
 
 
+def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(stack):
+    import_and_leave_no_identifier(
+        stack.client,
+        query=stack.query,
+        kill=stack.processes["worker-long"].kill,
+        restart=lambda: stack.start("worker-long"),
+        folders=[stack.cluster, stack.logs],
+    )
+
+
 def test_a_stopped_worker_hands_its_analysis_back(stack, large_study):
     analysis = stack.client.start(large_study, ENDLESS)
     assert stack.processes["worker-long"].stop(signal.SIGTERM) == 0
@@ -127,8 +137,9 @@ def test_a_database_outage_discards_no_work(stack, large_study):
 def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
     """SQLite has no row locks, and stores what PostgreSQL refuses."""
     modules = ["lifecycle", "idempotency", "groups", "datasets", "bad_requests"]
+    modules += ["imports", "versions", "migrations"]
     files = [f"tests/service/test_{module}.py" for module in modules]
     broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
-    pytest_command = ["pytest", "-q", "-p", "no:cacheprovider", *files]
+    pytest_command = ["pytest", "-q", "-p", "no:cacheprovider", "-k", "not mutated_file", *files]
     output = stack.run("env", f"ROCSERVICE_BROKER_URL={broker}", *pytest_command)
-    assert re.search(r"\d+ passed in", output)
+    assert re.search(r"\d+ passed, \d+ deselected in", output)

@@ -30,8 +30,10 @@ def test_an_upload_is_described(owner, dataset):
     assert owner.read(f"datasets/{dataset['id']}/") == dataset
 
 
-@pytest.mark.parametrize("piece_bytes", [storage.PIECE_BYTES, 100])
-def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_bytes):
+@pytest.mark.parametrize("short", [storage.SHORT_COLUMN, 0])
+@pytest.mark.parametrize("piece_bytes", [storage.PIECE_BYTES, 20])
+def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_bytes, short):
+    monkeypatch.setattr(storage, "SHORT_COLUMN", short)
     monkeypatch.setattr(storage, "PIECE_BYTES", piece_bytes)
     owner.upload(study, AWKWARD)
     dataset = Dataset.objects.get()
@@ -42,6 +44,21 @@ def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_byte
     assert storage.table_sha256(loaded) == dataset.sha256
     assert list(storage.load_columns(dataset, ["level", "count"])) == ["level", "count"]
     assert max(len(piece.content) for piece in dataset.pieces.all()) <= piece_bytes
+
+
+def test_a_damaged_column_is_noticed(dataset):
+    piece = ColumnPiece.objects.get(column=1)
+    piece.content = bytes(piece.content).replace(b"\x09", b"\x08", 1)
+    piece.save()
+    with pytest.raises(OSError, match="damaged"):
+        storage.load_columns(piece.dataset, ["score"])
+
+
+def test_the_hash_does_not_depend_on_how_text_lies_in_memory():
+    parts = [pd.DataFrame({"t": texts}, dtype="str") for texts in (["skip", "é", None], ["ab"])]
+    whole = pd.DataFrame({"t": ["é", None, "ab"]}, dtype="str")
+    assert storage.table_sha256(pd.concat(parts)[1:]) == storage.table_sha256(whole)
+    assert storage.table_sha256(parts[0][1:2]) == storage.table_sha256(whole[:1])
 
 
 def test_the_hash_follows_its_documented_form():

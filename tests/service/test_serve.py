@@ -20,7 +20,11 @@ from rocservice.demo import TABLE as DEMO_TABLE
 from tests.needs import CHECKOUT, SHARED, require
 from tests.service.examples import ENDLESS, SCORE_AUC, SLOW, SPEC, TABLE, large_table
 from tests.service.servers import Client, Embedded, environment, eventually
-from tests.service.story import compare_three_markers_and_reproduce
+from tests.service.story import (
+    compare_three_markers_and_reproduce,
+    files_that_hold,
+    import_and_leave_no_identifier,
+)
 
 pytestmark = pytest.mark.xdist_group("serve")
 
@@ -204,6 +208,25 @@ def test_kill_9_loses_no_accepted_analysis(embedded):
     long_units = "SELECT attempt, n_lost FROM analyses_unit WHERE queue = 'long' ORDER BY attempt"
     assert embedded.query(long_units) == [(1, 0), (2, 1)]
     assert embedded.query("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(embedded):
+    embedded.start()
+    import_and_leave_no_identifier(
+        embedded.client(),
+        query=embedded.query,
+        kill=embedded.kill,
+        restart=embedded.start,
+        folders=[embedded.folder],
+    )
+
+
+def test_erased_cells_are_gone_from_the_disk(server, client):
+    study = client.study_of(b"grade\nUnrepeatable\n")
+    (dataset,) = client.call("GET", f"studies/{study}/datasets/")["results"]
+    assert files_that_hold(b"Unrepeatable", [server.folder])
+    client.call("POST", f"datasets/{dataset['id']}/erase/")
+    assert files_that_hold(b"Unrepeatable", [server.folder]) == []
 
 
 def test_ctrl_c_stops_at_once_and_a_restart_resumes_without_a_second_demo(embedded):
