@@ -27,7 +27,7 @@ class Splitter:
         self._bytes = self._parts = 0  # since the last piece
         # Not `ijson.items`, whose paths take memory by the square of the depth.
         self._events = ijson.basic_parse(
-            ijson.from_iter(self._counted(chunks)), multiple_parts=True, use_float=True
+            ijson.from_iter(self._counted(chunks)), multiple_values=True, use_float=True
         )
 
     def __iter__(self) -> Iterator[Piece]:
