@@ -28,6 +28,6 @@ MAX_PARSER_BYTES = 6_000_000_000
 def refuse_above(limit: int, count: int, unit: str) -> None:
     if count > limit:
         raise InputError(
-            f"It has {count:,} {unit} or more, and the limit is {limit:,}. "
+            f"It has at least {count:,} {unit}, and the limit is {limit:,}. "
             "Export only the rows and columns that the study needs."
         )

@@ -55,11 +55,11 @@ def test_a_pandas_index_is_a_column_only_if_it_has_a_name():
 
 def test_parquet_streams_and_skips_the_same_rows_whichever_columns_are_wanted():
     gap = [None] * 2
-    table = pa.table({"x": pa.array([*gap, *range(600_000)]), "y": [None, *range(600_001)]})
+    table = pa.table({"x": pa.array([*gap, *range(60_000)]), "y": [None, *range(60_001)]})
     file = opened(parquet(table))
     grids = list(file.grids([0]))
     assert len(grids) > 1
-    assert np.array_equal(np.concatenate([grid.lines for grid in grids]), np.arange(2, 600_003))
+    assert np.array_equal(np.concatenate([grid.lines for grid in grids]), np.arange(2, 60_003))
     assert file.report["rows_skipped"] == {"empty": 1}
 
 

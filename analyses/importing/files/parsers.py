@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 BATCH_CELLS = 1_000_000
-FEWEST_BATCH_ROWS = 256
+FEWEST_BATCH_ROWS, MOST_BATCH_ROWS = 256, 32_768
 XPORT_RECORD_BYTES = 80
 EXIT_TOO_LARGE, EXIT_ENCODING = 10, 11
 
@@ -80,7 +80,7 @@ def parquet_rows(path: Path, positions: list[int]) -> Iterator[Any]:
     names = file.schema_arrow.names
     wanted = [names[position] for position in positions]
     is_named = len(set(names)) == len(names)
-    rows = max(FEWEST_BATCH_ROWS, BATCH_CELLS // len(names))
+    rows = min(max(FEWEST_BATCH_ROWS, BATCH_CELLS // len(names)), MOST_BATCH_ROWS)
     for batch in file.iter_batches(rows, columns=wanted if is_named else None, use_threads=False):
         batch.validate(full=True)
         yield [
