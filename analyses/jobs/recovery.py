@@ -1,6 +1,6 @@
 """Making up for dead workers, lost messages and restarts. Every step is safe to repeat."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import connection
@@ -11,6 +11,7 @@ from django.utils import timezone
 from analyses import storage
 from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import lifecycle, messages
+from analyses.jobs.outages import OUTAGE
 from analyses.models import Dataset, Status, Unit, writing
 
 MOST_DOUBLINGS = 7
@@ -31,6 +32,7 @@ class Wakefulness:
 
 
 _wakefulness = Wakefulness()
+_last_unanswered = datetime.min.replace(tzinfo=UTC)
 
 
 def reconcile() -> None:
@@ -62,12 +64,18 @@ def hand_back(worker: str) -> None:
 
 
 def database_uptime() -> timedelta:
+    """PostgreSQL's own count includes its recovery, which is long after a large upload."""
+    global _last_unanswered
     if connection.vendor == "sqlite":
         return _wakefulness.awake_for(timezone.now())
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT now() - pg_postmaster_start_time()")
-        uptime: timedelta = cursor.fetchone()[0]
-    return uptime
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT now() - pg_postmaster_start_time()")
+            uptime: timedelta = cursor.fetchone()[0]
+    except OUTAGE:
+        _last_unanswered = timezone.now()
+        raise
+    return min(uptime, timezone.now() - _last_unanswered)
 
 
 def _resend(due: Q) -> None:

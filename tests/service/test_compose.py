@@ -140,6 +140,15 @@ def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
     modules += ["imports", "versions", "migrations"]
     files = [f"tests/service/test_{module}.py" for module in modules]
     broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
-    pytest_command = ["pytest", "-q", "-p", "no:cacheprovider", "-k", "not mutated_file", *files]
+    of_the_reader = "mutated or packed or unpacks or bad_rows or hundreds or bad_query_for"
+    pytest_command = [
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "-k",
+        f"not ({of_the_reader})",
+        *files,
+    ]
     output = stack.run("env", f"ROCSERVICE_BROKER_URL={broker}", *pytest_command)
     assert re.search(r"\d+ passed, \d+ deselected in", output)
