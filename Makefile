@@ -37,6 +37,7 @@ simulate: install
 benchmark: install
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.interfaces
+	$(BIN)/python -m benchmarks.imports
 
 lock:
 	$(LOCK) pyproject.toml --extra production -o requirements.txt

@@ -1,23 +1,19 @@
 """Analyses through Python, the command line and REST: `python -m benchmarks.interfaces`."""
 
 import json
-import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import requests
 
 import stats_engine
 from benchmarks.race import ONE, TWO, spec
+from benchmarks.server import ROCSERVICE, Server, serving
 from benchmarks.timing import duration, least_time, study
-
-ROCSERVICE = Path(sys.executable).with_name("rocservice")
 
 
 def many_markers(n_rows: int, n_markers: int) -> pd.DataFrame:
@@ -54,40 +50,14 @@ def jobs() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
             yield "defaults", study(n_rows, prevalence=0.1, seed=2), each
 
 
-class Server:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self.http = url, requests.Session()
-        self.http.trust_env = False
-        self.http.headers["Authorization"] = f"Token {token}"
-
-    def post(self, path: str, **body: Any) -> Any:
-        reply = self.http.post(f"{self.url}api/v1/{path}", **body)
-        reply.raise_for_status()
-        return reply.json()
-
-
-@contextmanager
-def serving(folder: Path) -> Iterator[Server]:
-    place = ["--data-dir", str(folder)]
-    token = subprocess.check_output([ROCSERVICE, "token", "benchmark", *place], text=True).strip()
-    command = [str(ROCSERVICE), "serve", "--port", "0", *place]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            [url] = re.findall(r"http://\S+", process.stdout.readline() if process.stdout else "")
-            yield Server(url, token)
-        finally:
-            process.terminate()
-
-
 def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Path) -> list[float]:
     frame.to_csv(file, index=False)
-    group = server.post("groups/", json={"name": "Benchmarks"})["id"]
-    path = f"studies/{server.post('studies/', json={'group': group, 'name': 'Study'})['id']}"
+    path = server.new_study("Benchmarks")
+    server.post(f"{path}/datasets/?wait=60", files={"file": (file.name, file.read_bytes())})
     command = [str(ROCSERVICE), "analyze", str(file), "--spec", "-", "--json"]
     works: list[Callable[[], object]] = [
         lambda: stats_engine.run(frame, job).to_dict(),
         lambda: subprocess.check_output(command, input=json.dumps(job), text=True),
-        lambda: server.post(f"{path}/datasets/", files={"file": (file.name, file.read_bytes())}),
         lambda: server.post(f"{path}/analyses/?wait=60", json=job)["result"]["markers"],
     ]
     return [least_time(work)[0] for work in works]
@@ -95,8 +65,8 @@ def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Pat
 
 def main() -> None:
     stats_engine.warm_up()
-    print("| Analysis | Rows | Python | Command line | REST upload | REST analysis |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print("| Analysis | Rows | Python | Command line | REST |")
+    print("| --- | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "data")) as server:
         for title, frame, job in jobs():
             times = time_job(frame, job, server, Path(folder, "study.csv"))

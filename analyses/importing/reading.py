@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from analyses.importing.files.kinds import TABLE_KINDS
 from analyses.importing.files.sources import Source, Upload, unpack
 from analyses.importing.recipe import Recipe
 from analyses.importing.table import Table
@@ -68,12 +69,13 @@ def _read_wide(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
             'This is a FHIR export. Send it with a `recipe` that has "format": "fhir" and says '
             f"which events fill the table. {SEE_INVENTORY}"
         )
-    if len(sources) > 1:
+    tables = [source for source in sources if source.kind in TABLE_KINDS] or sources[:1]
+    if len(tables) > 1:
         raise InputError(
-            f"Several files were given ({listed(source.name for source in sources)}). Send a "
+            f"Several files were given ({listed(source.name for source in tables)}). Send a "
             f"`recipe` that says how they become one table. {SEE_INVENTORY}"
         )
-    file = open_table(sources[0], recipe.read)
+    file = open_table(tables[0], recipe.read)
     if not recipe.subject:
         refuse_repeated_records(file)
     return build_wide(file, recipe, key)

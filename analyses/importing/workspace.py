@@ -7,6 +7,7 @@ from typing import TypeAlias
 import duckdb
 
 from analyses.importing.scratch import scratch_folder
+from stats_engine import InputError
 
 Database: TypeAlias = duckdb.DuckDBPyConnection
 
@@ -29,4 +30,10 @@ def workspace() -> Iterator[Database]:
         ) as database,
     ):
         database.execute("SET enable_progress_bar = false; SET enable_external_access = false")
-        yield database
+        try:
+            yield database
+        except duckdb.OutOfMemoryException:  # also what a full disk raises
+            raise InputError(
+                "The export needs more memory or temporary disk space than an import may have. "
+                "Narrow the recipe's codes and windows, or export fewer subjects at a time."
+            ) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analyses.importing.events.matching import Matcher
+from analyses.importing.events.matching import Matcher, in_words
 from analyses.importing.events.windows import TIMED_PICKS
 from analyses.importing.exports.model import EventTable
 from analyses.importing.recipe import Index, OutputColumn, Recipe
@@ -39,14 +39,11 @@ def check_matches(
 ) -> Iterator[Caution]:
     title, source = _title(selection), f"the table {quoted(table.name)}"
     if not matcher.n_chosen:
+        cause = "it holds none that can be read"
         if matcher.n_matched:
-            cause = f"all {matcher.n_matched:,} were dropped: {matcher.counts({})['dropped']}"
-        else:
-            cause = (
-                f"none has the codes {listed(selection.codes)}"
-                if selection.codes
-                else "it is empty"
-            )
+            cause = in_words(matcher.counts({}))
+        elif selection.codes:
+            cause = f"none has the codes {listed(selection.codes)}"
         message = f"{title} finds no event in {source}: {cause}. An inventory lists what it holds."
         if selection.pick not in MAY_FIND_NOTHING:
             raise InputError(message)

@@ -126,7 +126,7 @@ class Collection:
                 place = events.place(rows[first].as_py())
                 raise InputError(f"{place}: The comparator {quoted(written[first])} {problem}")
 
-        refuse(pc.and_(written.is_valid(), signs.is_null()), f"is none of {listed(SIGNS)}.")
+        refuse(pc.and_(written.is_valid(), signs.is_null()), "is none of <, <=, =, >= and >.")
         own = self.table.value_columns
         if own and not set(own) & set(self.value_columns):
             refuse(

@@ -119,6 +119,12 @@ class Matcher:
         return fits
 
 
+def in_words(counts: Mapping[str, Any]) -> str:
+    """What `Matcher.counts` gave, for a message."""
+    reasons = ", ".join(f"{n:,} as `{reason}`" for reason, n in counts["dropped"].items())
+    return f"of {counts['matched']:,} that matched, the import dropped {reasons}"
+
+
 def _is_among(cells: Cells, allowed: set[str]) -> Mask:
     encoded = pc.dictionary_encode(as_text(cells).fill_null(""))
     is_allowed = np.array([label_key(cell) in allowed for cell in encoded.dictionary.tolist()])

@@ -12,6 +12,7 @@ from analyses.importing.cells.clock import DAY
 from analyses.importing.cells.times import Spans
 from analyses.importing.events.calendar import Calendar, day_number
 from analyses.importing.events.collecting import Collection
+from analyses.importing.events.matching import in_words
 from analyses.importing.identifiers import pseudonyms
 from analyses.importing.limits import MAX_CELLS, MAX_ROWS, refuse_above
 from analyses.importing.recipe import Index, Recipe
@@ -91,7 +92,7 @@ class Cohort:
         refuse_above(MAX_ROWS, n_rows, "rows")
         refuse_above(MAX_CELLS, n_rows * len(recipe.columns), "cells")
         if not n_rows:
-            raise InputError(f"No subject has an index event. Counts: {report['index']}.")
+            raise InputError(f"No subject has an index event: {in_words(report['index'])}.")
         report["subjects"]["without_index"] = n_subjects - n_kept
         found = self._database.sql(query).to_arrow_table().combine_chunks()
         subjects = found["subject"].chunk(0).cast(TEXT)

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analyses.importing.cells import TEXT, Cells, Doubt, in_one_piece
-from analyses.importing.cells.columns import Column, text_column
+from analyses.importing.cells import TEXT, Cells, Doubt, in_one_piece, quoted_if_harmless
+from analyses.importing.cells.columns import Column, explain, text_column
 from analyses.importing.cells.detection import SPELLINGS, Floats, Signs, join_signs
 from analyses.importing.cells.missing import find_unlisted_code
 from analyses.importing.cells.numbers import (
@@ -127,7 +127,8 @@ def _factors(written: Cells, events: Collection, column: OutputColumn) -> Floats
 
 def _refuse_text(words: Cells, events: Collection, column: OutputColumn) -> None:
     if texts := pc.unique(words["text"]).tolist():
-        others = f" So are {listed(texts[1:])}." if texts[1:] else ""
+        harmless = [text for text in texts[1:] if quoted_if_harmless(text, "")]
+        others = f" So are {listed(harmless)}." if harmless else ""
         problem = (
             f"is text, and column {quoted(column.name)} needs numbers.{others} List such text in "
             "the recipe's `missing` if it means that there is no result."
@@ -149,7 +150,7 @@ def _unlisted_code(
 
 def _about(events: Collection, cell: str | float, problem: str) -> str:
     place = events.place_of(pc.field("text" if isinstance(cell, str) else "number") == cell)
-    return f"{place}: {quoted(cell)} {problem}"
+    return f"{place}: {explain(Doubt(0, problem), pa.array([cell]))}"
 
 
 def _ranks(
