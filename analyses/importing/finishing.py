@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from analyses.importing.cells import Cells
 from analyses.importing.cells.columns import Column
-from analyses.importing.cells.detection import MEASURED, find_limits, stand_in, with_stand_ins
+from analyses.importing.cells.detection import MEASURED, find_limits, with_stand_ins
 from analyses.importing.eligibility import apply_criteria
 from analyses.importing.recipe import ROW_NAMES, Criterion
 from analyses.importing.table import Table
 from analyses.importing.traits import DetectionLimits, Traits
-from stats_engine import InputError
+from stats_engine import InputError, stand_in
 from stats_engine.errors import quoted
 
 LARGEST_LIMIT = 1e300
@@ -127,8 +127,8 @@ def _count_beyond(column: Column, stored: Any, limits: DetectionLimits) -> dict[
         SIDE_NAMES[side]: {
             "limit": limit.value,
             "results": limit.count,
-            "absorbed": int(np.count_nonzero(measured == stand_in(limit, side))),
-            "stored_as": stand_in(limit, side),
+            "absorbed": int(np.count_nonzero(measured == stand_in(limit.value, side))),
+            "stored_as": stand_in(limit.value, side),
         }
         for side, limit in limits.sides.items()
     }

@@ -21,9 +21,10 @@ class DetectionLimits(Frozen):
     high: Limit | None = None
 
     @property
-    def sides(self) -> dict[int, Limit]:
+    def sides(self) -> dict[Literal[-1, 1], Limit]:
         """The limits that there are, by their direction: -1 is down and 1 is up."""
-        return {side: limit for side, limit in ((-1, self.low), (1, self.high)) if limit}
+        both: dict[Literal[-1, 1], Limit | None] = {-1: self.low, 1: self.high}
+        return {side: limit for side, limit in both.items() if limit}
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:

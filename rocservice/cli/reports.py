@@ -1,10 +1,11 @@
 """What an import or an inventory found, as sentences and tables."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from analyses import importing
-from analyses.importing.inventory.model import InventoryFile, InventoryTable, Tally
+from analyses.importing.inventory.model import InventoryCode, InventoryFile, InventoryTable, Tally
 from analyses.importing.summary import ColumnSummary
 from stats_engine.errors import listed
 from stats_engine.presentation.model import Table
@@ -55,7 +56,8 @@ def column_table(summaries: Iterable[ColumnSummary]) -> Table:
 
 def inventory_tables(inventory: importing.Inventory) -> Iterator[Table]:
     yield from map(_file_table, inventory.files)
-    yield from map(_code_table, inventory.tables)
+    for table in inventory.tables:
+        yield from _code_tables(table, has_systems=inventory.format == "fhir")
 
 
 def _file_table(file: InventoryFile) -> Table:
@@ -68,21 +70,35 @@ def _file_table(file: InventoryFile) -> Table:
     )
 
 
-def _code_table(table: InventoryTable) -> Table:
-    rows = []
+def _code_tables(table: InventoryTable, *, has_systems: bool) -> Iterator[Table]:
+    """FHIR's systems are long, so each heads a table of its own."""
+    rows = defaultdict(list)
     for code in table.codes:
-        kinds = {"numbers": code.n_numbers, "beyond_a_limit": code.n_beyond_limit}
-        values = [_counts(kinds | {"texts": code.n_texts}), _tallies(code.texts)]
-        sizes = [f"{code.n_events:,}", f"{code.n_subjects:,}"]
-        described = [": ".join(filter(None, values)), _tallies(code.units), _tallies(code.statuses)]
-        rows.append([code.code, code.meaning or "", *sizes, *described])
-    unlisted = table.n_codes - len(rows)
-    return Table(
+        system, _, bare = code.code.rpartition("|") if has_systems else ("", "", code.code)
+        rows[system].append([bare, *_describe(code)])
+    unlisted = table.n_codes - len(table.codes)
+    headings = ["Code", "Meaning", "Events", "Subjects", "Values", "Units", "Statuses"]
+    yield Table(
         title=f"{table.name}: {table.n_events:,} events of {table.n_subjects:,} subjects",
-        columns=["Code", "Meaning", "Events", "Subjects", "Values", "Units", "Statuses"],
-        rows=rows,
-        note=f"{unlisted:,} rarer codes are not listed." if unlisted > 0 else "",
+        columns=headings,
+        rows=rows.pop("", []),
+        note=f"{unlisted:,} rarer codes are not listed." if unlisted else "",
     )
+    for system, codes in rows.items():
+        yield Table(title=f"Codes from {system}", columns=headings, rows=codes)
+
+
+def _describe(code: InventoryCode) -> list[str]:
+    kinds = {"numbers": code.n_numbers, "beyond_a_limit": code.n_beyond_limit}
+    values = [_counts(kinds | {"texts": code.n_texts}), _tallies(code.texts)]
+    return [
+        code.meaning or "",
+        f"{code.n_events:,}",
+        f"{code.n_subjects:,}",
+        ": ".join(filter(None, values)),
+        _tallies(code.units),
+        _tallies(code.statuses),
+    ]
 
 
 def _values(column: ColumnSummary) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from analyses.importing.cells import TEXT, Cells, as_text, in_one_piece
 from analyses.importing.traits import DetectionLimits, Limit
+from stats_engine import stand_in
 
 Signs: TypeAlias = NDArray[np.int8]
 Floats: TypeAlias = NDArray[np.float64]
@@ -64,7 +65,7 @@ def with_stand_ins(values: Floats, signs: Signs, limits: DetectionLimits) -> Flo
     tied = values.astype(np.float64)
     for side, limit in limits.sides.items():
         beyond = _at_bottom(-side * values, -side * signs, -side * limit.value, limit.inclusive)
-        tied[beyond] = stand_in(limit, side)
+        tied[beyond] = stand_in(limit.value, side)
     return tied
 
 
@@ -72,13 +73,9 @@ def without_stand_ins(stored: Floats, limits: DetectionLimits) -> tuple[Floats, 
     """The reverse, as far as it goes: every result beyond a limit is given at that limit."""
     values, signs = stored.astype(np.float64), np.zeros(len(stored), np.int8)
     for side, limit in limits.sides.items():
-        beyond = stored == stand_in(limit, side)
+        beyond = stored == stand_in(limit.value, side)
         values[beyond], signs[beyond] = limit.value, side * (AT_LEAST if limit.inclusive else ABOVE)
     return values, signs
-
-
-def stand_in(limit: Limit, side: int) -> float:
-    return limit.value + side * (abs(limit.value) / 2 or 1)
 
 
 def _lower_limit(values: Floats, signs: Signs) -> Limit | None:

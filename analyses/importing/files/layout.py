@@ -39,6 +39,10 @@ def find_layout(text: Text, options: ReadOptions) -> Layout:
     delimiter = options.delimiter or _detect_delimiter(opening)
     sample = sample_of(map(_trimmed, rows(opening, delimiter, start, strict=False)))
     header = find_header(sample, options.header_row, "line")
+    if header.last_line > header.line:  # an open quote would pass patients' rows off as a name
+        from_header = after_lines(opening, header.line - start)
+        if not next(rows(from_header, delimiter, header.line, strict=True), None):
+            raise broken_quote(header.line)
     # Some programs end every data row, but not the header, with a separator.
     body = [row for row in sample if row.line > header.line and row.filled > 1]
     fields = max(len(header.cells), min((len(row.cells) for row in body), default=0))
