@@ -24,7 +24,11 @@ from stats_engine.labels import ColumnNames
 
 MOST_SUMMARIES = 1000
 
-APPEND = {"type": "boolean", "description": "Add the rows to the newest version's."}
+APPEND = {
+    "type": "boolean",
+    "default": False,
+    "description": "Add the rows to the newest version's.",
+}
 FILES: JSONSchema = {
     "file": {"type": "array", "items": {"type": "string", "format": "binary"}},
     "recipe": TEXT | {"description": "JSON, or a recipe's name.", "examples": ["{}"]},

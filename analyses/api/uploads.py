@@ -131,7 +131,7 @@ def _recipe_in_json(text: bytes) -> Any:
 
 
 def _append(fields: Mapping[str, bytes]) -> bool:
-    given = fields.get("append", b"false").lower()
+    given = fields.get("append", b"").lower() or b"false"
     if given not in (b"true", b"false"):
         raise InputError('"append" must be true or false.')
     return given == b"true"

@@ -61,7 +61,7 @@ def test_a_newcomer_gets_from_the_root_to_a_result_and_an_upload(page, embedded,
 
     table = tmp_path / "table.csv"
     table.write_bytes(TABLE)
-    upload = open_operation(page, "Upload a table")
+    upload = open_operation(page, "Upload files or rows")
     upload.get_by_placeholder("study").fill(study["id"])
     upload.locator("input[type=file]").set_input_files(table)
     assert execute(upload)["version"] == 2
