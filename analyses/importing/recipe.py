@@ -62,10 +62,9 @@ Delimiter = Literal[",", "\t", ";", "|"]
 DecimalSign = Literal[".", ","]
 Code = Annotated[StrictStr, Field(max_length=200)] | StrictInt | StrictFloat
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
+Text = Annotated[str, Field(max_length=1000), BeforeValidator(_as_text)]
 Several = BeforeValidator(_one_or_several, json_schema_input_type=Code | list[Code])
-Texts = Annotated[
-    tuple[Annotated[str, BeforeValidator(_as_text)], ...], Field(min_length=1), Several
-]
+Texts = Annotated[tuple[Text, ...], Field(min_length=1), Several]
 Date = Annotated[datetime.date, BeforeValidator(_written_as_date)]
 Day = Annotated[StrictInt, Field(ge=-LONGEST_WINDOW, le=LONGEST_WINDOW)]
 Hour = Annotated[StrictFloat, Field(ge=-LONGEST_WINDOW, le=LONGEST_WINDOW)]
@@ -119,6 +118,8 @@ class TableRoles(Frozen):
     """Its sheet, in place of `read.sheet`."""
     subject: Name | None = None
     time: Name | None = None
+    midnight: Literal["instant", "day"] | None = None
+    """What a time of 00:00 stands for. By default an instant, and in OMOP the whole day."""
     code: Name | None = None
     value: Texts | None = None
     """Of several columns, the first whose cell is not missing."""
@@ -165,8 +166,8 @@ class OutputColumn(Selection):
     """Elapsed hours from the index, likewise."""
     before: Name | None = None
     """An `exists` column. Only events that end before the first that it found are used."""
-    unit: Annotated[str, BeforeValidator(_as_text)] | None = None
-    convert: dict[str, Factor | None] = Field(default_factory=dict)
+    unit: Text | None = None
+    convert: dict[Text, Factor | None] = Field(default_factory=dict)
     """Other units, and the factor from each to `unit`. Null discards a unit's events."""
     pick: Pick = "only"
 
@@ -228,9 +229,7 @@ class Recipe(Frozen):
     """Columns of a wide file to leave out."""
     retain: tuple[str, ...] = ()
     """Columns of a wide file to keep as they are, although named like direct identifiers."""
-    recode: dict[Name, dict[Name, Annotated[str, BeforeValidator(_as_text)]]] = Field(
-        default_factory=dict
-    )
+    recode: dict[Name, dict[Name, Text]] = Field(default_factory=dict)
     """Columns of a wide file, and for each the cells to replace, matched as exact text."""
     subject: Name | None = None
     """The column of a wide file that identifies subjects."""

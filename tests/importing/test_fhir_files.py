@@ -193,3 +193,8 @@ def test_a_mutated_upload_is_read_or_refused_without_quoting_it():
     assert refusals
     assert all(message.startswith("1.ndjson, line ") for message in refusals)
     assert "secret" not in json.dumps([reports, refusals])
+
+
+def test_a_wanted_type_in_the_wrong_case_is_not_passed_over():
+    with pytest.raises(InputError, match=r"line 2.*resourceType"):
+        read(ndjson(observation(), observation(resourceType="OBSERVATION")))

@@ -1,16 +1,21 @@
 """What a recipe asks for that its export cannot give, or that is easily misread."""
 
+import re
 from collections.abc import Iterator
 
+from analyses.importing.events.collecting import Collection
 from analyses.importing.events.matching import Matcher, in_words
+from analyses.importing.events.rows import Overlap
 from analyses.importing.events.windows import TIMED_PICKS
 from analyses.importing.exports.model import EventTable
+from analyses.importing.identifiers import is_direct_identifier, is_record_number
 from analyses.importing.recipe import Index, OutputColumn, Recipe
 from stats_engine import InputError
 from stats_engine.errors import listed, quoted
 from stats_engine.results import Caution
 
 MAY_FIND_NOTHING = ("exists", "count", "days_to")
+STATUS = re.compile(r"(?i)((result|test|lab|order|observation|verification)[ _]?)?status")
 
 
 def refuse_missing_roles(
@@ -25,6 +30,7 @@ def refuse_missing_roles(
         needs_value = selection.reads_values and not selection.value
     lacking = {
         "time": needs_time and not table.time_column,
+        "code": selection.codes and not table.has_codes,
         "value": needs_value and not (table.value_columns or table.has_typed_values),
     }
     for role in filter(lacking.get, lacking):
@@ -44,6 +50,8 @@ def check_matches(
             cause = in_words(matcher.counts({}))
         elif selection.codes:
             cause = f"none has the codes {listed(selection.codes)}"
+            if matcher.similar_codes:
+                cause += f", though some have {listed(sorted(matcher.similar_codes))}"
         message = f"{title} finds no event in {source}: {cause}. An inventory lists what it holds."
         if selection.pick not in MAY_FIND_NOTHING:
             raise InputError(message)
@@ -53,12 +61,57 @@ def check_matches(
             f"{title} lists {listed(matcher.codes_not_found)}, which no event in {source} has."
         )
         yield Caution(code="codes_not_found", message=message)
-    if matcher.in_other_case:
+    if matcher.n_chosen and (values := matcher.values_not_found) and not table.status_column:
+        message = f"{title} allows {listed(values)} in `where`, which none of its events has."
+        yield Caution(code="values_not_found", message=message)
+    if matcher.similar_codes:
         message = (
-            f"{title} passed over {listed(sorted(matcher.in_other_case))}, since letter case "
-            "counts in codes. Add them to `codes` if they mean the same."
+            f"{title} passed over {listed(sorted(matcher.similar_codes))}, since letter case and "
+            "points count in codes. Add them to `codes` if they mean the same."
         )
-        yield Caution(code="codes_in_other_case", message=message)
+        yield Caution(code="similar_codes", message=message)
+
+
+def check_columns(selection: Index | OutputColumn, events: Collection) -> Iterator[Caution]:
+    title, table = _title(selection), events.table
+    statuses = set(filter(STATUS.fullmatch, table.columns)) - events.source_columns
+    if statuses and table.has_codes and not table.status_column:
+        message = (
+            f"{title} takes events whatever their {listed(sorted(statuses))}. If some were "
+            "cancelled or are preliminary, list the statuses that count in `where`."
+        )
+        yield Caution(code="status_not_used", message=message)
+    if named := [n for n in events.value_columns if is_record_number(n) or is_direct_identifier(n)]:
+        message = f"{title} stores {listed(named)} as it is, which may identify a person."
+        yield Caution(code="identifier_stored", message=message)
+
+
+def check_subjects(table: EventTable, overlap: Overlap) -> Iterator[Caution]:
+    """Events that miss their subjects would quietly turn cases into controls."""
+    source, none_joins = f"the table {quoted(table.name)}", overlap.n_outside == overlap.n_ids
+    if overlap.n_similar:
+        message = (
+            f"In {source}, {overlap.n_similar:,} of {overlap.n_ids:,} ids differ from the cohort's "
+            "only in leading zeros, decimals or letter case, so their events belong to other "
+            "people. If they are the same people, export the ids as text in every file."
+        )
+        if none_joins:
+            raise InputError(message)
+        yield Caution(code="similar_ids", message=message)
+    elif overlap.n_ids and none_joins:
+        message = (
+            f"No event chosen from {source} belongs to anybody in the cohort. Check that both "
+            "tables know their subjects by the same kind of id."
+        )
+        yield Caution(code="no_shared_subjects", message=message)
+
+
+def only_midnights(table: EventTable) -> Caution:
+    message = (
+        f"Every time in {quoted(table.time_column)} is midnight, and was taken as that instant. "
+        f'If they stand for whole days, set `tables.{table.name}.midnight` to "day".'
+    )
+    return Caution(code="only_midnights", message=message)
 
 
 def check_design(recipe: Recipe) -> Iterator[Caution]:

@@ -9,9 +9,10 @@ from analyses.importing.cells.missing import MissingCodes, codes_by_column
 from analyses.importing.cells.times import LATEST
 from analyses.importing.events import cautions
 from analyses.importing.events.calendar import Calendar, day_number
-from analyses.importing.events.collecting import TYPED_VALUE, Collection, collect
+from analyses.importing.events.collecting import TYPED_VALUE, Collection
 from analyses.importing.events.picks import Picked, pick_occurrence, pick_value
 from analyses.importing.events.rows import Cohort, Rows
+from analyses.importing.events.scanning import TimeColumn, scan
 from analyses.importing.events.values import read_scale
 from analyses.importing.events.windows import meet, window_of
 from analyses.importing.exports.model import EventTable, Export
@@ -21,16 +22,12 @@ from analyses.importing.table import Table
 from analyses.importing.workspace import Database
 from stats_engine import InputError
 from stats_engine.errors import listed
+from stats_engine.results import Caution
 
 
 def build_cohort(export: Export, recipe: Recipe, database: Database, key: bytes) -> Table:
     cohort, calendar = Cohort(database), Calendar(recipe.timezone)
-    collections = _collect(export, recipe, database, cohort)
-    warnings = [
-        caution
-        for selection, events in zip(recipe.selections, collections, strict=True)
-        for caution in cautions.check_matches(selection, events.table, events.matcher)
-    ]
+    collections, warnings = _collect(export, recipe, database, cohort)
     index_events = collections.pop(0) if len(collections) > len(recipe.columns) else None
     last_moment = _last_moment(recipe, calendar)
     rows = cohort.rows(recipe, index_events, calendar, last_moment)
@@ -96,8 +93,8 @@ class Filler:
 
 def _collect(
     export: Export, recipe: Recipe, database: Database, cohort: Cohort
-) -> list[Collection]:
-    """One for each of the recipe's selections."""
+) -> tuple[list[Collection], list[Caution]]:
+    """One for each of the recipe's selections, and what is amiss with them."""
     cohort_table = export.table(_cohort_table(export, recipe))
     chosen = [export.table(selection.table or "") for selection in recipe.selections]
     tables = {table.name: table for table in (cohort_table, *chosen)}
@@ -106,10 +103,21 @@ def _collect(
     for number, (selection, table) in enumerate(zip(recipe.selections, chosen, strict=True)):
         cautions.refuse_missing_roles(selection, table, recipe)
         collections.append(Collection(database, number, selection, table, missing))
+    warnings: list[Caution] = []
     for name, table in tables.items():
         own = [each for each in collections if each.table.name == name]
-        collect(table, own, recipe, missing, cohort.add if name == cohort_table.name else None)
-    return collections
+        times = TimeColumn(table, recipe, missing)
+        scan(table, own, times, cohort.add if name == cohort_table.name else None)
+        if times.has_only_midnights:
+            warnings.append(cautions.only_midnights(table))
+    for selection, events in zip(recipe.selections, collections, strict=True):
+        warnings += cautions.check_matches(selection, events.table, events.matcher)
+        warnings += cautions.check_columns(selection, events)
+    for name, table in tables.items():
+        if name != cohort_table.name:
+            own = [each for each in collections if each.table.name == name]
+            warnings += cautions.check_subjects(table, cohort.overlap(own))
+    return collections, warnings
 
 
 def _cohort_table(export: Export, recipe: Recipe) -> str:

@@ -1,10 +1,8 @@
-"""One pass over each table, which keeps only the events that the recipe chooses."""
+"""The events that one part of a recipe chooses, with their values as written."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,10 +10,10 @@ from analyses.importing.cells import TEXT, Cells
 from analyses.importing.cells.detection import SIGNS
 from analyses.importing.cells.missing import MissingCodes
 from analyses.importing.cells.names import find_columns
-from analyses.importing.cells.times import Spans, TimeReader, UnreadableTime
-from analyses.importing.events.matching import CodeBook, Mask, Matcher
+from analyses.importing.cells.times import Spans
+from analyses.importing.events.matching import CodeBook, Matcher, Positions
 from analyses.importing.exports.model import Events, EventTable
-from analyses.importing.recipe import Index, OutputColumn, Recipe
+from analyses.importing.recipe import Index, OutputColumn
 from analyses.importing.workspace import Database
 from stats_engine import InputError
 from stats_engine.errors import listed, quoted
@@ -23,17 +21,9 @@ from stats_engine.errors import listed, quoted
 TYPED_VALUE = "value"
 """What `missing` calls the value of a table that has no source column for it."""
 
-DECIMAL_COMMA = r"^\D{0,3}[0-9]+,([0-9]{1,2}|[0-9]{4,})$"
-
 WHEN = pa.schema({"subject": TEXT, "starts": pa.int64(), "ends": pa.int64()})
-WHAT = pa.schema(
-    {
-        "number": pa.float64(),
-        "text": TEXT,
-        "sign": pa.int8(),
-        "unit": TEXT,
-    }
-)
+WHAT = pa.schema({"number": pa.float64(), "text": TEXT, "sign": pa.int8(), "unit": TEXT})
+HAS_VALUE = pc.field("number").is_valid() | pc.field("text").is_valid()
 
 
 class Collection:
@@ -66,20 +56,12 @@ class Collection:
     def source_columns(self) -> set[str]:
         return {*self.matcher.columns, *self.value_columns}
 
-    def look_for_decimal_commas(self, events: Events) -> None:
-        """Among the other tests' results, they show that a chosen 1.250 may mean 1250."""
-        for cells in (events.cells[name] for name in self.value_columns):
-            if not self.hints_decimal_comma and cells.type == TEXT:
-                with_commas = cells.filter(pc.match_substring(cells, ","))
-                is_decimal = pc.match_substring_regex(with_commas, DECIMAL_COMMA)
-                self.hints_decimal_comma = is_decimal.true_count > 0
-
-    def add(self, events: Events, rows: Cells, spans: Spans) -> None:
+    def add(self, events: Events, rows: Positions, spans: Spans) -> None:
         """`spans` are the times of `rows`."""
         parts = {"subject": events.subject.take(rows), "starts": spans.start, "ends": spans.end}
         chosen = pa.table(parts | (self._values(events, rows) if self._reads_values else {}))
         if self._reads_values:
-            chosen = chosen.filter(pc.field("number").is_valid() | pc.field("text").is_valid())
+            chosen = chosen.filter(HAS_VALUE)
             self.matcher.dropped["no_value"] += len(rows) - len(chosen)
         self._database.from_arrow(chosen.cast(self._schema)).insert_into(self.name)
 
@@ -87,14 +69,13 @@ class Collection:
         """Where the first event stands whose value fits. Only a message is worth this pass."""
         matcher = deepcopy(self.matcher)  # so that nothing is counted twice
         for events in self.table.events(self.source_columns):
-            rows = pa.array(np.flatnonzero(matcher.choose(events, CodeBook(events, self.table))))
+            rows = matcher.choose(events, CodeBook(events, self.table))
             values = pa.table({"row": rows, **self._values(events, rows)})
-            valued = pc.field("number").is_valid() | pc.field("text").is_valid()
-            if len(found := values.filter(valued & is_it)):
+            if len(found := values.filter(HAS_VALUE & is_it)):
                 return events.place(found["row"][0].as_py())
         return f"table {quoted(self.table.name)}"
 
-    def _values(self, events: Events, rows: Cells) -> dict[str, Cells]:
+    def _values(self, events: Events, rows: Positions) -> dict[str, Cells]:
         """The first cell that is not missing, as a number if its file types it so."""
         candidates = [(name, events.cells[name]) for name in self.value_columns]
         number, text = pa.nulls(len(rows), pa.float64()), pa.nulls(len(rows), TEXT)
@@ -116,14 +97,14 @@ class Collection:
             "unit": unit.cast(text.type).fill_null(""),
         }
 
-    def _signs(self, events: Events, rows: Cells) -> Cells:
+    def _signs(self, events: Events, rows: Positions) -> Cells:
         written = MissingCodes().clear(events.comparator.take(rows).cast(TEXT))
         known = pc.index_in(written, value_set=pa.array(list(SIGNS), written.type))
         signs = pa.array(SIGNS.values(), pa.int8()).take(known)
 
         def refuse(is_faulty: Cells, problem: str) -> None:
             if (first := pc.index(is_faulty, True).as_py()) >= 0:
-                place = events.place(rows[first].as_py())
+                place = events.place(int(rows[first]))
                 raise InputError(f"{place}: The comparator {quoted(written[first])} {problem}")
 
         refuse(pc.and_(written.is_valid(), signs.is_null()), "is none of <, <=, =, >= and >.")
@@ -135,46 +116,3 @@ class Collection:
                 "Read that through another entry in `tables`, with the roles that do.",
             )
         return signs
-
-
-def collect(
-    table: EventTable,
-    collections: Sequence[Collection],
-    recipe: Recipe,
-    missing: Mapping[str, MissingCodes],
-    on_subjects: Callable[[Cells], None] | None,
-) -> None:
-    """Fill the collections. `on_subjects` sees every event's subject, chosen or not."""
-    is_by_column = isinstance(recipe.missing, dict)  # a list is for values alone
-    no_times = missing[table.time_column or ""] if is_by_column else MissingCodes()
-    times = TimeReader(
-        recipe.read.date_format,
-        recipe.timezone,
-        lambda: (no_times.clear(events.time) for events in table.events(())),
-    )
-    for events in table.events(set().union(*(each.source_columns for each in collections))):
-        if on_subjects:
-            on_subjects(events.subject)
-        book = CodeBook(events, table)
-        for collection in collections:
-            collection.look_for_decimal_commas(events)
-        choices = [each.matcher.choose(events, book) for each in collections]
-        if not (wanted := np.any(choices, axis=0)).any():
-            continue
-        with _placed(table, events, wanted):
-            spans = times.spans(no_times.clear(events.time.filter(wanted)))
-        for collection, chosen in zip(collections, choices, strict=True):
-            if (among := chosen[wanted]).any():
-                rows = pa.array(np.flatnonzero(chosen))
-                collection.add(events, rows, Spans(spans.start[among], spans.end[among]))
-
-
-@contextmanager
-def _placed(table: EventTable, events: Events, wanted: Mask) -> Iterator[None]:
-    try:
-        yield
-    except UnreadableTime as error:
-        place = events.place(int(np.flatnonzero(wanted)[error.row]))
-        raise InputError(
-            f"{place}: The time in {quoted(table.time_column)} {error.problem}"
-        ) from None

@@ -17,6 +17,7 @@ from analyses.importing.recipe import Selection
 from stats_engine.labels import label_key
 
 Mask: TypeAlias = NDArray[np.bool_]
+Positions: TypeAlias = NDArray[np.intp]
 
 
 class CodeBook:
@@ -26,6 +27,7 @@ class CodeBook:
         self._codes = events.codes
         self._has_systems = table.has_systems
 
+    @cached_property
     def spellings(self) -> list[Cells]:
         """The distinct codes, in each way that a recipe may write them."""
         distinct = self._encoded.dictionary
@@ -33,14 +35,18 @@ class CodeBook:
             return [distinct]
         return [distinct, pc.replace_substring_regex(distinct, r"^[^|]*\|", "")]
 
-    def events_with(self, is_wanted: Mask) -> Mask:
+    @cached_property
+    def loose_spellings(self) -> list[Cells]:
+        return list(map(_loosely, self.spellings))
+
+    def events_with(self, is_wanted: Mask) -> Positions:
         """`is_wanted` has an entry for each distinct code."""
-        by_code: Mask = is_wanted[np.asarray(self._encoded.indices)]
-        if not self._has_systems:
-            return by_code
-        by_event = np.zeros(len(self._codes), dtype=bool)
-        by_event[np.asarray(pc.list_parent_indices(self._codes))[by_code]] = True
-        return by_event
+        found = np.flatnonzero(is_wanted.take(np.asarray(self._encoded.indices)))
+        return np.unique(self._owners[found]) if self._has_systems else found
+
+    @cached_property
+    def _owners(self) -> Positions:
+        return np.asarray(pc.list_parent_indices(self._codes))
 
     @cached_property
     def _encoded(self) -> Cells:
@@ -48,24 +54,39 @@ class CodeBook:
         return pc.dictionary_encode(codes.cast(TEXT).fill_null(""))
 
 
+class Patterns:
+    """Whole codes, and prefixes that end in `*`."""
+
+    def __init__(self, written: Collection[str]) -> None:
+        self._prefixes = [code for code in written if code.endswith("*")]
+        self._whole = pa.array([code for code in written if not code.endswith("*")], TEXT)
+        self.found: set[str] = set()
+
+    def fit(self, codes: Cells) -> Mask:
+        fits = np.array(pc.is_in(codes, value_set=self._whole))
+        self.found.update(codes.filter(fits).tolist())
+        for prefix in self._prefixes:
+            if (starts := np.asarray(pc.starts_with(codes, prefix[:-1]))).any():
+                self.found.add(prefix)
+                fits |= starts
+        return fits
+
+
 class Matcher:
     """Applies one selection to run after run of a table's events, and counts as it goes."""
 
     def __init__(self, selection: Selection, table: EventTable, key: str) -> None:
         self._codes = selection.codes or ()
-        self._whole = [code for code in self._codes if not code.endswith("*")]
-        self._prefixes = [code for code in self._codes if code.endswith("*")]
+        self._exact = Patterns(self._codes)
+        self._loose = Patterns(_loosely(pa.array(self._codes, TEXT)).tolist())
         columns = find_columns(selection.where, table.columns, key=f"{key}.where")
-        self._where = {
-            column: {label_key(value) for value in allowed}
-            for column, allowed in zip(columns, selection.where.values(), strict=True)
-        }
+        self._where = dict(zip(columns, selection.where.values(), strict=True))
+        self._seen: dict[str, set[str]] = {column: set() for column in columns}
         self._lists_statuses = table.status_column in self._where
-        self._found: set[str] = set()
         self.n_matched = self.n_chosen = 0
         self.dropped: Counter[str] = Counter()
-        self.in_other_case: set[str] = set()
-        """Codes that were passed over, but would match if letter case did not count."""
+        self.similar_codes: set[str] = set()
+        """Codes that were passed over, but would match if letter case and points did not count."""
 
     @property
     def columns(self) -> Collection[str]:
@@ -73,50 +94,52 @@ class Matcher:
 
     @property
     def codes_not_found(self) -> list[str]:
-        return [code for code in self._codes if code not in self._found]
+        return [code for code in self._codes if code not in self._exact.found]
 
-    def choose(self, events: Events, book: CodeBook) -> Mask:
-        chosen = self._has_code(book) if self._codes else np.ones(len(events.subject), dtype=bool)
-        self.n_matched += int(np.count_nonzero(chosen))
+    @property
+    def values_not_found(self) -> list[str]:
+        """Those that `where` allows, and no event with the codes has."""
+        return [
+            value
+            for column, allowed in self._where.items()
+            for value in allowed
+            if value and label_key(value) not in self._seen[column]
+        ]
+
+    def choose(self, events: Events, book: CodeBook) -> Positions:
+        rows = self._with_code(book) if self._codes else np.arange(len(events.subject))
+        tests = [
+            ("where", self._is_allowed(column, events.cells[column].take(rows)))
+            for column in self._where
+        ]
         if events.is_usual is not None and not self._lists_statuses:
-            chosen = self._narrowed(chosen, np.asarray(events.is_usual), "status")
-        for column, allowed in self._where.items():
-            chosen = self._narrowed(chosen, _is_among(events.cells[column], allowed), "where")
-        chosen = self._narrowed(chosen, np.asarray(events.subject.is_valid()), "no_subject")
-        self.n_chosen += int(np.count_nonzero(chosen))
-        return chosen
+            tests.insert(0, ("status", np.asarray(events.is_usual.take(rows))))
+        tests.append(("no_subject", np.asarray(events.subject.is_valid().take(rows))))
+        is_chosen = np.ones(len(rows), dtype=bool)
+        for reason, passes in tests:
+            self.dropped[reason] += int(np.count_nonzero(is_chosen & ~passes))
+            is_chosen &= passes
+        self.n_matched += len(rows)
+        self.n_chosen += int(np.count_nonzero(is_chosen))
+        return rows[is_chosen]
 
     def counts(self, dropped_later: Mapping[str, int]) -> dict[str, Any]:
         dropped = sorted({**self.dropped, **dropped_later}.items())
         return {"matched": self.n_matched, "dropped": {reason: n for reason, n in dropped if n}}
 
-    def _narrowed(self, chosen: Mask, passes: Mask, reason: str) -> Mask:
-        self.dropped[reason] += int(np.count_nonzero(chosen & ~passes))
-        return chosen & passes
-
-    def _has_code(self, book: CodeBook) -> Mask:
-        spellings = book.spellings()
-        is_wanted = np.any([self._exactly(codes) for codes in spellings], axis=0)
-        for codes in spellings:
-            self.in_other_case.update(codes.filter(self._in_any_case(codes) & ~is_wanted).tolist())
+    def _with_code(self, book: CodeBook) -> Positions:
+        is_wanted = np.any([self._exact.fit(codes) for codes in book.spellings], axis=0)
+        for codes, loose in zip(book.spellings, book.loose_spellings, strict=True):
+            self.similar_codes.update(codes.filter(self._loose.fit(loose) & ~is_wanted).tolist())
         return book.events_with(is_wanted)
 
-    def _exactly(self, codes: Cells) -> Mask:
-        fits = np.array(pc.is_in(codes, value_set=pa.array(self._whole, codes.type)))
-        self._found.update(codes.filter(fits).tolist())
-        for prefix in self._prefixes:
-            if (starts := np.asarray(pc.starts_with(codes, prefix[:-1]))).any():
-                self._found.add(prefix)
-                fits |= starts
-        return fits
-
-    def _in_any_case(self, codes: Cells) -> Mask:
-        lower = pc.utf8_lower(codes)
-        whole = pc.utf8_lower(pa.array(self._whole, codes.type))
-        fits = np.array(pc.is_in(lower, value_set=whole))
-        for prefix in self._prefixes:
-            fits |= np.asarray(pc.starts_with(lower, prefix[:-1].lower()))
-        return fits
+    def _is_allowed(self, column: str, cells: Cells) -> Mask:
+        allowed = set(map(label_key, self._where[column]))
+        encoded = pc.dictionary_encode(as_text(cells).fill_null(""))
+        keys = list(map(label_key, encoded.dictionary.tolist()))
+        self._seen[column] |= allowed.intersection(keys)
+        is_allowed = np.array([key in allowed for key in keys], dtype=bool)
+        return is_allowed.take(np.asarray(encoded.indices))
 
 
 def in_words(counts: Mapping[str, Any]) -> str:
@@ -125,7 +148,6 @@ def in_words(counts: Mapping[str, Any]) -> str:
     return f"of {counts['matched']:,} that matched, the import dropped {reasons}"
 
 
-def _is_among(cells: Cells, allowed: set[str]) -> Mask:
-    encoded = pc.dictionary_encode(as_text(cells).fill_null(""))
-    is_allowed = np.array([label_key(cell) in allowed for cell in encoded.dictionary.tolist()])
-    return np.asarray(is_allowed[np.asarray(encoded.indices)], dtype=bool)
+def _loosely(codes: Cells) -> Cells:
+    """Billing systems write I21.4 as I214, and pandas writes 50813 as 50813.0."""
+    return pc.replace_substring_regex(pc.utf8_lower(codes), r"^([0-9]{4,})\.0$|\.", r"\1")

@@ -28,11 +28,18 @@ DISTANCE = f"""
     THEN round(abs(starts - index_starts) / {DAY})::BIGINT * {DAY}
     ELSE abs(starts - index_starts) END
 """
-BY_TIME = {"first": "starts", "last": "starts DESC", "nearest": f"min({DISTANCE}), starts"}
+PICKED_TIME = {
+    "first": "min(starts)",
+    "last": "max(starts)",
+    "nearest": f"min(({DISTANCE}, starts))[2]",
+}
 EXTREMES_AT_PICKED_TIME = f"""
     SELECT row, min(rank) AS lowest, max(rank) AS highest
-    FROM met JOIN windows USING (row) WHERE fate = {Fate.USABLE} GROUP BY row, starts
-    QUALIFY row_number() OVER (PARTITION BY row ORDER BY {{order}}) = 1
+    FROM met SEMI JOIN (
+        SELECT row, {{time}} AS starts
+        FROM met JOIN windows USING (row) WHERE fate = {Fate.USABLE} GROUP BY row
+    ) USING (row, starts)
+    WHERE fate = {Fate.USABLE} GROUP BY row
 """  # noqa: S608 - only constants are put in
 EXTREMES = f"""
     SELECT row, min(rank) AS lowest, max(rank) AS highest
@@ -57,8 +64,8 @@ class Picked:
 
 
 def pick_value(database: Database, column: OutputColumn, scale: Scale, n_rows: int) -> Picked:
-    order = BY_TIME.get(column.pick)
-    query = EXTREMES_AT_PICKED_TIME.format(order=order) if order else EXTREMES
+    time = PICKED_TIME.get(column.pick)
+    query = EXTREMES_AT_PICKED_TIME.format(time=time) if time else EXTREMES
     found = _for_each_row(database, query, n_rows)
     n_differing = pc.sum(pc.not_equal(found["lowest"], found["highest"]), min_count=0).as_py()
     if column.pick == "only" and n_differing:
@@ -67,7 +74,7 @@ def pick_value(database: Database, column: OutputColumn, scale: Scale, n_rows: i
             f"{n_rows:,} rows. Say which to take with `pick`, or narrow its window or `where`."
         )
     ranks = found["lowest" if column.pick == "min" else "highest"]
-    return Picked(scale.column(ranks), {"rows_with_ties": n_differing} if order else {})
+    return Picked(scale.column(ranks), {"rows_with_ties": n_differing} if time else {})
 
 
 def pick_occurrence(

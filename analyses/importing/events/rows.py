@@ -1,7 +1,8 @@
 """The table's rows: who is in the cohort, and when each row's clock starts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,28 @@ PICK_INDEX = {
     "each": "SELECT DISTINCT * FROM candidates ORDER BY subject, starts, ends",
 }
 
+# Numbers lose their zeros in spreadsheets, gain ".0" in pandas, and become 1e+05 in R.
+OVERLAP = """
+    WITH own AS (SELECT DISTINCT subject FROM seen),
+    strangers AS (FROM own ANTI JOIN cohort USING (subject))
+    SELECT (SELECT count(*) FROM own), count(*),
+        count(*) FILTER (loosely(subject) IN (SELECT loosely(subject) FROM cohort))
+    FROM strangers
+"""
+LOOSELY = """
+    CREATE MACRO loosely(id) AS coalesce(try_cast(id AS DECIMAL(38, 6))::VARCHAR, lower(id))
+"""
+
+
+class Overlap(NamedTuple):
+    """Counts of the ids of some events."""
+
+    n_ids: int
+    n_outside: int
+    """Those that are not in the cohort."""
+    n_similar: int
+    """Those outside it that would be in it but for their spelling."""
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -70,10 +93,17 @@ class Cohort:
         self._database = database
         database.execute("CREATE TABLE listed (subject VARCHAR)")
         database.execute("CREATE VIEW cohort AS SELECT DISTINCT subject FROM listed")
+        database.execute(LOOSELY)
 
     def add(self, subjects: Cells) -> None:
         distinct = pa.table({"subject": pc.unique(subjects).drop_null()})
         self._database.from_arrow(distinct).insert_into("listed")
+
+    def overlap(self, collections: Sequence[Collection]) -> Overlap:
+        self._database.execute("CREATE OR REPLACE TABLE seen (subject VARCHAR)")
+        for events in collections:
+            self._database.table(events.name).select("subject").distinct().insert_into("seen")
+        return Overlap(*self._database.sql(OVERLAP).fetchall()[0])
 
     def rows(
         self, recipe: Recipe, index_events: Collection | None, calendar: Calendar, last_moment: int

@@ -113,7 +113,7 @@ def _factors(written: Cells, events: Collection, column: OutputColumn) -> Floats
                 "`unit`, and the factors from the others in `convert`."
             )
         return np.ones(len(written))
-    known = {unit.strip(): factor for unit, factor in column.convert.items()} | {column.unit: 1}
+    known = column.convert | {column.unit: 1}
     if strays := [unit for unit in units if unit not in known]:
         place = events.place_of(pc.field("unit") == strays[0])
         blank = ' ("" stands for no unit)' if "" in strays else ""

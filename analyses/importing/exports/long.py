@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analyses.importing.cells import TEXT, Cells, as_text, in_one_piece
 from analyses.importing.cells.names import find_columns, unique_names
@@ -16,6 +17,11 @@ from stats_engine import InputError
 from stats_engine.errors import listed, quoted
 
 ROLES = ("subject", "time", "code", "unit", "comparator")
+MIDNIGHT = (
+    r"(?i)(?:([0-9]{4}):|[ T])"  # SAS puts a colon after the year
+    r"(0?0:00(:00([.,]0+)?)?( ?(Z|UTC|[-+][0-9:]+))?|12:00(:00([.,]0+)?)? ?AM)$"
+)
+ROUNDED_ID = r"^[0-9][.,][0-9]+E\+[0-9]+$"
 
 
 class Role(NamedTuple):
@@ -92,6 +98,8 @@ def event_table(
         if wanted := getattr(given, role):
             columns = wanted if role == "value" else [wanted]
             roles[role] = Role(find_columns(columns, header, key=f"tables.{name}.{role}"))
+    if given.time and given.midnight == "day":
+        roles["time"] = Role(roles["time"].columns, without_midnight)
     if "subject" not in roles:
         raise InputError(f'recipe.tables.{name}: Give "subject", the column of subjects\' ids.')
     values = roles.pop("value", Role(())).columns
@@ -101,18 +109,35 @@ def event_table(
         for grid in file.grids([header.index(column) for column in needed]):
             cells = dict(zip(needed, map(in_one_piece, grid.columns), strict=True))
             cells |= {name: readers[name](cells[name]) for name in needed if name in readers}
-            yield _events(file, grid, cells, roles)
+            yield _with_whole_ids(_events(file, grid, cells, roles))
 
     return EventTable(
         name,
         header,
         events,
         time_column=roles["time"].columns[0] if "time" in roles else None,
+        may_pad_dates=bool(given.time and not given.midnight),
+        has_codes="code" in roles,
         value_columns=tuple(values),
         code_columns=tuple(readers),
         has_typed_values=False,
         hints_decimal_comma=file.hints_decimal_comma,
     )
+
+
+def without_midnight(times: Cells) -> Cells:
+    """Dates that a database has written with a clock time, as dates again."""
+    return pc.replace_substring_regex(as_text(times), MIDNIGHT, r"\1")
+
+
+def _with_whole_ids(events: Events) -> Events:
+    """Excel saves long numbers as it shows them, which gives many people one id."""
+    if (row := pc.index(pc.match_substring_regex(events.subject, ROUNDED_ID), True).as_py()) >= 0:
+        raise InputError(
+            f"{events.place(row)}: A spreadsheet has rounded the subject's id, in the manner of "
+            "1.23457E+11, and its last digits are lost. Export the ids again as text."
+        )
+    return events
 
 
 def _events(

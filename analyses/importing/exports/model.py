@@ -50,6 +50,9 @@ class EventTable:
     """For messages. None if its events have no times."""
     status_column: str | None = None
     """A `where` on this column takes the place of `Events.is_usual`."""
+    may_pad_dates: bool = False
+    """Whether nothing says if its midnights are instants, or dates as SQL writes them."""
+    has_codes: bool = True
     has_systems: bool = False
     value_columns: tuple[str, ...] = ()
     """Source columns that hold the value, where events do not bring their own."""

@@ -1,16 +1,23 @@
 """The OMOP Common Data Model: long tables whose files and columns have agreed names."""
 
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from functools import partial
 from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analyses.importing.cells import TEXT, Cells, as_text
+from analyses.importing.cells import TEXT, Cells, as_text, in_one_piece
 from analyses.importing.cells.missing import MissingCodes
 from analyses.importing.cells.names import find_columns, folded, unique_names
-from analyses.importing.exports.long import LongTables, Role, event_table, only_source
+from analyses.importing.exports.long import (
+    LongTables,
+    Role,
+    event_table,
+    only_source,
+    without_midnight,
+)
 from analyses.importing.exports.model import EventTable, find_name
 from analyses.importing.files.grid import TableFile
 from analyses.importing.files.sources import Source
@@ -34,9 +41,7 @@ TABLES = {
 OPERATORS = {"4172703": "=", "4171756": "<", "4171754": "<=", "4172704": ">", "4171755": ">="}
 UNMAPPED = "0"
 CODED_VALUES = ("value_as_concept_id", "gender_concept_id")
-MIDNIGHT = (
-    r"(?i)(?:([0-9]{4}):|[ T])(0?0:00(:00([.,]0+)?)?( ?(Z|UTC|[-+][0-9:]+))?|12:00(:00)? ?AM)$"
-)
+AS_FLOAT = r"^-?[0-9]{1,18}\.0+$|^-?[0-9](\.[0-9]{1,14})?(e\+?|E)[01]?[0-9]$"
 
 
 class OmopTables(LongTables):
@@ -54,6 +59,7 @@ class OmopTables(LongTables):
         overrides = {folded(each): roles for each, roles in self.recipe.tables.items()}
         name = find_name("table", folded(name), {**TABLES, **overrides})
         given = overrides.get(name, TableRoles())
+        given = given.model_copy(update={"midnight": given.midnight or "day"})
         source = self.source_named(given.file) if given.file else self._source_of(name)
         file = self.open(source, given.sheet)
         header = {folded(column): column for column in unique_names(file.header)}
@@ -115,7 +121,8 @@ class OmopTables(LongTables):
 def _with_descendants(selection: Chosen, ancestry: list[tuple[str, str]]) -> Chosen:
     if not (selection.descendants and selection.codes):
         return selection
-    below = [descendant for ancestor, descendant in ancestry if ancestor in selection.codes]
+    above = set(selection.codes)
+    below = [descendant for ancestor, descendant in ancestry if ancestor in above]
     return selection.model_copy(update={"codes": tuple(dict.fromkeys([*selection.codes, *below]))})
 
 
@@ -130,11 +137,11 @@ def _ready_made(
 
     code, event = TABLES.get(name, ("", ""))
     roles = {
-        "subject": role(as_text, "person_id"),
+        "subject": role(_integers, "person_id"),
         "code": role(as_text, code),
         "time": role(_birth, "year_of_birth", "month_of_birth", "day_of_birth")
         if name == "person"
-        else role(_time, f"{event}_datetime", f"{event}_date"),
+        else role(partial(_time, given.midnight == "day"), f"{event}_datetime", f"{event}_date"),
         "value": role(as_text, code if name == "person" else "value_as_number"),
         "unit": role(_unit, "unit_concept_id", "unit_source_value"),
         "comparator": role(_comparator, "operator_concept_id"),
@@ -163,13 +170,19 @@ def _on_distinct(change: Callable[[Cells], Cells], cells: Cells) -> Cells:
     return change(distinct).take(pc.index_in(cells, value_set=distinct))
 
 
+def _integers(cells: Cells) -> Cells:
+    """OMOP's ids are whole numbers, which pandas may write as 7.0 and R as 1e+05."""
+    if cells.type != TEXT:
+        return as_text(cells)
+    encoded = in_one_piece(as_text(cells)).dictionary_encode()
+    is_float = pc.match_substring_regex(encoded.dictionary, AS_FLOAT)
+    floats = encoded.dictionary.filter(is_float).tolist()
+    plain = pa.array([f"{Decimal(text).normalize():f}" for text in floats], TEXT)
+    return pc.replace_with_mask(encoded.dictionary, is_float, plain).take(encoded.indices)
+
+
 def _concepts(cells: Cells) -> Cells:
-    """Concept ids are whole numbers, which R and pandas write with "NA" and ".0"."""
-
-    def clean(distinct: Cells) -> Cells:
-        return pc.replace_substring_regex(_present(distinct), r"\.0+$", "")
-
-    return _on_distinct(clean, cells)
+    return _on_distinct(lambda distinct: _integers(_present(distinct)), cells)
 
 
 def _mapped_concepts(cells: Cells) -> Cells:
@@ -191,15 +204,15 @@ def _comparator(operator: Cells) -> Cells:
     return _on_distinct(signs, operator)
 
 
-def _time(datetime: Cells, date: Cells) -> Cells:
+def _time(midnight_is_day: bool, datetime: Cells, date: Cells) -> Cells:
     """By convention, midnight means that the time of day is unknown."""
-    datetime, date = (_on_distinct(_without_midnight, cells) for cells in (datetime, date))
+    datetime = _on_distinct(_date_if_midnight if midnight_is_day else _present, datetime)
     exact = pc.if_else(pc.match_substring(datetime, ":"), datetime, None)
-    return pc.coalesce(exact, date, datetime)
+    return pc.coalesce(exact, _on_distinct(_date_if_midnight, date), datetime)
 
 
-def _without_midnight(times: Cells) -> Cells:
-    return pc.replace_substring_regex(_present(times), MIDNIGHT, r"\1")
+def _date_if_midnight(times: Cells) -> Cells:
+    return without_midnight(_present(times))
 
 
 def _birth(year: Cells, month: Cells, day: Cells) -> Cells:

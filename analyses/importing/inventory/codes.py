@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from analyses.importing.cells import TEXT, Cells, as_text
 from analyses.importing.cells.missing import MissingCodes
 from analyses.importing.exports.model import Events, EventTable
+from analyses.importing.inventory.columns import DATE
 from analyses.importing.inventory.model import InventoryCode, InventoryTable
 from analyses.importing.workspace import Database
 
@@ -28,7 +29,8 @@ CREATE = """
 TALLY = """
     INSERT INTO tallied
     SELECT code, meaning, subject, coalesce(unit, ''), status, kind,
-        CASE kind WHEN 'text' THEN left(text, 60) END, count(*), count_if(is_first)
+        CASE WHEN kind = 'text' AND NOT regexp_matches(text, $date) THEN left(text, 60) END,
+        count(*), count_if(is_first)
     FROM (
         SELECT *, CASE
             WHEN text IS NULL THEN NULL
@@ -84,7 +86,7 @@ def list_codes(
     status = [table.status_column] if table.status_column else []
     for events in table.events([*table.value_columns, *status]):
         database.register("run", _by_code(events, table))
-        database.execute(TALLY, {"number": NUMBER})
+        database.execute(TALLY, {"number": NUMBER, "date": DATE.pattern})
     ((n_events, n_subjects, n_codes),) = database.sql(TOTALS).fetchall()
     codes = database.sql(CODES, params={"most": MOST_TALLIES}).to_arrow_table().to_pylist()
     meanings = look_up({code["code"] for code in codes})

@@ -7,19 +7,25 @@ import pyarrow.compute as pc
 
 from analyses.importing.cells import as_text
 from analyses.importing.cells.names import unique_names
+from analyses.importing.exports.redcap import is_longitudinal
 from analyses.importing.files.grid import TableFile
 from analyses.importing.identifiers import is_direct_identifier, is_record_number
 from analyses.importing.inventory.model import InventoryColumn, Tally
 
 MOST_LABELS = 30
 DATE = re.compile(r"[0-9]{8}|[0-9]+\W?[^\W\d]{3,}\W?[0-9]{2,}|[0-9]+[-./][0-9]+[-./][0-9]+")
+# Of a visit, a case or a sample too. In a small export these repeat as labels do.
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|num|csn|accession)|number|nummer|^(subject|patient|pid))$|[a-z]I[dD]$"
+)
 
 
 def list_columns(file: TableFile, private: set[str]) -> tuple[int, list[InventoryColumn]]:
     """The number of rows, and each column. No value of a `private` one is shown."""
     names = unique_names(file.header)
     n_rows, n_filled = 0, Counter[str]()
-    private = private | {n for n in names if is_record_number(n) or is_direct_identifier(n)}
+    private = private | set(filter(_identifies, names))
+    private |= {names[0]} if is_longitudinal(names) else set()
     labels = {name: Counter[str]() for name in names if name not in private}
     for grid in file.grids():
         n_rows += len(grid.lines)
@@ -34,6 +40,10 @@ def list_columns(file: TableFile, private: set[str]) -> tuple[int, list[Inventor
         InventoryColumn(name=name, n_filled=n_filled[name], values=_shown(labels.get(name)))
         for name in names
     ]
+
+
+def _identifies(name: str) -> bool:
+    return is_record_number(name) or is_direct_identifier(name) or bool(ID_NAME.search(name))
 
 
 def _shown(labels: Counter[str] | None) -> list[Tally]:

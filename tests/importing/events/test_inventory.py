@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from analyses.importing import Upload, read_table, take_inventory
 from tests.importing.events.exports import values
 from tests.importing.events.test_omop import FILES
@@ -77,3 +79,20 @@ def test_a_fhir_event_is_listed_under_each_coding_and_counted_once():
     }
     assert table.codes[0].meaning == "Acyclovir"
     assert tallies(table.codes[0].statuses) == {"final": 1, "cancelled": 1}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "patient_id,hadm_id,test,result",
+        "patient_id,Fallnummer,test,result",
+        "Patient,EncounterID,a,b",
+        "screening,redcap_event_name,a,b",
+    ],
+)
+def test_ids_and_dates_stay_hidden_where_they_repeat_like_labels(header):
+    second = "visit" if "redcap" in header else "X{}"
+    rows = [f"X{n % 3},{second.format(n % 3)},LMP,2024-01-05" for n in range(9)]
+    listing = take_inventory([Upload("a.csv", "\n".join([header, *rows]).encode())])
+    assert [text for text in ("X1", "2024") if text in listing.model_dump_json()] == []
+    assert tallies(listing.files[0].columns[2].values) == {"LMP": 9}

@@ -87,3 +87,18 @@ def test_a_recipe_overrides_the_roles_that_it_names():
 def test_refusals(column, change, words):
     with pytest.raises(InputError, match=words):
         cells(column, FILES | change)
+
+
+@pytest.mark.parametrize(("person", "concept"), [("1.0", "100.0"), ("1e+00", "1e+02")])
+def test_ids_are_whole_numbers_however_pandas_or_r_wrote_them(person, concept):
+    conditions = CONDITION.replace("1,100,", f"{person},{concept},")
+    assert cells(AKI, FILES | {"condition_occurrence.csv": conditions}) == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("roles", "second"),
+    [({"time": "measurement_datetime"}, None), ({"midnight": "instant"}, 3)],
+)
+def test_midnight_is_the_whole_day_unless_the_recipe_says_otherwise(roles, second):
+    column = CREATININE | {"hours": [-12, 12]}
+    assert cells(column, tables={"measurement": roles}) == [1, second, 4]

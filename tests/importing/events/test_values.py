@@ -109,7 +109,7 @@ def test_codes_are_text_and_match_whole_or_by_prefix():
     table = build({"from": "dx", "codes": ["I21*", "NA", 7, "K35"], "pick": "count"}, dx=dx)
     assert values(table) == [4]
     assert '"K35"' in warnings(table)["codes_not_found"]
-    assert '"i21.9"' in warnings(table)["codes_in_other_case"]
+    assert '"i21.9"' in warnings(table)["similar_codes"]
 
 
 def test_ids_are_text():

@@ -140,7 +140,7 @@ class Reader:
 
     def _other(self, json: bytes | Raw, error: ValidationError, depth: int) -> None:
         match HEADER.decode(json):
-            case Header(resource_type=str(kind)) if kind in self._decoded:
+            case Header(resource_type=str(kind)) if kind.lower() in map(str.lower, self._decoded):
                 raise error
             case Header(resource_type=str(kind)):
                 self.skipped[kind] += 1
