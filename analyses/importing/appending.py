@@ -12,7 +12,13 @@ from analyses.importing.cells.columns import Column, explain
 from analyses.importing.cells.detection import without_stand_ins
 from analyses.importing.cells.joining import join_cells, join_ids, join_results
 from analyses.importing.cells.names import folded
-from analyses.importing.finishing import assemble, limits_of, stored_values, warned
+from analyses.importing.finishing import (
+    assemble,
+    limits_of,
+    set_aside_unranked,
+    stored_values,
+    warned,
+)
 from analyses.importing.limits import refuse_above
 from analyses.importing.recipe import ReadOptions
 from analyses.importing.subjects import Conflict, find_recurrences, warn_of_repeats
@@ -34,6 +40,8 @@ def append(earlier: Table, added: Table) -> Table:
     commas = tuple(name for name, column in columns.items() if column.decimal == ",")
     unusable = _unusable(columns, traits)
     traits = traits.model_copy(update={"unusable": unusable, "decimal_commas": commas})
+    if traits.recurring_rows != "replace":
+        columns, traits = set_aside_unranked(columns, traits)
 
     kept, report = _choose_rows(columns, len(earlier.frame), traits, added.report)
     table = assemble({name: column.take(kept) for name, column in columns.items()}, report, traits)
@@ -76,11 +84,16 @@ def _renamed(table: Table, names: Mapping[str, str]) -> Table:
 
 def _joint_traits(earlier: Traits, added: Traits) -> Traits:
     """What the newer recipe says, and the earlier one where the newer is silent."""
-    if differing := sorted({*earlier.pseudonyms} ^ {*added.pseudonyms}):
+    if plain := [name for name in added.pseudonyms if name not in earlier.pseudonyms]:
         raise InputError(
-            f"The ids in {listed(differing)} are pseudonyms in only one of the earlier version and "
-            "the added rows, so they cannot be matched. Use the same `subject` and `retain` for "
-            "both, or upload all rows as one new version."
+            f"The earlier version stores the ids in {listed(plain)} as they are, and the added "
+            "rows would hold pseudonyms. List them in the recipe's `retain`, or upload all rows "
+            "as one new version."
+        )
+    if hidden := [name for name in earlier.pseudonyms if name not in added.pseudonyms]:
+        raise InputError(
+            f"The earlier version holds pseudonyms in {listed(hidden)}, and the added rows would "
+            "not. Give them its `subject` and `retain`, or upload all rows as one new version."
         )
     if earlier.recurring_rows and added.recurring_rows and earlier.subject != added.subject:
         raise InputError(

@@ -23,14 +23,18 @@ from stats_engine.labels import label_text
 Mask = NDArray[np.bool_]
 
 TRUTH_VALUES = {"true": "1", "false": "0"}
+UNDECIDED = (
+    "results beyond a detection limit that could lie on either side of a bound. "
+    "They were judged as if just beyond their limit."
+)
 
 
 class Eligibility(NamedTuple):
     rows: Mask
     steps: list[dict[str, Any]]
     """The column of each criterion, and how many rows it removed."""
-    unmatched: list[str]
-    """A message for each criterion that lists a label which its column never has."""
+    cautions: list[tuple[str, str]]
+    """The code and the message of each warning."""
 
 
 def apply_criteria(
@@ -41,7 +45,7 @@ def apply_criteria(
 ) -> Eligibility:
     names = find_columns((criterion.column for criterion in keep), columns, key="keep")
     rows = np.ones(len(next(iter(columns.values())).values), bool)
-    steps, unmatched = [], []
+    steps, cautions = [], []
     for index, (name, criterion) in enumerate(zip(names, keep, strict=True)):
         column, at = columns[name], f"recipe.keep.{index}: Column {quoted(name)}"
         # Among numbers, an unlisted code is simply not one of those that are asked for.
@@ -53,9 +57,11 @@ def apply_criteria(
             passes, found = _among(column, labels, are_ids=name in identifiers)
             if not found.all():
                 absent = f"{at} never holds {_first_absent(labels, found, name in identifiers)}."
-                unmatched.append(absent)
+                cautions.append(("unmatched_label", absent))
         elif column.is_numeric:
             passes = _within(column, criterion.min, criterion.max)
+            if count := np.count_nonzero(rows & _straddles(column, criterion)):
+                cautions.append(("undecided_criterion", f"{at} has {count:,} {UNDECIDED}"))
         else:
             raise InputError(
                 f'{at} holds text, so "min" and "max" do not apply. List its labels under "in", '
@@ -68,7 +74,7 @@ def apply_criteria(
                 "reach this criterion of `keep` meets it, and a missing value never does."
             )
         rows &= passes
-    return Eligibility(rows, steps, unmatched)
+    return Eligibility(rows, steps, cautions)
 
 
 def _within(column: Column, lowest: float | None, highest: float | None) -> Mask:
@@ -80,6 +86,16 @@ def _within(column: Column, lowest: float | None, highest: float | None) -> Mask
     if highest is not None:
         passes &= (values < highest) | ((values == highest) & (signs <= MEASURED))
     return passes
+
+
+def _straddles(column: Column, criterion: Criterion) -> Mask:
+    """Which results, as "<5" with a bound of 3, do not show their side. None is below zero."""
+    straddles = np.zeros(len(column.values), bool)
+    for bound in (criterion.min, criterion.max):
+        if bound is not None and column.signs is not None:
+            straddles |= (column.signs < MEASURED) & (column.values > bound) & (bound > 0)
+            straddles |= (column.signs > MEASURED) & (column.values < bound)
+    return straddles
 
 
 def _among(column: Column, labels: list[str], *, are_ids: bool) -> tuple[Mask, Mask]:

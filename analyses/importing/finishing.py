@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from analyses.importing.cells import Cells
-from analyses.importing.cells.columns import Column
-from analyses.importing.cells.detection import MEASURED, find_limits, with_stand_ins
+from analyses.importing.cells.columns import Column, text_column
+from analyses.importing.cells.detection import MEASURED, find_limits, why_unranked, with_stand_ins
+from analyses.importing.cells.joining import written
 from analyses.importing.eligibility import apply_criteria
 from analyses.importing.recipe import ROW_NAMES, Criterion
 from analyses.importing.table import Table
@@ -17,7 +18,6 @@ from analyses.importing.traits import DetectionLimits, Traits
 from stats_engine import InputError, stand_in
 from stats_engine.errors import quoted
 
-LARGEST_LIMIT = 1e300
 SIDE_NAMES = {-1: "below", 1: "above"}
 
 
@@ -44,9 +44,24 @@ def keep_eligible(
     columns: Mapping[str, Column], keep: Sequence[Criterion], report: dict[str, Any], traits: Traits
 ) -> tuple[dict[str, Column], dict[str, Any]]:
     """The rows that meet every criterion, and the report with what each one removed."""
-    rows, steps, unmatched = apply_criteria(columns, keep, traits.unusable, traits.identifiers)
-    report = warned(report | {"keep": steps}, "unmatched_label", *unmatched)
+    rows, steps, cautions = apply_criteria(columns, keep, traits.unusable, traits.identifiers)
+    report = report | {"keep": steps, "warnings": report.get("warnings", [])}
+    for code, message in cautions:
+        report = warned(report, code, message)
     return only_rows(columns, rows), report
+
+
+def set_aside_unranked(
+    columns: Mapping[str, Column], traits: Traits
+) -> tuple[dict[str, Column], Traits]:
+    """A wide file has columns that nobody asked for, so one with faulty limits only stays text."""
+    reasons = {
+        name: f"It {problem}"
+        for name, column in columns.items()
+        if column.signs is not None and (problem := why_unranked(column.values, column.signs))
+    }
+    texts = {name: text_column(written(columns[name], columns[name].decimal)) for name in reasons}
+    return {**columns, **texts}, traits.model_copy(update={"unusable": traits.unusable | reasons})
 
 
 def assemble(columns: Mapping[str, Column], report: dict[str, Any], traits: Traits) -> Table:
@@ -76,19 +91,9 @@ def assemble(columns: Mapping[str, Column], report: dict[str, Any], traits: Trai
 def limits_of(name: str, column: Column) -> DetectionLimits | None:
     if column.signs is None:
         return None
-    if (np.abs(column.values[column.signs != MEASURED]) > LARGEST_LIMIT).any():
-        raise InputError(
-            f"Column {quoted(name)} has a detection limit too large to compute with. "
-            "Correct it, or list it in the recipe's `missing`."
-        )
+    if problem := why_unranked(column.values, column.signs):
+        raise InputError(f"Column {quoted(name)} {problem}")
     limits = find_limits(column.values, column.signs)
-    low, high = limits.low, limits.high
-    if low and high and (low.value, low.inclusive and high.inclusive) > (high.value, False):
-        raise InputError(
-            f"Column {quoted(name)} has results below {low.value:g} and results above "
-            f"{high.value:g}, which overlap and cannot be ranked. It may mix two assays or units: "
-            "separate them, leave the column out, or list the stray results in `missing`."
-        )
     return limits if limits.sides else None
 
 

@@ -10,8 +10,8 @@ from analyses.importing.cells import TEXT, Cells, as_text, in_one_piece
 
 PSEUDONYM_BYTES = 10
 
-# Each is matched against the whole name, without accents, spaces or punctuation, so that
-# test_name, birth_weight and mrna are not caught.
+# Each is matched against the whole name, without accents, spaces, punctuation or a remark in
+# brackets, so that test_name, birth_weight and mrna are not caught.
 _NUMBER = "(number|num|no|nr|nummer|numero)"
 _PERSON = """(patients?|patienten|patiente|pat|pt|subject|subj|participant|person|proband(en)?
     | teilnehmer|sujet|paciente|paziente|utente|doente|deelnemer)"""
@@ -33,10 +33,10 @@ DIRECT_IDENTIFIER = re.compile(
     rf"""
     ({_PERSON} | contact | home | work | {_NUMBER} {_OF})?
     ( (first|last|middle|given|family|full|maiden|sur|fore|f|l)?names? | initials
-    | dob | dateofbirth | birth(date|day)
+    | dob | dateofbirth | birth(date|day|dt) | brthdtc
     | ssn | socialsecurity | (passport|insurance)(?=n) | nationalid
     | email(address)? | (tele|cell|mobile)?phone | mobile(?=n) | tel | fax
-    | (street|postal|mailing)?address(line)? | street | zipcode | post(al)?code
+    | (street|postal|mailing)?address(line)? | street | zip(code|$) | post(al)?code
     # German
     | (vor|nach|familien|geburts)name | initialen | geb(urts)?dat(um)? | geburtstag
     | (sozial)?versicher(ten|ungs)(?=n) | kvnr | telefon | handy(?=n)
@@ -83,4 +83,5 @@ def pseudonyms(cells: Cells, key: bytes) -> Cells:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+    plain = unicodedata.normalize("NFKD", name).casefold()
+    return re.sub(r"(?<=.)(\([^()]*\)|\[[^\[\]]*\])|[\W_]", "", plain)

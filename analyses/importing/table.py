@@ -43,12 +43,15 @@ class Table:
 
 def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits) -> Spec:
     """Complete a spec for a table that was read, and refuse it if it uses an unusable column."""
-    spec = complete_spec(
-        given,
-        list(dict.fromkeys([*columns, *traits.unusable])),
-        limits={name: limits.bounds for name, limits in traits.limits.items()},
-        cluster=traits.subject if traits.repeats else None,
-    )
+    names = list(dict.fromkeys([*columns, *traits.unusable]))
+    limits = {name: found.bounds for name, found in traits.limits.items()}
+    spec = complete_spec(given, names, cluster=traits.subject if traits.repeats else None)
+    if limits:
+        from analyses.importing.grades import with_stored_labels  # Arrow is slow to load
+
+        measured = {marker.column for marker in spec.markers if not marker.levels}
+        limits = {name: limits[name] for name in measured & limits.keys()}
+        spec = complete_spec(with_stored_labels(spec, traits).to_dict(), names, limits=limits)
     for column in spec.used_columns:
         # A stray code or word cannot pass for a label that the spec declares.
         if column in traits.unusable and not (column in columns and _declares_labels(spec, column)):

@@ -13,7 +13,14 @@ from analyses.importing.cells.missing import codes_by_column
 from analyses.importing.cells.names import find_columns, unique_names
 from analyses.importing.files.errors import naming
 from analyses.importing.files.grid import Lines, TableFile
-from analyses.importing.finishing import assemble, count_repeats, keep_eligible, only_rows, warned
+from analyses.importing.finishing import (
+    assemble,
+    count_repeats,
+    keep_eligible,
+    only_rows,
+    set_aside_unranked,
+    warned,
+)
 from analyses.importing.identifiers import is_direct_identifier, is_record_number, pseudonyms
 from analyses.importing.recipe import Recipe
 from analyses.importing.subjects import find_recurrences, warn_of_repeats
@@ -58,6 +65,7 @@ def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
         report = _report(file, columns, choice) | {"recoded_cells": counts}
         columns, report = _one_row_each(columns, choice.subject, recipe, file, grid.lines, report)
         columns, report = keep_eligible(columns, recipe.keep, report, traits)
+        columns, traits = set_aside_unranked(columns, traits)
         for name in choice.pseudonyms:
             columns[name] = Column.of_text(pseudonyms(columns[name].cells, key))
         table = assemble(columns, report, traits)

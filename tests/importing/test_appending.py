@@ -93,7 +93,7 @@ def test_a_table_with_no_traits_but_its_unusable_columns_can_grow():
     first = "patient_id,name,x\n1,Ann,5\n"
     was = read(first, retain=["patient_id"])
     earlier = Table(was.frame, {}, Traits(unusable=was.unusable))
-    with pytest.raises(InputError, match=r'"patient_id" are pseudonyms in only one.*`retain`'):
+    with pytest.raises(InputError, match=r'"patient_id" as they are.*`retain`'):
         append(earlier, read("patient_id,x\n2,6\n"))
     table = append(earlier, read("patient_id,x\n2,6\n", retain=["patient_id"]))
     assert (values(table, "patient_id"), list(table.unusable)) == ([1, 2], ["name"])

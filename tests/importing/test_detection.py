@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stats_engine
+from analyses.importing.appending import append
 from analyses.importing.cells.numbers import read_results
-from tests.importing.reading import read, read_column, refusal, seeded, values, warnings
+from tests.importing.reading import read, read_column, seeded, values, warnings
 
 
 @pytest.mark.parametrize(
@@ -38,14 +39,49 @@ def test_measured_values_under_the_highest_limit_are_absorbed_with_a_warning():
     assert tuple(spec.markers[0].limits) == (0.05, None)
 
 
-@pytest.mark.parametrize("cells", ["<10\n>5\n7", "<=5\n>=5\n5"])
-def test_limits_that_overlap_are_refused(cells):
-    assert '"x" has results below' in refusal(f"x\n{cells}\n")
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["<10", ">5", "7,5"], "below 10 and results above 5"),
+        (["<=5", ">=5", "5"], "overlap"),
+        (["<1e400", "1"], "too large"),
+        ([">1.7e308", "1"], "too large"),
+    ],
+)
+def test_limits_that_cannot_be_ranked_refuse_only_their_column(cells, words):
+    table = read_column(cells)
+    assert (list(table.unusable), table.frame["x"].dtype) == (["x"], "str")
+    with pytest.raises(stats_engine.InputError, match=f'"x" cannot be analysed.*{words}'):
+        table.spec({"method": "roc", "reference": "disease", "markers": ["x"]})
 
 
-@pytest.mark.parametrize("cell", ["<1e400", ">1.7e308"])
-def test_a_limit_with_no_number_beyond_it_is_refused(cell):
-    assert "too large" in refusal(f"x\n{cell}\n1\n")
+def test_appended_limits_may_overlap_and_then_stay_unusable():
+    table = append(read_column(["<10", "12,5"]), read_column([">5", "1"]))
+    assert values(table) == ["<10", "12,5", ">5", "1"]
+    assert "overlap" in append(table, read_column(["3"])).unusable["x"]
+
+
+@pytest.mark.parametrize(
+    ("roles", "auc"),
+    [
+        ({"reference": "y", "markers": [{"column": "G", "levels": [0, 1, "≥3", 2]}]}, 3 / 4),
+        ({"reference": {"column": "g", "positive": ">=3", "negative": [0, 1]}}, 1 / 2),
+    ],
+)
+def test_a_spec_may_name_a_limit_as_a_grade(roles, auc):
+    table = read("y,g,m\n" + "0,0,1\n1,1,4\n1,2,2\n0,>=3,3\n" * 2)
+    spec = table.spec({"method": "roc", "markers": ["m"]} | roles)
+    assert stats_engine.run(table.frame, spec).result.markers[0].auc.estimate == auc
+    assert table.spec(spec.to_dict()) == spec
+
+
+@pytest.mark.parametrize("grade", ["4", ">=4", "<3"])
+def test_a_grade_that_is_tied_with_others_is_refused_with_the_cure(grade):
+    marker = {"column": "x", "levels": [1, ">=3", grade]}
+    with pytest.raises(stats_engine.InputError, match=f'"{grade}" is no label.*`recode`'):
+        read_column(["1", ">=3", "4"]).spec(
+            {"method": "roc", "reference": "disease", "markers": [marker]}
+        )
 
 
 @seeded

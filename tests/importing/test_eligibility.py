@@ -62,3 +62,11 @@ def test_a_label_that_never_occurs_is_warned_of():
 )
 def test_a_criterion_that_cannot_apply_is_refused(criterion, words):
     assert words in refusal("sex,age,x\nf,40,1\nm,-999,2\n", keep=[criterion])
+
+
+@pytest.mark.parametrize(
+    ("bounds", "count"), [({"min": 3, "max": 90}, 2), ({"max": 90}, 1), ({"min": 0, "max": 60}, 0)]
+)
+def test_a_bound_beyond_a_detection_limit_is_warned_of(bounds, count):
+    found = warnings(read_column(["<5", "20", ">60"], keep=[{"column": "x", **bounds}]))
+    assert f"has {count} results" in found["undecided_criterion"] if count else not found

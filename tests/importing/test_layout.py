@@ -111,3 +111,25 @@ def test_a_panel_of_many_columns_keeps_them_all():
     names = [f"g{index}" for index in range(3000)]
     frame = read(",".join(names) + ("\n" + ",".join(map(str, range(3000)))) * 2).frame
     assert (list(frame), frame.iloc[1].tolist()) == (names, list(range(3000)))
+
+
+def test_units_are_known_above_results_beyond_a_limit():
+    table = read("y,x\n,mg/L\n0,<2\n1,4\n")
+    assert (values(table), table.report["rows_skipped"]["units"]) == ([1, 4], 1)
+
+
+def test_a_last_row_of_only_a_limit_is_no_note():
+    assert values(read("x,y\n7,1\n< 4,\n")) == [7, 2]
+
+
+@pytest.mark.parametrize(
+    ("closing", "expected"),
+    [
+        ("Mean,3\nStd. dev.,1.4\nMin,2\nMax,4\n", [2, 4]),
+        ("\nN,2\nMean,3\n", [2, 4]),
+        ("Max,5\n", [2, 4, 5]),
+        ("Max,5\nTotal,11\n", [2, 4, 5]),
+    ],
+)
+def test_statistics_close_a_table_but_a_name_like_one_does_not(closing, expected):
+    assert values(read("who,x\nAl,2\nBo,4\n" + closing)) == expected

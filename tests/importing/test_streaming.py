@@ -68,3 +68,10 @@ def test_only_a_whole_table_is_held_to_the_limits_of_memory(monkeypatch):
 
 def test_a_header_alone_is_a_table_without_events():
     assert list(opened(HEADER).grids()) == []
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_line_ends_may_fall_on_the_edge_of_a_block(end, encoding):
+    file = opened((HEADER + BODY).replace("\n", end).encode(encoding))
+    assert file.whole().lines.tolist() == list(range(2, 3002))

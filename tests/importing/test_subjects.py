@@ -86,3 +86,10 @@ def test_no_id_or_date_is_quoted():
     said = json.dumps([table.report, table.unusable])
     assert "line 4, the cell is text among numbers" in said
     assert not any(secret in said for secret in ("99999", "555", "2024"))
+
+
+def test_a_remark_in_brackets_does_not_hide_an_identifier():
+    names = ["DOB (dd/mm/yyyy)", "Name [last first]", "birth_dt", "Zip"]
+    table = read(",".join([*names, "Patient ID (MRN)", "ZIP4", "(x)"]) + "\n1,2,3,4,5,6,7\n")
+    assert table.report["columns_left_out"]["identifiers"] == names
+    assert table.frame.iloc[0].tolist() == [pseudonym("5"), 6, 7]

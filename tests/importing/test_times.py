@@ -180,10 +180,16 @@ def test_a_format_that_cannot_give_a_date_is_refused(date_format):
 
 def test_a_two_digit_year_is_never_in_the_future():
     today = dt.datetime.now(dt.UTC).date()
-    ahead = (today + dt.timedelta(days=40)).replace(day=1)
+    ahead = (today + dt.timedelta(days=410)).replace(day=1)
     expected = [today, ahead.replace(year=ahead.year - 100)]
     read = starts(f"{today:%d-%b-%y}", f"{ahead:%d-%b-%y}")
     assert read == [micros(day.isoformat()) for day in expected]
+
+
+def test_a_two_digit_year_that_may_be_a_planned_date_is_refused():
+    planned = dt.datetime.now(dt.UTC) + dt.timedelta(days=40)
+    with pytest.raises(UnreadableTime, match="four-digit years"):
+        starts(f"{planned:%d-%b-%y}")
 
 
 @seeded

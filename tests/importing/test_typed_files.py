@@ -1,9 +1,11 @@
 """Parquet, SPSS, Stata, SAS and JSON rows."""
 
 import struct
+import subprocess
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -140,3 +142,10 @@ def test_fhir_is_told_from_rows():
     files = [b'{"id": "1", "resourceType" : "Patient"}', b'[{"x": "resourceType"}]', b"x\n1"]
     sources = unpack([Upload("export", content) for content in files])
     assert list(map(is_fhir, sources)) == [True, False, False]
+
+
+def test_a_small_parquet_file_is_parsed_by_one_process(monkeypatch):
+    start = Mock(wraps=subprocess.Popen)
+    monkeypatch.setattr(subprocess, "Popen", start)
+    assert values(read(pd.DataFrame({"x": [1.5, 2]}).to_parquet())) == [1.5, 2]
+    assert start.call_count == 1

@@ -34,6 +34,12 @@ def full_year(short: Integers, month: Integers, day: Integers) -> Integers:
     return np.asarray(year - 100 * is_ahead)
 
 
+def may_be_planned(instants: Integers) -> NDArray[np.bool_]:
+    """Whether a time with a two-digit year would, a century later, be within the coming year."""
+    today = np.datetime64(datetime.datetime.now(datetime.UTC).date())
+    return np.asarray(instants.astype("M8[us]") < today - np.timedelta64(99 * 36_525 // 100, "D"))
+
+
 def to_utc(local: Integers, timezone: str) -> Integers:
     """Wall-clock times as UTC. One that a change of clocks skips or repeats has the earlier offset.
 

@@ -14,6 +14,7 @@ from stats_engine import stand_in
 Signs: TypeAlias = NDArray[np.int8]
 Floats: TypeAlias = NDArray[np.float64]
 
+LARGEST_LIMIT = 1e300
 BELOW, AT_MOST, MEASURED, AT_LEAST, ABOVE = range(-2, 3)
 SPELLINGS = {
     BELOW: ("<", "＜"),
@@ -58,6 +59,24 @@ def find_limits(values: Floats, signs: Signs) -> DetectionLimits:
     low = _lower_limit(values, signs)
     high = _lower_limit(-values, -signs)
     return DetectionLimits(low=low, high=high and high.model_copy(update={"value": -high.value}))
+
+
+def why_unranked(values: Floats, signs: Signs) -> str | None:
+    """What keeps the results from being ranked. It completes a sentence about their column."""
+    if (np.abs(values[signs != MEASURED]) > LARGEST_LIMIT).any():
+        return (
+            "has a detection limit too large to compute with. Correct it, or list it in the "
+            "recipe's `missing`."
+        )
+    limits = find_limits(values, signs)
+    low, high = limits.low, limits.high
+    if low and high and (low.value, low.inclusive and high.inclusive) > (high.value, False):
+        return (
+            f"has results below {low.value:g} and results above {high.value:g}, which overlap and "
+            "cannot be ranked. It may mix two assays or units: separate them, or list the stray "
+            "results in the recipe's `missing`."
+        )
+    return None
 
 
 def with_stand_ins(values: Floats, signs: Signs, limits: DetectionLimits) -> Floats:

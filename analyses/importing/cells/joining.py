@@ -30,10 +30,10 @@ def join_cells(parts: Sequence[Column], options: ReadOptions) -> Column:
     if numbers := _stacked_numbers(parts):
         doubt = find_unlisted_code(numbers.values, options.real, numbers.signs)
         if doubt and numbers.signs is not None:
-            return text_column(_written(numbers), doubt)
+            return text_column(written(numbers), doubt)
         decimal = next((part.decimal for part in parts if part.decimal), None)
         return Column(numbers.values, numbers.signs, doubt, decimal)
-    cells = pa.chunked_array([_written(part, options.decimal or part.decimal) for part in parts])
+    cells = pa.chunked_array([written(part, options.decimal or part.decimal) for part in parts])
     # Text such as 1.250 may have been left unread for reasons that only its own file showed.
     has_points = any(
         not part.is_numeric and pc.any(pc.match_substring(part.cells, ".")).as_py()
@@ -67,10 +67,10 @@ def _stacked_numbers(parts: Sequence[Column]) -> Column | None:
 
 
 def _stacked_text(parts: Sequence[Column]) -> Cells:
-    return pa.chunked_array(map(_written, parts), TEXT)
+    return pa.chunked_array(map(written, parts), TEXT)
 
 
-def _written(part: Column, decimal: DecimalSign | None = None) -> Cells:
+def written(part: Column, decimal: DecimalSign | None = None) -> Cells:
     text = as_text(part.cells) if part.signs is None else join_signs(part.signs, part.cells)
     text = in_one_piece(text)
     return pc.replace_substring(text, ".", ",") if part.is_numeric and decimal == "," else text

@@ -171,7 +171,7 @@ def _cast(cells: Cells) -> Values | None:
         return None
     if np.count_nonzero(np.isnan(floats)) > cells.null_count:  # Arrow accepts "nan(1)"
         return None
-    if not (floats == np.trunc(floats)).all():
+    if not all((part == np.trunc(part)).all() for part in (floats[:FIRST_CELLS], floats)):
         return floats
     try:
         return np.asarray(cells.cast(pa.int64()))

@@ -27,6 +27,10 @@ LARGEST_OFFSET = 18 * HOUR
 SET_FORMAT = 'Set `read.date_format`, such as "%d/%m/%Y" or "%m/%d/%Y".'
 TWO_READINGS = f"has two readings: the order of day, month and year is not clear. {SET_FORMAT}"
 MIXED_ORDERS = "has its day and month in another order than other cells. Correct the column."
+TWO_CENTURIES = (
+    "has a two-digit year, which puts it either in the coming year or a century earlier. "
+    "Export the column with four-digit years."
+)
 IMPOSSIBLE = "names a day or a time that does not exist. Correct it, or check `read.date_format`."
 BARE_NUMBER = (
     "is a bare number, such as a spreadsheet's day count or seconds since 1970. "
@@ -63,6 +67,7 @@ class Attempt(NamedTuple):
     reading: Reading
     spans: Spans
     fails: NDArray[np.bool_]
+    lacks_century: NDArray[np.bool_]
 
 
 class TimeReader:
@@ -87,6 +92,8 @@ class TimeReader:
         first, *others = (attempt.spans for attempt in fitting)
         differs = np.any([other.start != first.start for other in others if other is not first], 0)
         if not differs.any():
+            if (unsure := fitting[0].lacks_century & clock.may_be_planned(first.start)).any():
+                raise UnreadableTime(int(unsure.argmax()), TWO_CENTURIES)
             return first
         self._consult_whole_column()
         if len(self._readings) == len(fitting):
@@ -106,32 +113,33 @@ class TimeReader:
     def _attempts(self, cells: Cells, readings: Iterable[Reading]) -> list[Attempt]:
         """Readings that take every shape in the same way, as all do ISO 8601, share the work."""
         shapes = list(_shapes(cells))
-        done: dict[object, tuple[Spans, NDArray[np.bool_]]] = {}
+        done: dict[object, Attempt] = {}
         attempts = []
         for reading in readings:
             matches = [first_match(reading, shape.text) for shape in shapes]
             patterns = tuple(match and match.re for match in matches)
             if patterns not in done:
-                done[patterns] = self._read(cells, zip(shapes, matches, strict=True))
-            attempts.append(Attempt(reading, *done[patterns]))
+                done[patterns] = self._read(cells, reading, zip(shapes, matches, strict=True))
+            attempts.append(done[patterns]._replace(reading=reading))
         return attempts
 
     def _read(
-        self, cells: Cells, matched: Iterable[tuple[Shape, re.Match[str] | None]]
-    ) -> tuple[Spans, NDArray[np.bool_]]:
+        self, cells: Cells, reading: Reading, matched: Iterable[tuple[Shape, re.Match[str] | None]]
+    ) -> Attempt:
         start, end = np.full(len(cells), EARLIEST), np.full(len(cells), LATEST)
         fails = np.array(cells.is_valid())
-        is_local = np.zeros(len(cells), bool)
+        is_local, lacks_century = np.zeros((2, len(cells)), bool)
         for shape, match in matched:
             if match:
                 fields = Fields(match, shape.characters)
                 (start[shape.rows], end[shape.rows]), exists = fields.spans()
                 fails[shape.rows], is_local[shape.rows] = ~exists, not fields.has("zone")
+                lacks_century[shape.rows] = match["year"] == "00"
         is_period = is_local & (end > start)
         start[is_local] = clock.to_utc(start[is_local], self._timezone)
         end[is_local & ~is_period] = start[is_local & ~is_period]
         end[is_period] = clock.to_utc(end[is_period] + 1, self._timezone) - 1
-        return Spans(start, end), fails
+        return Attempt(reading, Spans(start, end), fails, lacks_century)
 
     def _problem(self, cell: Cells) -> str:
         if not all(attempt.fails[0] for attempt in self._attempts(cell, self._possible)):

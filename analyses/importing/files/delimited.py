@@ -2,7 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from io import StringIO
 from typing import Any
 
@@ -16,7 +18,7 @@ from analyses.importing.files.grid import Grid, TableFile, blank_rows, trimmed
 from analyses.importing.files.layout import Layout, after_lines, broken_quote, find_layout, rows
 from analyses.importing.files.margins import Margins
 from analyses.importing.files.sources import Source
-from analyses.importing.files.text import Text, count_lines, refuse_long_row
+from analyses.importing.files.text import Block, Text, refuse_long_row
 from analyses.importing.recipe import ReadOptions
 from stats_engine import InputError
 
@@ -25,7 +27,7 @@ LARGEST_BLOCK_BYTES = 2**26
 BLOCK_BYTES_PER_COLUMN = 2**12
 """Each block costs time for each column, so a wide file needs large blocks to stay linear."""
 MOST_BLOCK_CELLS = 2**25
-THREADS, SMALLEST_PART_BYTES = 4, 2**20
+MOST_THREADS = 4
 
 
 def open_delimited(source: Source, options: ReadOptions) -> TableFile:
@@ -55,21 +57,13 @@ def open_delimited(source: Source, options: ReadOptions) -> TableFile:
 
 def _body(text: Text, layout: Layout) -> Iterator[Grid]:
     """Every row under the header, at full width."""
-    size = min(max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * layout.fields), LARGEST_BLOCK_BYTES)
-    above = layout.header.last_line
-    line, unfinished = above + 1, b""
-    for block in text.blocks(size):
-        if above > 0:
-            block, above = after_lines(block, above), above - count_lines(block)
-        block = unfinished + block
-        _refuse_padding(block, layout, line)
-        if grid := _regular_rows(block, layout, line):
-            line_count, unfinished = len(grid.lines), b""
-        else:
-            grid, line_count = _irregular_rows(block, layout, line)
-            unfinished = after_lines(block, line_count)
-        line += line_count
-        refuse_long_row(unfinished, line)
+    line, unfinished = 0, b""
+    for block, grid in _split_ahead(_blocks_under_header(text, layout), layout):
+        if unfinished or grid is None:
+            line, lines = line if unfinished else block.line, unfinished + block.text
+            grid, line_count = _irregular_rows(lines, layout, line)
+            line, unfinished = line + line_count, after_lines(lines, line_count)
+            refuse_long_row(unfinished, line)
         if grid:
             _refuse_cells_past_header(grid, layout.header.cells)
             yield grid
@@ -77,16 +71,38 @@ def _body(text: Text, layout: Layout) -> Iterator[Grid]:
         raise broken_quote(line)
 
 
-def _regular_rows(block: bytes, layout: Layout, start: int) -> Grid | None:
+def _blocks_under_header(text: Text, layout: Layout) -> Iterator[Block]:
+    size = min(max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * layout.fields), LARGEST_BLOCK_BYTES)
+    for line, line_count, lines in text.blocks(size):
+        above = max(0, layout.header.last_line + 1 - line)
+        if above < line_count:
+            block = Block(line + above, line_count - above, after_lines(lines, above))
+            _refuse_padding(block, layout)
+            yield block
+
+
+def _split_ahead(blocks: Iterable[Block], layout: Layout) -> Iterator[tuple[Block, Grid | None]]:
+    """Each block with its rows if they are regular, which threads find while this one reads."""
+    threads = min(pa.cpu_count(), MOST_THREADS)
+    waiting: deque[Future[tuple[Block, Grid | None]]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for block in blocks:
+            waiting.append(pool.submit(lambda each: (each, _regular_rows(each, layout)), block))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _regular_rows(block: Block, layout: Layout) -> Grid | None:
     """The fast way, for a block in which each line is one row of the full width."""
     # Arrow forgives a quote that is left open, and would swallow the rows that follow it.
-    if b'"' in block and not _quotes_are_regular(block, layout.delimiter):
+    if b'"' in block.text and not _quotes_are_regular(block.text, layout.delimiter):
         return None
     try:
-        columns = _split(block, layout, multiline=False)
+        columns = _split(block.text, layout, multiline=False)
     except pa.ArrowInvalid:
         return None
-    lines = np.arange(len(columns[0]), dtype=np.int64) + start
+    lines = np.arange(len(columns[0]), dtype=np.int64) + block.line
     return Grid(columns, lines).marked(short=np.zeros(len(lines), dtype=bool))
 
 
@@ -118,14 +134,12 @@ def _irregular_rows(block: bytes, layout: Layout, start: int) -> tuple[Grid | No
 
 def _split(block: bytes, layout: Layout, *, multiline: bool) -> list[Cells]:
     names = [str(index) for index in range(layout.fields)]
-    # A part for each thread, unless line ends do not show where the parts may be cut.
-    part = max(len(block) // (1 if multiline else THREADS), SMALLEST_PART_BYTES) + 1
     # Arrow's threads let go of their input late. If Python owns it and is exiting, they abort.
     copy = pa.allocate_buffer(len(block))
     pa.FixedSizeBufferWriter(copy).write(block)
     table = arrow_csv.read_csv(
         copy,
-        arrow_csv.ReadOptions(column_names=names, block_size=part),
+        arrow_csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
         arrow_csv.ParseOptions(
             delimiter=layout.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
         ),
@@ -134,11 +148,11 @@ def _split(block: bytes, layout: Layout, *, multiline: bool) -> list[Cells]:
     return list(map(trimmed, table.columns))
 
 
-def _refuse_padding(block: bytes, layout: Layout, line: int) -> None:
+def _refuse_padding(block: Block, layout: Layout) -> None:
     """Lines are filled out to the header's width, which could turn megabytes into gigabytes."""
-    if count_lines(block) * layout.fields > max(MOST_BLOCK_CELLS, 2 * len(block)):
+    if block.line_count * layout.fields > max(MOST_BLOCK_CELLS, 2 * len(block.text)):
         raise InputError(
-            f"From line {line} on, too many lines are empty or lack most of the header's "
+            f"From line {block.line} on, too many lines are empty or lack most of the header's "
             f"{layout.fields:,} cells. Remove them, or check `read.header_row`."
         )
 

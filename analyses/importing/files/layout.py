@@ -81,8 +81,8 @@ def after_lines(text: bytes, count: int) -> bytes:
 def _opening(text: Text, lines: int) -> bytes:
     opening = bytearray()
     for block in text.blocks(OPENING_BLOCK_BYTES):
-        opening += block
-        lines -= block.count(b"\n")
+        opening += block.text
+        lines -= block.line_count
         if lines <= 0 or len(opening) > limits.MAX_ROW_BYTES:
             break
     return bytes(opening)

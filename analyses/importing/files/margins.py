@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from analyses.importing import limits
 from analyses.importing.cells import Cells
+from analyses.importing.cells.detection import SIGNS
 from analyses.importing.cells.missing import USUAL_CODES
 from analyses.importing.cells.numbers import looks_like_number
 from analyses.importing.files.grid import Grid, blank_rows, joined, rows_equal_to
@@ -17,7 +18,9 @@ MOST_CLOSING_ROWS = 50
 ROWS_UNDER_UNITS = 20
 MOST_LABELS = 50_000
 SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average|median|sd):?")
-DETECTION_LIMIT_SIGNS = ("<", ">", "≤", "≥")
+STATISTIC = re.compile(r"(?i)(n|count|min|max|minimum|maximum|st(d|andard)?\.? ?dev\w*\.?|sem?):?")
+"""These may be labels or names too, so they do not open a run of closing rows unless set apart."""
+SIGN_CHARACTERS = "".join(SIGNS) + " "
 
 
 class Margins:
@@ -72,12 +75,14 @@ class Margins:
         is_set_apart = grid.marks["after_empty"] | grid.marks.get("short", False)
         last_rows = range(len(grid.lines))[bool(not self._rows_passed) :][-MOST_CLOSING_ROWS:]
         closing = 0
-        for row in reversed(last_rows if len(table) > 1 else []):
-            if table[0][row].as_py() in self._labels:
+        for count, row in enumerate(reversed(last_rows if len(table) > 1 else []), 1):
+            opening = table[0][row].as_py()
+            if opening in self._labels:
                 break
             if not _is_note_or_total(table, row, is_set_apart=is_set_apart[row]):
                 break
-            closing += 1
+            if not STATISTIC.fullmatch(opening) or (count > 1 and grid.marks["after_empty"][row]):
+                closing = count
         return closing
 
     def _table(self, grid: Grid) -> list[Cells]:
@@ -93,10 +98,10 @@ def _holds_units(columns: Sequence[Cells]) -> bool:
         cell, *below = cells[:ROWS_UNDER_UNITS].to_pylist()
         if not cell:
             continue
-        if looks_like_number(cell) or _is_missing(cell) or cell.startswith(DETECTION_LIMIT_SIGNS):
+        if _is_result(cell) or _is_missing(cell) or cell.startswith(tuple(SIGNS)):
             return False
         present = [other for other in below if not _is_missing(other)]
-        if not present or not all(map(looks_like_number, present)):
+        if not present or not all(map(_is_result, present)):
             return False
     return len(columns) > 1
 
@@ -104,14 +109,18 @@ def _holds_units(columns: Sequence[Cells]) -> bool:
 def _is_note_or_total(columns: Sequence[Cells], row: int, *, is_set_apart: bool) -> bool:
     """Whether the row opens with words that are new to the first column, and holds no data."""
     opening = columns[0][row].as_py()
-    if looks_like_number(opening) or _is_missing(opening):
+    if _is_result(opening) or _is_missing(opening):
         return False
     rest = (cell for cells in columns[1:] if (cell := cells[row].as_py()))
-    if SUMMARY.fullmatch(opening):
+    if SUMMARY.fullmatch(opening) or STATISTIC.fullmatch(opening):
         is_margin = all(map(looks_like_number, rest))
     else:
         is_margin = (is_set_apart or " " in opening) and not any(rest)
     return is_margin and pc.index(columns[0], opening).as_py() == row
+
+
+def _is_result(cell: str) -> bool:
+    return looks_like_number(cell.lstrip(SIGN_CHARACTERS))
 
 
 def _is_missing(cell: str) -> bool:

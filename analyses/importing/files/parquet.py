@@ -1,6 +1,5 @@
 """Parquet files, read a batch of rows at a time."""
 
-import re
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -21,7 +20,6 @@ from analyses.importing.files.typed import widened
 from analyses.importing.recipe import ReadOptions
 from stats_engine import InputError
 
-UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 INT64_DIGITS = 18
 
 
@@ -35,15 +33,15 @@ def open_parquet(source: Source, _options: ReadOptions) -> TableFile:
 class _Reader:
     def __init__(self, copy: Copy) -> None:
         self._copy = copy
-        [(schema, rows, self._dates)] = copy.parse(parsers.parquet_schema)
+        (names, rows, self._positions, self._dates), *self._held = copy.parse(
+            parsers.parquet_outline
+        )
         limits.refuse_above(limits.MAX_STREAMED_ROWS, rows, "rows")
-        limits.refuse_above(limits.MAX_COLUMNS, len(schema), "columns")
-        fields = list(schema)
-        self._positions = [position for position, field in enumerate(fields) if _has_cells(field)]
+        limits.refuse_above(limits.MAX_COLUMNS, len(names), "columns")
         if not self._positions:
             raise InputError("It has no column of numbers, text or times.")
-        self.header = [fields[position].name.strip() for position in self._positions]
-        unread = [field.name for field in fields if not _has_cells(field)]
+        self.header = [names[position].strip() for position in self._positions]
+        unread = [names[index] for index in sorted({*range(len(names))} - {*self._positions})]
         self.report: dict[str, Any] = {"columns_not_read": unread}
 
     def read(self, wanted: Sequence[int]) -> Iterator[Grid]:
@@ -69,22 +67,15 @@ class _Reader:
 
     def _batches(self, wanted: Sequence[int]) -> Iterator[Grid]:
         positions = [self._positions[index] for index in wanted]
+        held = [[batch[index] for index in wanted] for batch in self._held]
         line = 1
-        for batch in self._copy.parse(parsers.parquet_rows, positions):
+        for batch in held or self._copy.parse(parsers.parquet_rows, positions):
             columns = [
                 _cells(pa.chunked_array([values]), holds_dates=position in self._dates)
                 for position, values in zip(positions, batch, strict=True)
             ]
             yield Grid(columns, np.arange(len(batch[0]), dtype=np.int64) + line)
             line += len(batch[0])
-
-
-def _has_cells(field: Any) -> bool:
-    """Lists, records and raw bytes do not, and pandas' row numbers are no data."""
-    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-    is_text = kind in (pa.string(), TEXT, pa.string_view(), pa.null())
-    is_simple = is_text or pa.types.is_primitive(kind) or pa.types.is_decimal(kind)
-    return is_simple and not UNNAMED_INDEX.fullmatch(field.name)
 
 
 def _cells(values: Cells, *, holds_dates: bool) -> Cells:

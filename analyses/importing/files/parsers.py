@@ -7,6 +7,7 @@ objects, which are pickled to standard output.
 import json
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from typing import Any
 
 BATCH_CELLS = 1_000_000
 FEWEST_BATCH_ROWS, MOST_BATCH_ROWS = 256, 32_768
+UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 XPORT_RECORD_BYTES = 80
 EXIT_TOO_LARGE, EXIT_ENCODING = 10, 11
 
@@ -61,15 +63,21 @@ def statistical(path: Path, kind: str, encoding: str | None, most_cells: int) ->
         yield name, about.readstat_variable_types[name], labels, values
 
 
-def parquet_schema(path: Path) -> Iterator[Any]:
-    """The schema, the number of rows, and the timestamp columns that hold only midnights."""
+def parquet_outline(path: Path) -> Iterator[Any]:
+    """The names, the number of rows, the columns that hold cells, and those of only midnights.
+
+    Then the rows, if they are one batch: reading them costs less than starting again.
+    """
     import pyarrow as pa
 
     file = _parquet_file(path)
-    schema = file.schema_arrow
+    schema, rows = file.schema_arrow, file.metadata.num_rows
+    positions = [index for index, field in enumerate(schema) if _has_cells(field)]
     timestamps = [index for index, field in enumerate(schema) if pa.types.is_timestamp(field.type)]
     dates = [index for index in timestamps if all(map(_at_midnight, parquet_rows(path, [index])))]
-    yield schema.remove_metadata(), file.metadata.num_rows, dates
+    yield schema.names, rows, positions, dates
+    if rows <= _batch_rows(len(schema)):
+        yield from parquet_rows(path, positions)
 
 
 def parquet_rows(path: Path, positions: list[int]) -> Iterator[Any]:
@@ -80,13 +88,27 @@ def parquet_rows(path: Path, positions: list[int]) -> Iterator[Any]:
     names = file.schema_arrow.names
     wanted = [names[position] for position in positions]
     is_named = len(set(names)) == len(names)
-    rows = min(max(FEWEST_BATCH_ROWS, BATCH_CELLS // len(names)), MOST_BATCH_ROWS)
+    rows = _batch_rows(len(names))
     for batch in file.iter_batches(rows, columns=wanted if is_named else None, use_threads=False):
         batch.validate(full=True)
         yield [
             column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
             for column in batch.select(wanted if is_named else positions).columns
         ]
+
+
+def _batch_rows(columns: int) -> int:
+    return min(max(FEWEST_BATCH_ROWS, BATCH_CELLS // columns), MOST_BATCH_ROWS)
+
+
+def _has_cells(field: Any) -> bool:
+    """Lists, records and raw bytes do not, and pandas' row numbers are no data."""
+    import pyarrow as pa
+
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    is_text = kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+    is_simple = is_text or pa.types.is_primitive(kind) or pa.types.is_decimal(kind)
+    return is_simple and not UNNAMED_INDEX.fullmatch(field.name)
 
 
 def _parquet_file(path: Path) -> Any:

@@ -12,9 +12,16 @@ from pathlib import Path
 from typing import IO, BinaryIO, TypeAlias, cast
 
 from analyses.importing import limits
-from analyses.importing.files.errors import FileError, naming
+from analyses.importing.files.errors import naming
 from analyses.importing.files.kinds import HEAD_BYTES, kind_of, kind_of_zip, marked_encoding
-from analyses.importing.files.streams import Pieces, Stored, Tally, read_whole, refusing_damage
+from analyses.importing.files.streams import (
+    Metered,
+    Recoded,
+    Stored,
+    Tally,
+    read_whole,
+    refusing_damage,
+)
 from analyses.importing.limits import refuse_above
 from stats_engine import InputError
 
@@ -48,18 +55,7 @@ class Source:
     def open(self) -> BinaryIO:
         """The unpacked bytes, from the start."""
         with refusing_damage(self.name):
-            stream = self._open()
-        position = 0
-
-        def read(size: int) -> bytes:
-            nonlocal position
-            with refusing_damage(self.name):
-                piece = stream.read(size)
-            position += len(piece)
-            self._on_read(position)
-            return piece
-
-        return io.BufferedReader(Pieces(read, stream), BUFFER_BYTES)
+            return io.BufferedReader(Metered(self.name, self._open(), self._on_read), BUFFER_BYTES)
 
     def note_progress(self) -> None:
         """For a reader that works on a copy: its chance to be aborted."""
@@ -73,17 +69,10 @@ class Source:
         """JSON as UTF-8 without a byte-order mark, although Windows may have saved it otherwise."""
         head, stream = self.head(), self.open()
         if marked_encoding(head) == "utf_16":
-            text = io.TextIOWrapper(stream, "utf_16", newline="")
-            return io.BufferedReader(Pieces(partial(self._recode, text), stream), BUFFER_BYTES)
+            return io.BufferedReader(Recoded(self.name, stream), BUFFER_BYTES)
         if head.startswith("\ufeff".encode()):
             stream.read(3)
         return stream
-
-    def _recode(self, text: IO[str], size: int) -> bytes:
-        try:
-            return text.read(size).encode()
-        except UnicodeError:
-            raise FileError(f"{self.name}: Its UTF-16 is damaged. Save it as UTF-8.") from None
 
 
 def unpack(

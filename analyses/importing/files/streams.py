@@ -9,10 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, TypeAlias, cast
 
 from analyses.importing.files.errors import FileError
 from analyses.importing.limits import refuse_above
+
+ReadInto: TypeAlias = Callable[[memoryview, int], int]
+"""Fills some of a buffer from a position, and returns how much. Any thread may call it."""
 
 PIECE_BYTES = 2**20
 ARCHIVE_ERRORS = (
@@ -58,18 +61,16 @@ class Stored:
             self.size = self._unread = file.seek(0, io.SEEK_END)
 
     def open(self) -> BinaryIO:
-        return io.BufferedReader(_Cursor(self))
+        return io.BufferedReader(Cursor(self.read_into, 0, self.size))
 
-    def read(self, start: int, size: int) -> bytes:
-        if start >= self.size:
-            return b""
+    def read_into(self, buffer: Any, start: int) -> int:
         with self._file() as file:
             file.seek(start)
-            piece = file.read(size)
-            counted = min(len(piece), self._unread)
+            size = cast("io.BufferedIOBase", file).readinto(buffer)
+            counted = min(size, self._unread)
             self._unread -= counted
             self._read.bytes += counted
-        return piece
+        return size
 
     @contextmanager
     def _file(self) -> Iterator[BinaryIO]:
@@ -81,9 +82,12 @@ class Stored:
                 yield self._content
 
 
-class _Cursor(io.RawIOBase):
-    def __init__(self, stored: Stored) -> None:
-        self._stored, self._position = stored, 0
+class Cursor(io.RawIOBase):
+    """`size` bytes from `start`, as a seekable stream with a position of its own."""
+
+    def __init__(self, read_into: ReadInto, start: int, size: int) -> None:
+        self._read_into, self._start, self._size = read_into, start, size
+        self._position = 0
 
     def readable(self) -> bool:
         return True
@@ -92,31 +96,57 @@ class _Cursor(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self._stored.size)[whence])
+        self._position = max(0, offset + (0, self._position, self._size)[whence])
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        piece = self._stored.read(self._position, len(buffer))
-        buffer[: len(piece)] = piece
-        self._position += len(piece)
-        return len(piece)
+        room = memoryview(buffer).cast("B")[: max(0, self._size - self._position)]
+        size = self._read_into(room, self._start + self._position) if room else 0
+        self._position += size
+        return size
 
 
-class Pieces(io.RawIOBase):
-    """What `read` returns, one call after another, as a stream that closes `source`."""
+class Metered(io.RawIOBase):
+    """The unpacked bytes of a file, which tell `on_read` how far they have been read."""
 
-    def __init__(self, read: Callable[[int], bytes], source: IO[bytes]) -> None:
-        self._read, self._source, self._rest = read, source, memoryview(b"")
+    def __init__(self, name: str, source: IO[bytes], on_read: Callable[[int], None]) -> None:
+        self._name, self._on_read, self._position = name, on_read, 0
+        self._source = cast("io.BufferedIOBase", source)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        piece = self._rest or memoryview(self._read(len(buffer)))
+        with refusing_damage(self._name):
+            size = self._source.readinto(buffer)
+        self._position += size
+        self._on_read(self._position)
+        return size
+
+    def close(self) -> None:
+        self._source.close()
+        super().close()
+
+
+class Recoded(io.RawIOBase):
+    """The UTF-16 of a file as UTF-8."""
+
+    def __init__(self, name: str, source: BinaryIO) -> None:
+        self._name, self._rest = name, memoryview(b"")
+        self._text = io.TextIOWrapper(source, "utf_16", newline="")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            piece = self._rest or memoryview(self._text.read(len(buffer)).encode())
+        except UnicodeError:
+            raise FileError(f"{self._name}: Its UTF-16 is damaged. Save it as UTF-8.") from None
         size = min(len(piece), len(buffer))
         buffer[:size], self._rest = piece[:size], piece[size:]
         return size
 
     def close(self) -> None:
-        self._source.close()
+        self._text.close()
         super().close()

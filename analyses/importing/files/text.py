@@ -1,9 +1,9 @@
 """The bytes of a text file, as blocks of whole lines in UTF-8."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -19,6 +19,14 @@ NAME_THE_ENCODING = (
 PAST_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 
 
+class Block(NamedTuple):
+    """Whole lines in UTF-8, each ended by LF."""
+
+    line: int
+    line_count: int
+    text: bytes
+
+
 class Text:
     def __init__(self, source: Source, encoding: str | None) -> None:
         self._source = source
@@ -27,21 +35,17 @@ class Text:
         if encoding is None and marked_encoding(source.head()) == "utf_16":
             self.encoding = "utf_16"
 
-    def blocks(self, size: int) -> Iterator[bytes]:
-        """About `size` bytes at a time, with every line ended by LF."""
+    def blocks(self, size: int) -> Iterator[Block]:
+        """About `size` bytes at a time."""
         rest, line = b"", 1
         try:
-            for piece in self._decoded(size):
-                text = rest + piece.encode(errors="replace")
-                if (nul := text.find(b"\0")) >= 0:
-                    line += text.count(b"\n", 0, nul)
-                    raise InputError(
-                        f"Line {line} has a NUL character, which text does not. {NAME_THE_ENCODING}"
-                    )
+            for piece in self._in_utf8(size):
+                text = rest + piece
                 end = text.rfind(b"\n") + 1
-                block, rest = text[:end], text[end:]
-                refuse_long_row(rest, line := line + count_lines(block))
-                if block:
+                end = max(end, text.rfind(b"\r", end, -1) + 1)  # a last CR may be half of CRLF
+                block, rest = _block(line, text[:end]), text[end:]
+                refuse_long_row(rest, line := line + block.line_count)
+                if block.text:
                     yield block
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
@@ -50,20 +54,32 @@ class Text:
                 f'Line {line} is not written in "{self.encoding}". {NAME_THE_ENCODING}'
             ) from None
         if rest := rest.removesuffix(b"\x1a"):  # DOS ends a file with Ctrl-Z
-            yield rest + b"\n"
+            yield _block(line, rest + b"\n")
 
-    def _decoded(self, size: int) -> Iterator[str]:
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    def _in_utf8(self, size: int) -> Iterator[bytes]:
         decoder = None
         with self._source.open() as stream:
             while piece := stream.read(size) + stream.readline(size):
                 self.encoding = self.encoding or _detect(piece)
                 if self.encoding:
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
-                text = decoder.decode(piece) if decoder else piece.decode("ascii")
-                # Files that were joined end to end have a byte-order mark at each joint.
-                yield newlines.decode(text.replace("\ufeff", ""))
-        yield newlines.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+                    text = decoder.decode(piece)
+                    # Files that were joined end to end have a byte-order mark at each joint.
+                    piece = text.replace("\ufeff", "").encode(errors="replace")
+                yield piece
+        if decoder:
+            yield decoder.decode(b"", final=True).encode(errors="replace")
+
+
+def _block(line: int, text: bytes) -> Block:
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (nul := text.find(b"\0")) >= 0:
+        line += count_lines(text[:nul])
+        raise InputError(
+            f"Line {line} has a NUL character, which text does not. {NAME_THE_ENCODING}"
+        )
+    return Block(line, count_lines(text), text)
 
 
 def count_lines(block: bytes) -> int:
