@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap
 from django.db import connections
 from django.utils.crypto import salted_hmac
 
+from analyses import storage
 from analyses.importing import Upload
 from analyses.models import Dataset, writing
 from analyses.spool import Spool, uploads_in
@@ -27,9 +28,9 @@ NONCE_BYTES = 12
 def seal(dataset: Dataset, spool: Spool) -> bytes:
     """Store the spool as pieces. Returns their wrapped key, without which they are noise."""
     key = AESGCM.generate_key(bit_length=256)
-    cipher = AESGCM(key)
+    cipher, plain = AESGCM(key), memoryview(bytearray(min(PIECE_BYTES, spool.size)))
     for index, start in enumerate(range(0, spool.size, PIECE_BYTES)):
-        content = cipher.encrypt(_nonce(index), spool.read_at(start, PIECE_BYTES), None)
+        content = cipher.encrypt(_nonce(index), plain[: spool.read_into(plain, start)], None)
         with writing():
             dataset.upload_pieces.create(index=index, content=content)
     return aes_key_wrap(_wrapping_key(dataset), key)
@@ -48,7 +49,8 @@ def opened(
     fetcher = ThreadPoolExecutor(1, "upload")
 
     def fetch(index: int) -> bytes:
-        for content in dataset.upload_pieces.filter(index=index).values_list("content", flat=True):
+        found = dataset.upload_pieces.filter(index=index).values_list("content", flat=True)
+        for content in storage.fetch(found):
             return cipher.decrypt(_nonce(index), content, None)
         raise Cancelled  # the import has ended
 
@@ -56,13 +58,15 @@ def opened(
     def piece(index: int) -> Future[bytes]:
         return fetcher.submit(patiently, lambda: fetch(index))
 
-    def read_at(position: int, size: int) -> memoryview:
+    def read_into(buffer: memoryview, position: int) -> int:
         index, start = divmod(position, PIECE_BYTES)
         wanted, _ahead = piece(index), piece(index + 1)
-        return memoryview(wanted.result())[start : start + size]
+        found = memoryview(wanted.result())[start : start + len(buffer)]
+        buffer[: len(found)] = found
+        return len(found)
 
     try:
-        yield uploads_in(dataset.files, read_at)
+        yield uploads_in(dataset.files, read_into)
     finally:
         fetcher.submit(connections.close_all)
         fetcher.shutdown()

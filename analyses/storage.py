@@ -1,20 +1,19 @@
 """Tables in the database: a file for each column, cut into pieces."""
 
 import hashlib
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
+from analyses.column_files import decode, encode
 from analyses.models import ColumnPiece, Dataset, UploadPiece, writing
 
 T = TypeVar("T")
@@ -22,9 +21,10 @@ Transaction: TypeAlias = Callable[[], AbstractContextManager[None]]
 
 # PostgreSQL cannot read back or dump a value past 512 MB, and a long write blocks all of SQLite.
 PIECE_BYTES = 16 * 2**20
+# Several rows go to PostgreSQL as hexadecimal text, and one alone in binary.
+MOST_BYTES_AT_ONCE = 2**20
 MOST_PIECES_AT_ONCE = 5000
-SHORT_COLUMN = 1000
-PARQUET = b"PAR1"
+BINARY_FORMAT = 1  # in PostgreSQL's protocol
 
 
 class Erased(Exception):
@@ -49,11 +49,23 @@ def load_columns(dataset: Dataset, names: Iterable[str]) -> pd.DataFrame:
     files: dict[int, list[bytes | memoryview]] = {position: [] for position in wanted}
     for some in _batches((position, 0) for position in wanted):
         pieces = dataset.pieces.filter(column__in=some).order_by("column", "index")
-        for position, content in pieces.values_list("column", "content"):
+        for position, content in fetch(pieces.values_list("column", "content")):
             files[position].append(content)
     refuse_erased(dataset)  # afterwards, since it may have been erased meanwhile
-    columns = {name: _decode(b"".join(files.pop(position))) for position, name in wanted.items()}
+    columns = {name: decode(b"".join(files.pop(position))) for position, name in wanted.items()}
     return pd.DataFrame(columns)
+
+
+def fetch(rows: Iterable[T]) -> list[T]:
+    """Run a query for pieces. Unless asked for binary, PostgreSQL spells them in hexadecimal."""
+
+    def in_binary(execute: Any, sql: str, params: Any, many: bool, context: Any) -> Any:
+        if getattr(connection.features, "uses_server_side_binding", False):
+            context["cursor"].cursor.format = BINARY_FORMAT
+        return execute(sql, params, many, context)
+
+    with connection.execute_wrapper(in_binary):
+        return list(rows)
 
 
 def refuse_erased(dataset: Dataset) -> None:
@@ -66,10 +78,12 @@ def delete_leftovers(datasets: QuerySet[Dataset]) -> None:
     """The uploads of imports that have ended, and the columns of all but ready versions."""
     ended = datasets.exclude(status=Dataset.Status.IMPORTING)
     tableless = ended.filter(Q(version=None) | Q(status=Dataset.Status.ERASED))
-    for pieces, owners in [(UploadPiece.objects, ended), (ColumnPiece.objects, tableless)]:
-        has_pieces = Exists(pieces.filter(dataset=OuterRef("pk")))
-        for owner in list(owners.filter(has_pieces).values_list("pk", flat=True)):
-            _delete(pieces.filter(dataset=owner), writing)
+    for upload in _pieces_of_each(ended, UploadPiece.objects.all()):
+        flush_deleted()  # of the upload's key, after which its pieces are noise
+        with _without_overwriting():
+            _delete(upload, writing)
+    for columns in _pieces_of_each(tableless, ColumnPiece.objects.all()):
+        _delete(columns, writing)
 
 
 def discard(dataset: Dataset) -> None:
@@ -83,9 +97,7 @@ def discard(dataset: Dataset) -> None:
 
 def flush_deleted() -> None:
     """SQLite overwrites what is deleted, but older copies stay in its log until that is emptied."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    _pragma("wal_checkpoint(TRUNCATE)")
 
 
 def table_sha256(frame: pd.DataFrame) -> str:
@@ -107,13 +119,13 @@ def _arrays(frame: pd.DataFrame) -> Iterator[pa.Array]:
     return (pa.array(column.values, from_pandas=True) for _, column in frame.items())
 
 
-def _canonical(present: pa.Array) -> tuple[bytes, bytes]:
+def _canonical(present: pa.Array) -> tuple[bytes, bytes | memoryview]:
     if pa.types.is_large_string(present.type):
         return b"T", _texts(present)
     values = np.asarray(present)
     if values.dtype.kind == "i" and ((values < -(2**53)) | (values > 2**53)).any():
         return b"I", _integers(values)  # such as long ids, which doubles would confuse
-    return b"N", np.asarray(values + 0.0, dtype="<f8").tobytes()  # -0.0 + 0.0 is 0.0
+    return b"N", np.asarray(values + 0.0, dtype="<f8").data  # -0.0 + 0.0 is 0.0
 
 
 def _integers(values: object) -> bytes:
@@ -129,10 +141,30 @@ def _texts(values: pa.Array | pa.ChunkedArray) -> bytes:
 
 def _pieces(dataset: Dataset, frame: pd.DataFrame) -> Iterator[ColumnPiece]:
     for position, (_, column) in enumerate(frame.items()):
-        file = _encode(column.values)
+        file = encode(column.values)
         for index, start in enumerate(range(0, len(file), PIECE_BYTES)):
             content = file[start : start + PIECE_BYTES]
             yield ColumnPiece(dataset_id=dataset.pk, column=position, index=index, content=content)
+
+
+def _pieces_of_each(datasets: QuerySet[Dataset], pieces: QuerySet[Any]) -> list[QuerySet[Any]]:
+    owners = datasets.filter(Exists(pieces.filter(dataset=OuterRef("pk"))))
+    return [pieces.filter(dataset=owner) for owner in owners.values_list("pk", flat=True)]
+
+
+@contextmanager
+def _without_overwriting() -> Iterator[None]:
+    _pragma("secure_delete=FAST")
+    try:
+        yield
+    finally:
+        _pragma("secure_delete=ON")
+
+
+def _pragma(command: str) -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA {command}")
 
 
 def _delete(pieces: QuerySet[Any], transaction: Transaction) -> None:
@@ -146,43 +178,10 @@ def _batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
     batch: list[T] = []
     total = 0
     for piece, size in sized:
-        if batch and (total + size > PIECE_BYTES or len(batch) == MOST_PIECES_AT_ONCE):
+        if batch and (total + size > MOST_BYTES_AT_ONCE or len(batch) == MOST_PIECES_AT_ONCE):
             yield batch
             batch, total = [], 0
         batch.append(piece)
         total += size
     if batch:
         yield batch
-
-
-def _encode(values: Any) -> bytes:
-    """Parquet, but for a few numbers, on which its framing would take most of the time."""
-    is_short = len(values) < SHORT_COLUMN
-    if is_short and isinstance(values, np.ndarray):
-        plain: bytes = values.dtype.str.encode() + values.tobytes()
-        return plain + _checksum(plain)
-    file = pa.BufferOutputStream()
-    pq.write_table(
-        pa.Table.from_arrays([pa.array(values, from_pandas=True)], ["values"]),
-        file,
-        compression="zstd",
-        write_page_checksum=True,
-        use_dictionary=not is_short,
-        write_statistics=False,
-        store_schema=False,
-    )
-    return bytes(file.getvalue())
-
-
-def _decode(file: bytes) -> Any:
-    if file.startswith(PARQUET):
-        parquet = pq.ParquetFile(pa.BufferReader(file), page_checksum_verification=True)
-        return parquet.read(use_threads=False).column(0).to_pandas()
-    plain, checksum = file[:-4], file[-4:]
-    if checksum != _checksum(plain):
-        raise OSError("A stored column is damaged.")
-    return np.frombuffer(plain[3:], dtype=plain[:3].decode())
-
-
-def _checksum(content: bytes) -> bytes:
-    return zlib.crc32(content).to_bytes(4)

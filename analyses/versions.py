@@ -1,5 +1,7 @@
 """How a table that has been read becomes its study's next version, or turns out to be none."""
 
+import hashlib
+import json
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -34,6 +36,11 @@ def add(
                 return outcome
 
 
+def may_repeat(upload: Dataset) -> bool:
+    """One that its sender has declared new has no hash to be recognised by."""
+    return bool(upload.upload_sha256)
+
+
 def _store(
     dataset: Dataset,
     sent: Table,
@@ -42,10 +49,11 @@ def _store(
     transaction: Transaction,
 ) -> Outcome:
     table, sha256 = sent, sent_sha256
+    batch_sha256 = _batch_sha256(sent_sha256, sent.traits)
     base = newest if dataset.append else None
     if base:
         storage.refuse_erased(base)
-        if _was_sent_before(base, sent_sha256):
+        if may_repeat(dataset) and _was_sent_before(base, batch_sha256):
             return {"same_as": base}
         frame = storage.load_columns(base, base.columns)
         table = append(Table(frame, base.report, Traits.model_validate(base.traits)), sent)
@@ -57,7 +65,7 @@ def _store(
         "version": 1 + ((newest and newest.version) or 0),
         "extends": base,
         "sha256": sha256,
-        "sent_sha256": sent_sha256,
+        "sent_sha256": batch_sha256,
         "rows": len(table.frame),
         "columns": list(table.frame.columns),
         "traits": table.traits.model_dump(mode="json"),
@@ -65,13 +73,21 @@ def _store(
     }
 
 
+def _batch_sha256(table_sha256: str, traits: Traits) -> str:
+    """The cells alone would not tell "<1" from the 0.5 that stands in for it."""
+    if not traits.limits:
+        return table_sha256
+    limits = traits.model_dump(mode="json")["limits"]
+    return hashlib.sha256(json.dumps([table_sha256, limits]).encode()).hexdigest()
+
+
 def _is_same(version: Dataset, sha256: str, traits: Traits) -> bool:
     is_ready = version.status == Dataset.Status.READY
     return is_ready and (version.sha256, Traits.model_validate(version.traits)) == (sha256, traits)
 
 
-def _was_sent_before(newest: Dataset, sent_sha256: str) -> bool:
+def _was_sent_before(newest: Dataset, batch_sha256: str) -> bool:
     """The newest version is made of the last whole upload, and of every append since."""
     versions = Dataset.objects.filter(study=newest.study_id).versions()
     last_whole = versions.filter(extends=None).values("version")[:1]
-    return versions.filter(version__gte=last_whole, sent_sha256=sent_sha256).exists()
+    return versions.filter(version__gte=last_whole, sent_sha256=batch_sha256).exists()

@@ -24,6 +24,13 @@ from stats_engine.labels import ColumnNames
 
 MOST_SUMMARIES = 1000
 
+NOTHING_ADDED = {
+    "code": "nothing_added",
+    "message": (
+        "These rows had been sent before, so they were not added again. If they are new rows that"
+        " happen to equal earlier ones, send them with an Idempotency-Key of their own."
+    ),
+}
 APPEND = {
     "type": "boolean",
     "default": False,
@@ -70,7 +77,9 @@ class Datasets(JobResource[Dataset]):
         return DatasetSummarySerializer if self.action == "list" else DatasetSerializer
 
     def show(self, row: Dataset, code: int = status.HTTP_200_OK) -> Response:
-        return super().show(row.meant, status.HTTP_200_OK if row.same_as_id else code)
+        if row.same_as:
+            return self._show_repeated(row.same_as, appended=row.append)
+        return super().show(row, code)
 
     @extend_schema(
         summary="Upload files or rows",
@@ -92,8 +101,10 @@ class Datasets(JobResource[Dataset]):
         with closing(delivery.spool):
             content = [delivery.spool.files, delivery.recipe]
             dataset = self.make(create, [*content, "append"] if delivery.append else content)
-        code = status.HTTP_201_CREATED if is_new else status.HTTP_200_OK
-        return self.show(self.awaited(dataset, patience), code)
+        dataset = self.awaited(dataset, patience)
+        if is_new:
+            return self.show(dataset, status.HTTP_201_CREATED)
+        return self._show_repeated(dataset.meant, appended=delivery.append)
 
     @extend_schema(summary="Get a dataset version, with its import report", parameters=[WAIT])
     def retrieve(self, request: Request, id: UUID) -> Response:
@@ -141,6 +152,12 @@ class Datasets(JobResource[Dataset]):
         with closing(delivery.spool):
             inventory = inspect_files(actor=self.actor, study=study, delivery=delivery)
         return Response(inventory.model_dump(mode="json"))
+
+    def _show_repeated(self, earlier: Dataset, *, appended: bool) -> Response:
+        reply = super().show(earlier)
+        if appended:
+            reply.data["warnings"] = [NOTHING_ADDED, *earlier.warnings]
+        return reply
 
     def _delivery(self, study: Study) -> Delivery:
         require_role(self.actor, study.group_id, Role.ANALYST)  # before gigabytes are spooled

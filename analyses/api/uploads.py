@@ -1,8 +1,7 @@
 """Bodies that bring files or rows. They go to a spool, and are never held whole for long."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Iterable, Mapping
+from typing import IO, Any, cast
 
 import msgspec
 from django.core.files.uploadhandler import FileUploadHandler
@@ -24,58 +23,75 @@ JSON_KEYS = ("rows", "recipe", "append")
 NO_FILE = 'Send the table as a file in the form field "file": curl -F file=@my.csv'
 
 
-class FormParser(parsers.BaseParser):
+class _Body:
+    """Django takes a dropped connection for the form's end, and would miss the last fields."""
+
+    def __init__(self, stream: IO[bytes], meta: dict[str, Any]) -> None:
+        self.meta, self.size = meta, int(meta["CONTENT_LENGTH"])
+        self._stream, self._unread = stream, self.size
+
+    def read(self, size: int) -> bytes:
+        piece = self._stream.read(size)
+        self._unread -= len(piece)
+        if self._unread and not piece:
+            raise InputError("The upload was cut short. Send it again.")
+        return piece
+
+
+class _DeliveryParser(parsers.BaseParser):
+    def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
+        """The spool is closed if the body is refused. Otherwise that is the view's to do."""
+        spool = Spool()
+        try:
+            return self.deliver(_Body(stream, parser_context["request"].META), spool)
+        except BaseException:
+            spool.close()
+            raise
+
+    def deliver(self, body: _Body, spool: Spool) -> Delivery:
+        raise NotImplementedError
+
+
+class FormParser(_DeliveryParser):
     media_type = "multipart/form-data"
 
-    def parse(
-        self,
-        stream: Any,
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> Any:
-        meta = (parser_context or {})["request"].META
-        if int(meta["CONTENT_LENGTH"]) > MAX_UPLOAD_BYTES:
+    def deliver(self, body: _Body, spool: Spool) -> Delivery:
+        if body.size > MAX_UPLOAD_BYTES:
             raise TooLarge(MAX_FILE_BYTES)
-        with _spool() as spool:
-            spooler = _Spooler(spool)
-            try:
-                form, _ = MultiPartParser(meta, stream, [spooler], "utf-8").parse()
-            except MultiPartParserError as error:
-                raise InputError(f"The form is malformed: {error}") from None
-            fields = {name: str(form[name]).encode() for name in form} | spooler.attached
-            _refuse_unknown("form field", fields, FORM_FIELDS)
-            if "file" in fields or not spool.files:
-                raise InputError(NO_FILE)
-            return Delivery(spool, _recipe_in_form(fields.get("recipe", b"")), _append(fields))
+        spooler = _Spooler(spool)
+        try:
+            form, _ = MultiPartParser(body.meta, cast(Any, body), [spooler], "utf-8").parse()
+        except MultiPartParserError as error:
+            raise InputError(f"The form is malformed: {error}") from None
+        fields = {name: str(form[name]).encode() for name in form} | spooler.attached
+        _refuse_unknown("form field", fields, FORM_FIELDS)
+        if "file" in fields or not spool.files:
+            raise InputError(NO_FILE)
+        return Delivery(spool, _recipe_in_form(fields.get("recipe", b"")), _append(fields))
 
 
-class RowsParser(parsers.BaseParser):
+class RowsParser(_DeliveryParser):
     """The rows are passed on as a JSON file, without becoming objects here."""
 
     media_type = "application/json"
 
-    def parse(
-        self,
-        stream: IO[Any],
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> Any:
-        if int((parser_context or {})["request"].META["CONTENT_LENGTH"]) > MAX_ROWS_BYTES:
+    def deliver(self, body: _Body, spool: Spool) -> Delivery:
+        if body.size > MAX_ROWS_BYTES:
             raise TooLarge(MAX_ROWS_BYTES, "Send more rows than that as a file.")
+        text = body.read(body.size)
         try:
-            parts = msgspec.json.decode(stream.read(), type=dict[str, msgspec.Raw])
+            parts = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
         except (ValueError, RecursionError) as error:
             raise InputError(f"The body is not a valid JSON object: {error}.") from None
         _refuse_unknown("key", parts, JSON_KEYS)
         rows = memoryview(parts.pop("rows", b""))
         if bytes(rows[:1]) != b"[":
             raise InputError('"rows" is required, as a list with an object for each row.')
+        spool.write(rows)
+        spool.end_file("rows.json")
         rest = {key: bytes(part) for key, part in parts.items() if bytes(part) != b"null"}
         recipe = _recipe_in_json(rest["recipe"]) if "recipe" in rest else None
-        with _spool() as spool:
-            spool.write(rows)
-            spool.end_file("rows.json")
-            return Delivery(spool, recipe, _append(rest))
+        return Delivery(spool, recipe, _append(rest))
 
 
 class _Spooler(FileUploadHandler):
@@ -102,17 +118,6 @@ class _Spooler(FileUploadHandler):
 
     def upload_interrupted(self) -> None:
         raise InputError(f"The upload ends in the middle of {quoted(self.file_name)}.")
-
-
-@contextmanager
-def _spool() -> Iterator[Spool]:
-    """Closed if the body is refused. Otherwise that is the view's to do."""
-    spool = Spool()
-    try:
-        yield spool
-    except BaseException:
-        spool.close()
-        raise
 
 
 def _recipe_in_form(text: bytes) -> dict[str, Any] | str | None:

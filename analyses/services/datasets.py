@@ -62,14 +62,15 @@ def summarize_columns(dataset: Dataset, names: Sequence[str]) -> list[ColumnSumm
 def erase_dataset(*, actor: User, dataset: Dataset) -> None:
     """Remove its cells, and all of its record that could quote one. Erasing twice is harmless."""
     require_role(actor, dataset.study.group_id, Role.OWNER)
-    if dataset.version is None:
-        raise Conflict(f"Only a version can be erased, and this dataset is {dataset.status}.")
+    if dataset.status == Dataset.Status.IMPORTING:
+        raise Conflict("This dataset is still importing. Cancel it, or wait until it has ended.")
     repeats = Dataset.objects.filter(same_as=dataset)
     with writing():
         lock_study(dataset.study_id)
         for each in [dataset, *repeats]:
             Dataset.objects.filter(pk=each.pk, erased_at=None).update(
-                status=Dataset.Status.ERASED,
+                status=each.status if each.error else Dataset.Status.ERASED,
+                error=each.error and each.error | {"message": "The details have been erased."},
                 erased_at=timezone.now(),
                 erased_by=actor,
                 files=[file | {"name": ""} for file in each.files],

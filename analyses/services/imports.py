@@ -15,7 +15,7 @@ from analyses.importing import Inventory, check_recipe, read_table, take_invento
 from analyses.jobs import lifecycle
 from analyses.jobs.failures import Failure
 from analyses.models import Dataset, Queue, Receipt, Role, Study, User, lock_study, writing
-from analyses.services import sizes
+from analyses.services import file_names, sizes
 from analyses.services.definitions import recipe_named
 from analyses.services.errors import Busy, Conflict
 from analyses.services.groups import require_role
@@ -43,9 +43,11 @@ def import_dataset(
     """Returns the study's next version, or the one that it repeats, and whether it is new."""
     require_role(actor, study.group_id, Role.ANALYST)
     recipe = _recipe(delivery, study)
-    upload = {"files": delivery.spool.files, "recipe": recipe, "append": delivery.append}
-    digest = hashlib.sha256(json.dumps([upload, RELEASE]).encode()).hexdigest()
-    dataset = Dataset(study=study, created_by=actor, upload_sha256=digest, **upload)
+    files = file_names.discreet(delivery.spool.files, check_recipe(recipe or {}))
+    upload = {"files": files, "recipe": recipe, "append": delivery.append}
+    dataset = Dataset(study=study, created_by=actor, **upload)
+    if not (delivery.append and receipt):  # then the key alone says whether the rows are new
+        dataset.upload_sha256 = hashlib.sha256(json.dumps([upload, RELEASE]).encode()).hexdigest()
     if earlier := _just_sent(dataset):
         with writing():
             keep(receipt, earlier)
@@ -75,12 +77,13 @@ def inspect_files(*, actor: User, study: Study, delivery: Delivery) -> Inventory
 def _recipe(delivery: Delivery, study: Study) -> Mapping[str, Any] | None:
     if isinstance(delivery.recipe, str):
         return recipe_named(delivery.recipe, study)
-    check_recipe(delivery.recipe or {})
     return delivery.recipe
 
 
 def _just_sent(dataset: Dataset) -> Dataset | None:
     """The study's last upload, if this one is the same again."""
+    if not versions.may_repeat(dataset):
+        return None
     uploads = dataset.study.datasets
     last = uploads.in_line().last() or (
         uploads.filter(status__in=[Dataset.Status.READY, Dataset.Status.ERASED])

@@ -2,11 +2,12 @@ import hashlib
 import struct
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from analyses import storage
+from analyses import column_files, storage
 from analyses.api import uploads
 from analyses.importing import Upload, read_table
 from analyses.models import ColumnPiece, Dataset
@@ -30,10 +31,10 @@ def test_an_upload_is_described(owner, dataset):
     assert owner.read(f"datasets/{dataset['id']}/") == dataset
 
 
-@pytest.mark.parametrize("short", [storage.SHORT_COLUMN, 0])
+@pytest.mark.parametrize("short", [column_files.SHORT_COLUMN, 0])
 @pytest.mark.parametrize("piece_bytes", [storage.PIECE_BYTES, 20])
 def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_bytes, short):
-    monkeypatch.setattr(storage, "SHORT_COLUMN", short)
+    monkeypatch.setattr(column_files, "SHORT_COLUMN", short)
     monkeypatch.setattr(storage, "PIECE_BYTES", piece_bytes)
     owner.upload(study, AWKWARD)
     dataset = Dataset.objects.get()
@@ -44,6 +45,15 @@ def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_byte
     assert storage.table_sha256(loaded) == dataset.sha256
     assert list(storage.load_columns(dataset, ["level", "count"])) == ["level", "count"]
     assert max(len(piece.content) for piece in dataset.pieces.all()) <= piece_bytes
+
+
+@pytest.mark.parametrize(("decimals", "is_parquet"), [(1, True), (17, False)])
+def test_numbers_are_compressed_only_where_that_saves_room(decimals, is_parquet):
+    values = np.random.default_rng(0).standard_normal(20_000).round(decimals)
+    values[7] = np.nan
+    file = column_files.encode(values)
+    assert file.startswith(b"PAR1") == (len(file) < values.nbytes / 2) == is_parquet
+    np.testing.assert_array_equal(column_files.decode(file), values)
 
 
 def test_a_damaged_column_is_noticed(dataset):

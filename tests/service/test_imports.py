@@ -8,11 +8,13 @@ import threading
 import zipfile
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 
@@ -26,8 +28,10 @@ from analyses.services import sizes, turns
 from stats_engine import Cancelled
 from tests.service.api import ROOT, delivered, refusal, together, work
 from tests.service.examples import SCORE_AUC, SPEC, TABLE
+from tests.service.story import files_that_hold
 
 OTHER = TABLE + b"good,0,15,low,i\n"
+FHIR_RECIPE = {"format": "fhir", "columns": [{"name": "sex", "from": "Patient"}]}
 FRAME = pd.read_csv(io.BytesIO(TABLE))
 
 
@@ -98,8 +102,7 @@ def test_hundreds_of_files_make_one_table(owner, study, anywhere, monkeypatch):
     monkeypatch.setattr(sealing, "PIECE_BYTES", 1000)
     patients = [{"resourceType": "Patient", "id": f"p{n}", "gender": "male"} for n in range(300)]
     files = [SimpleUploadedFile(f"{p['id']}.ndjson", json.dumps(p).encode()) for p in patients]
-    recipe = {"format": "fhir", "columns": [{"name": "sex", "from": "Patient"}]}
-    sent = owner.send(study, b"", file=files, recipe=json.dumps(recipe))
+    sent = owner.send(study, b"", file=files, recipe=json.dumps(FHIR_RECIPE))
     assert (sent["rows"], len(sent["files"])) == (300, 300)
 
 
@@ -108,6 +111,40 @@ def test_an_upload_that_was_cut_short_is_refused(owner, study):
     cut = encode_multipart(BOUNDARY, {"file": files})[:-60]
     reply = owner.http.generic("POST", f"{ROOT}studies/{study}/datasets/", cut, MULTIPART_CONTENT)
     assert 'middle of "cut.csv"' in refusal(reply, 400)
+
+
+def test_a_connection_that_drops_after_the_file_is_not_taken_for_a_whole_upload(owner, study):
+    body = encode_multipart(BOUNDARY, {"file": SimpleUploadedFile("t", TABLE), "append": "true"})
+    arrived = {"wsgi.input": io.BytesIO(body[: body.index(b"true")])}
+    path = f"{ROOT}studies/{study}/datasets/"
+    reply = owner.http.generic("POST", path, body, MULTIPART_CONTENT, **arrived)
+    assert "cut short" in refusal(reply, 400)
+
+
+@pytest.mark.parametrize("recipe", [json.dumps(FHIR_RECIPE), ""])
+def test_names_of_patients_files_are_not_stored(owner, study, anywhere, recipe):
+    names = ["Ann_Smith_1957.json", "Patient.ndjson", "Bo.Smith.NDJSON"]
+    files = [
+        SimpleUploadedFile(name, b'{"resourceType": "Patient", "id": "%d"}' % n)
+        for n, name in enumerate(names)
+    ]
+    owner.upload(study, b"", file=files, recipe=recipe)
+    work()
+    assert "Smith" not in str(list(Dataset.objects.values()))
+    if recipe:
+        dataset = Dataset.objects.get(rows=3)
+        stored = [file["name"] for file in dataset.files]
+        assert stored == ["file-1.json", "Patient.ndjson", "file-3.NDJSON"]
+
+
+def test_no_copy_of_an_uploads_key_outlives_its_import(importing):
+    key = bytes(Dataset.objects.get().upload_key)
+    work()
+    assert Dataset.objects.get().upload_key is None
+    if connection.vendor == "sqlite":
+        database = Path(connection.settings_dict["NAME"])
+        assert files_that_hold(key, [database.parent]) == []
+        assert connection.cursor().execute("PRAGMA secure_delete").fetchone() == (1,)
 
 
 def test_a_failed_import_leaves_only_its_error(owner, study, on_worker):

@@ -81,10 +81,37 @@ def test_appended_rows_extend_the_newest_version_once(owner, study, anywhere):
     first, second, third = (append(rows_of(n, n)) for n in (1, 2, 3))
     assert [each["extends"] for each in (first, second, third)] == [None, first["id"], second["id"]]
     assert stored(third, "x") == [1, 1, 2, 2, 3, 3]
-    assert append(rows_of(2, 2)) == append(rows_of(1, 1)) == third
+    for n in (2, 1):
+        reply = owner.upload(study, rows_of(n, n), append="true")
+        work()
+        is_known = reply.status_code == 200
+        repeat = reply.json() if is_known else owner.read(f"datasets/{reply.json()['id']}/")
+        assert [each["code"] for each in repeat["warnings"]] == ["nothing_added"]
+        assert repeat | {"warnings": []} == third
 
     owner.send(study, rows_of(9))
     assert stored(append(rows_of(2, 2)), "x") == [9, 2, 2]
+
+
+def test_equal_batches_with_keys_of_their_own_are_each_added_once(owner, study, anywhere):
+    def append(key):
+        return owner.upload(study, rows_of(1), append="true", headers={"Idempotency-Key": key})
+
+    together(*[partial(append, key) for key in "aabbc"])
+    work()
+    assert sorted(each["rows"] for each in listed(owner, study)) == [1, 2, 3]
+    assert append("a").status_code == 201
+    assert owner.send(study, rows_of(1), append="true")["rows"] == 3
+
+
+def test_an_append_sent_twice_running_says_that_nothing_was_added(owner, study, anywhere):
+    first, second = (owner.upload(study, rows_of(1), append="true").json() for _ in range(2))
+    assert (first["warnings"], second["warnings"][0]["code"]) == ([], "nothing_added")
+
+
+def test_a_result_beyond_a_limit_is_no_repeat_of_its_stand_in(owner, study):
+    owner.send(study, b"x\n0.5\n7\n")
+    assert owner.send(study, b"x\n<1\n7\n", append="true")["rows"] == 4
 
 
 def test_appends_that_race_all_reach_the_newest_version(owner, study, anywhere):
@@ -206,6 +233,14 @@ def test_what_needs_erased_data_says_so(owner, study, dataset, submit):
     ]:
         assert "version 1 have been erased" in refusal(reply, 409)
     assert owner.send(study, TABLE)["version"] == 2
+
+
+def test_a_failed_import_can_be_erased(owner, study, on_worker):
+    failed = owner.send(study, b"a,b\n1,2\n3,4\n5,6,7\n", name="Smith.csv")
+    assert "Smith" in failed["error"]["message"]
+    erased = owner.call("POST", f"datasets/{failed['id']}/erase/").json()
+    assert (erased["status"], erased["error"]["code"]) == ("failed", "invalid")
+    assert "Smith" not in str(Dataset.objects.values().get())
 
 
 def test_an_import_cannot_be_erased(owner, study, on_worker):
