@@ -209,3 +209,16 @@ def test_the_frame_can_be_edited():
     frame = read("y,x\n1,2.5\n").frame
     frame.loc[0, "x"] = 3
     assert frame["x"].tolist() == [3]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["0", "7", "0"], [0, 7, 0]),
+        (["0.5", "", "0"], [0.5, None, 0]),
+        (["1", "", "09"], ["1", None, "09"]),
+        (["007", "7"], [None, 7]),
+    ],
+)
+def test_only_a_zero_before_a_digit_of_its_own_cell_makes_codes(cells, expected):
+    assert values(read_column(cells, missing=["007"])) == expected

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -23,9 +23,6 @@ SET_DECIMAL = 'Set `read.decimal` to "." or ","'
 STRAY_TEXT = "is text among numbers. Correct it, or list it in the recipe's `missing`."
 ORDINARY_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+([eE]-[0-9]+)?)?$"
 BAND = r"^[0-9.,]+ ?(-|–|to) ?<?[0-9.,]+$"
-
-# "00" to "09" sort between these two, and comparing is many times faster than a pattern.
-_PADDED_FROM, _PADDED_BELOW = (pa.scalar(text, TEXT) for text in ("00", "0:"))
 
 
 def _number_pattern(decimal: DecimalSign) -> str:
@@ -166,7 +163,7 @@ def _cast(cells: Cells) -> Values | None:
     try:
         if len(cells) > FIRST_CELLS:  # Arrow is slow to give up on a long column of words
             cells[:FIRST_CELLS].cast(pa.float64())
-        floats: NDArray[np.float64] = np.asarray(cells.cast(pa.float64()))
+        floats: NDArray[np.float64] = _as_array(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
     if np.count_nonzero(np.isnan(floats)) > cells.null_count:  # Arrow accepts "nan(1)"
@@ -174,17 +171,38 @@ def _cast(cells: Cells) -> Values | None:
     if not all((part == np.trunc(part)).all() for part in (floats[:FIRST_CELLS], floats)):
         return floats
     try:
-        return np.asarray(cells.cast(pa.int64()))
+        return _as_array(cells.cast(pa.int64()))
     except pa.ArrowInvalid:
         return floats
 
 
 def _are_codes(cells: Cells, values: Values) -> bool:
     """Whether different cells could become one number: 007 and 7, or two very long ids."""
-    padded = pc.and_(pc.greater_equal(cells, _PADDED_FROM), pc.less(cells, _PADDED_BELOW))
-    if pc.any(padded).as_py():
+    if any(map(_has_padded, _chunks(cells.cast(TEXT)))):
         return True
     return values.dtype.kind == "f" and exceeds_floats(values) and _all_match(cells, "^-?[0-9]+$")
+
+
+def _has_padded(cells: Cells) -> bool:
+    """Whether a cell starts with 0 and a digit. Its bytes show that faster than Arrow does."""
+    _validity, offsets, characters = cells.buffers()
+    if not characters:
+        return False
+    starts = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
+    text = np.frombuffer(characters, np.uint8)
+    rows = np.flatnonzero(text.take(starts[:-1], mode="clip") == ord("0"))
+    seconds = starts[rows] + 1
+    rows = rows[(text.take(seconds, mode="clip") - ord("0") <= 9) & (seconds < starts[rows + 1])]
+    return len(rows) > 0 and cells.take(rows).null_count < len(rows)
+
+
+def _as_array(numbers: Cells) -> NDArray[Any]:
+    """Writable, as a table's columns must be, for the price of one copy."""
+    return np.concatenate([part.to_numpy(zero_copy_only=False) for part in _chunks(numbers)])
+
+
+def _chunks(cells: Cells) -> list[Cells]:
+    return (cells.chunks or [cells.combine_chunks()]) if hasattr(cells, "chunks") else [cells]
 
 
 def _mixed_signs(cells: Cells, declared: DecimalSign | None) -> Doubt:
