@@ -4,8 +4,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import psycopg
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from analyses import column_files, storage
 from analyses.api import uploads
@@ -54,6 +56,18 @@ def test_numbers_are_compressed_only_where_that_saves_room(decimals, is_parquet)
     file = column_files.encode(values)
     assert file.startswith(b"PAR1") == (len(file) < values.nbytes / 2) == is_parquet
     np.testing.assert_array_equal(column_files.decode(file), values)
+
+
+def test_pieces_are_fetched_in_binary(dataset):
+    def noting_format(execute, sql, params, many, context):
+        execute(sql, params, many, context)
+        if connection.vendor == "postgresql":
+            assert context["cursor"].pgresult.fformat(0) == psycopg.pq.Format.BINARY
+
+    contents = ColumnPiece.objects.order_by("column").values_list("content", flat=True)
+    with connection.execute_wrapper(noting_format):
+        fetched = storage.fetch(contents.all())
+    assert fetched == list(contents) != []
 
 
 def test_a_damaged_column_is_noticed(dataset):
