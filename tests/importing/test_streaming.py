@@ -42,7 +42,7 @@ def test_a_cell_may_run_over_many_blocks():
 
 
 def test_a_label_seen_long_before_is_not_taken_for_a_closing_note():
-    assert cells(opened(f"{HEADER}not known,north,1\n{BODY}not known,,\n"))["x"][-1] == ""
+    assert cells(opened(f"{HEADER}not known,north,1\n{BODY}not known,,\n"))["x"][-1] is None
 
 
 @pytest.mark.parametrize(("encoding", "name"), [("utf-8", "utf_8"), ("cp1252", "cp1252")])

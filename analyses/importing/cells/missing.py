@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from analyses.importing.cells import TEXT, Cells, Doubt, without
 from analyses.importing.cells.detection import Signs
 from analyses.importing.cells.names import find_columns
-from analyses.importing.cells.numbers import Values
+from analyses.importing.cells.numbers import Values, extremes
 from analyses.importing.recipe import Code
 
 USUAL_CODES = ("", "NA", "N/A", "#N/A", "NaN", "NULL", ".")
@@ -78,7 +78,8 @@ def find_unlisted_code(
     values: Values, real: Collection[float], signs: Signs | None = None
 ) -> Doubt | None:
     """A value such as -999 or 9999 that the rest of its column shows to be a code."""
-    if not ((values <= -99) | (values >= 999)).any():
+    lowest, highest = extremes(values)
+    if lowest > -99 and highest < 999:
         return None
     is_suspect = _measured_among([c for c in SUSPECT_CODES if c not in real], values, signs)
     if not is_suspect.any():

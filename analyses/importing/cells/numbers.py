@@ -57,7 +57,13 @@ def looks_like_number(cell: str) -> bool:
 
 def exceeds_floats(values: Values) -> bool:
     """Whether some are so large that floats confuse neighbouring whole numbers."""
-    return bool((np.abs(values) >= LARGEST_EXACT_INTEGER).any())
+    lowest, highest = extremes(values)
+    return max(-lowest, highest) >= LARGEST_EXACT_INTEGER
+
+
+def extremes(values: Values) -> tuple[float, float]:
+    """The lowest and the highest, or 0 if that is further out. It makes no copy, as `abs` would."""
+    return float(np.fmin.reduce(values, initial=0)), float(np.fmax.reduce(values, initial=0))
 
 
 def read_numbers(cells: Cells, declared: DecimalSign | None) -> Numbers | Doubt | None:
@@ -163,7 +169,7 @@ def _cast(cells: Cells) -> Values | None:
     try:
         if len(cells) > FIRST_CELLS:  # Arrow is slow to give up on a long column of words
             cells[:FIRST_CELLS].cast(pa.float64())
-        floats: NDArray[np.float64] = _as_array(cells.cast(pa.float64()))
+        floats: NDArray[np.float64] = _as_array(cells, pa.float64())
     except pa.ArrowInvalid:
         return None
     if np.count_nonzero(np.isnan(floats)) > cells.null_count:  # Arrow accepts "nan(1)"
@@ -171,7 +177,7 @@ def _cast(cells: Cells) -> Values | None:
     if not all((part == np.trunc(part)).all() for part in (floats[:FIRST_CELLS], floats)):
         return floats
     try:
-        return _as_array(cells.cast(pa.int64()))
+        return _as_array(cells, pa.int64())
     except pa.ArrowInvalid:
         return floats
 
@@ -196,9 +202,13 @@ def _has_padded(cells: Cells) -> bool:
     return len(rows) > 0 and cells.take(rows).null_count < len(rows)
 
 
-def _as_array(numbers: Cells) -> NDArray[Any]:
-    """Writable, as a table's columns must be, for the price of one copy."""
-    return np.concatenate([part.to_numpy(zero_copy_only=False) for part in _chunks(numbers)])
+def _as_array(cells: Cells, kind: Any) -> NDArray[Any]:
+    """Writable, as a table's columns must be. Chunk by chunk, the one copy is made in the cache."""
+    values = np.empty(len(cells), np.float64 if cells.null_count else kind.to_pandas_dtype())
+    start = 0
+    for chunk in _chunks(cells):
+        values[start : (start := start + len(chunk))] = chunk.cast(kind).to_numpy(False)
+    return values
 
 
 def _chunks(cells: Cells) -> list[Cells]:

@@ -143,7 +143,12 @@ def _split(block: bytes, layout: Layout, *, multiline: bool) -> list[Cells]:
         arrow_csv.ParseOptions(
             delimiter=layout.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, TEXT),
+            check_utf8=False,
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
     )
     return list(map(trimmed, table.columns))
 

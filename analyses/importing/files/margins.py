@@ -76,7 +76,7 @@ class Margins:
         last_rows = range(len(grid.lines))[bool(not self._rows_passed) :][-MOST_CLOSING_ROWS:]
         closing = 0
         for count, row in enumerate(reversed(last_rows if len(table) > 1 else []), 1):
-            opening = table[0][row].as_py()
+            opening = table[0][row].as_py() or ""
             if opening in self._labels:
                 break
             if not _is_note_or_total(table, row, is_set_apart=is_set_apart[row]):
@@ -108,7 +108,7 @@ def _holds_units(columns: Sequence[Cells]) -> bool:
 
 def _is_note_or_total(columns: Sequence[Cells], row: int, *, is_set_apart: bool) -> bool:
     """Whether the row opens with words that are new to the first column, and holds no data."""
-    opening = columns[0][row].as_py()
+    opening = columns[0][row].as_py() or ""
     if _is_result(opening) or _is_missing(opening):
         return False
     rest = (cell for cells in columns[1:] if (cell := cells[row].as_py()))
@@ -123,5 +123,5 @@ def _is_result(cell: str) -> bool:
     return looks_like_number(cell.lstrip(SIGN_CHARACTERS))
 
 
-def _is_missing(cell: str) -> bool:
-    return cell.casefold() in map(str.casefold, USUAL_CODES)
+def _is_missing(cell: str | None) -> bool:
+    return (cell or "").casefold() in map(str.casefold, USUAL_CODES)
