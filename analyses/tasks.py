@@ -1,6 +1,6 @@
-"""Celery's door to the jobs. A task takes an id, and is safe to run twice."""
+"""Celery's door to the jobs. A task names a queue, and is safe to run any number of times."""
 
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from celery import signals
 from celery.apps.worker import Worker
@@ -16,9 +16,9 @@ from rocservice.celery import app
 WORKER_ID = uuid4().hex
 
 
-@app.task(name=messages.RUN_UNIT)
-def run_unit(unit_id: str) -> None:
-    running.run_unit(UUID(unit_id), worker=WORKER_ID)
+@app.task(name=messages.RUN_NEXT)
+def run_next(queue: str) -> None:
+    running.run_next(Queue(queue), worker=WORKER_ID)
 
 
 @app.task(name="analyses.reconcile")

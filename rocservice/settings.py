@@ -18,6 +18,7 @@ EMBEDDED = installation.is_embedded()
 LEASE = timedelta(seconds=env.float("ROCSERVICE_LEASE_SECONDS", default=30))
 RECONCILE_EVERY = LEASE / 6
 MAX_RUN_TIME = timedelta(hours=env.float("ROCSERVICE_MAX_RUN_HOURS", default=24))
+SHARD_SECONDS = env.float("ROCSERVICE_SHARD_SECONDS", default=5)
 ANALYSIS_THREADS = env.int("ROCSERVICE_ANALYSIS_THREADS", default=0) or None  # 0: every core
 
 # The database guarantees delivery, so messages are acknowledged early and results are not kept.

@@ -6,11 +6,12 @@ answer.to_dict()["result"]["markers"][0]["auc"]
 
 from stats_engine.answer import Answer, result_sha256
 from stats_engine.core.driver import Driver
+from stats_engine.core.shards import Gathering, Shard, Shelf
 from stats_engine.errors import Cancelled, InputError
 from stats_engine.planning import complete_spec, reads_data
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS, Method
-from stats_engine.running import check, present, run, warm_up
+from stats_engine.running import check, present, run, run_shard, warm_up
 from stats_engine.spec import Marker, Reference, Spec, stand_in
 from stats_engine.validation import Frozen, validated
 from stats_engine.workload import Workload
@@ -21,11 +22,14 @@ __all__ = [
     "Cancelled",
     "Driver",
     "Frozen",
+    "Gathering",
     "InputError",
     "Marker",
     "Method",
     "Presentation",
     "Reference",
+    "Shard",
+    "Shelf",
     "Spec",
     "Workload",
     "check",
@@ -34,6 +38,7 @@ __all__ = [
     "reads_data",
     "result_sha256",
     "run",
+    "run_shard",
     "stand_in",
     "validated",
     "warm_up",

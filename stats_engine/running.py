@@ -8,6 +8,7 @@ import pandas as pd
 
 from stats_engine.answer import Answer
 from stats_engine.core.driver import Driver, Run
+from stats_engine.core.shards import Gathering, Shard, Slicing, StageOver
 from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
 from stats_engine.example import example_table
@@ -32,6 +33,23 @@ def run(frame: pd.DataFrame | None, spec: GivenSpec, driver: Driver | None = Non
         result = plan.method.compute(data, plan.options, this_run)
     cautions = data.cautions(plan.options) + this_run.cautions
     return Answer(result, cautions, plan.spec, plan.method.version)
+
+
+def run_shard(
+    frame: pd.DataFrame | None, spec: GivenSpec, gathering: Gathering, shard: Shard
+) -> int | None:
+    """Do one shard's part. Returns the stage for further shards, if the analysis has another.
+
+    After the last stage, `run(frame, spec, gathering)` with a new `Gathering` gives the answer.
+    """
+    plan, data = _prepare(frame, spec)
+    try:
+        plan.method.compute(data, plan.options, Run(plan.spec.seed, Slicing(gathering, shard)))
+    except StageOver as over:
+        return over.next_stage
+    except (ValueError, ArithmeticError):
+        pass  # perhaps only the stand-ins' fault; if not, the last run raises it too
+    return None
 
 
 def check(frame: pd.DataFrame | None, spec: GivenSpec) -> Workload:

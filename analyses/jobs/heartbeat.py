@@ -24,7 +24,7 @@ class Heartbeat:
     def __init__(self, claim: Claim) -> None:
         self.dismissed = threading.Event()
         self._claim = claim
-        self._progress = 0.0
+        self.progress = 0.0
         self._deadline = time.monotonic() + settings.MAX_RUN_TIME.total_seconds()
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
@@ -38,7 +38,7 @@ class Heartbeat:
         self._thread.join()
 
     def report(self, progress: float) -> None:
-        self._progress = progress
+        self.progress = progress
 
     def _keep_beating(self) -> None:
         interval = min(LONGEST_INTERVAL, settings.LEASE.total_seconds() / 4)
@@ -53,5 +53,5 @@ class Heartbeat:
     def _beat(self) -> None:
         if time.monotonic() > self._deadline:
             lifecycle.fail(self._claim, failure_of(self._claim.job, "timed_out"))
-        if not lifecycle.renew(self._claim, self._progress):
+        if not lifecycle.renew(self._claim, self.progress):
             self.dismissed.set()

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from analyses import storage
 from analyses.jobs import messages
-from analyses.models import Analysis, Dataset, Job, Status, Unit
+from analyses.models import Analysis, Dataset, Job, Queue, Status, writing
 
 
 class Kind(Protocol):
@@ -32,7 +32,9 @@ class Analysing:
         return True
 
     def after_end(self, job: Analysis) -> None:
-        pass
+        if job.slices.exists():
+            with writing():
+                job.slices.all().delete()
 
 
 class Importing:
@@ -51,9 +53,8 @@ class Importing:
         return Dataset.objects.filter(study=job.study_id).in_line().first() == job
 
     def after_end(self, job: Dataset) -> None:
-        next_in_line = Dataset.objects.filter(study=job.study_id).in_line()[:1]
-        for unit in Unit.objects.filter(dataset__in=next_in_line, status=Status.QUEUED):
-            messages.publish(unit)
+        if Dataset.objects.filter(study=job.study_id).in_line().exists():
+            messages.wake(Queue.LONG)
         storage.delete_leftovers(Dataset.objects.filter(pk=job.pk))
 
 

@@ -8,15 +8,14 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, QuerySet, Value
-from django.db.models.functions import Coalesce, Now
+from django.db.models import Avg, F, QuerySet, Value
+from django.db.models.functions import Coalesce, Greatest, Now
 from django.utils import timezone
 
-from analyses.jobs import messages, waiting
+from analyses.jobs import line, messages, waiting
 from analyses.jobs.failures import Failure, failure_of
 from analyses.jobs.kinds import kind_of
 from analyses.models import Job, Queue, Status, Unit, writing
@@ -25,35 +24,43 @@ from stats_engine import Cancelled
 logger = logging.getLogger(__name__)
 
 MOST_LOSSES = 5
+NEARLY_DONE = 0.99
 
 
 @dataclass(frozen=True)
 class Claim:
     """One worker's right to run a unit, until it is cancelled or given to another."""
 
-    job: Job
-    unit_id: UUID
+    unit: Unit
     attempt: int
+
+    @property
+    def job(self) -> Job:
+        return self.unit.job
 
     def fenced(self) -> QuerySet[Unit]:
         """The unit while this claim holds, and no row afterwards."""
-        return Unit.objects.filter(pk=self.unit_id, status=Status.RUNNING, attempt=self.attempt)
+        return Unit.objects.filter(pk=self.unit.pk, status=Status.RUNNING, attempt=self.attempt)
 
 
-def accept(job: Job, queue: Queue) -> None:
+def accept(job: Job, queue: Queue, n_shards: int = 1) -> None:
     """Queue a new job. Call it in the transaction that completes the job's row."""
-    unit = job.units.create(queue=queue, resend_at=Now() + settings.LEASE)
-    transaction.on_commit(lambda: messages.publish(unit))
+    line.join(job, queue, n_shards)
 
 
-def claim(unit_id: UUID, worker: str) -> Claim | None:
-    """Take a queued unit. None means that the message was a repeat, or came too late or early."""
-    queued = Unit.objects.filter(pk=unit_id, status=Status.QUEUED)
-    unit = queued.first()
-    if unit is None or not kind_of(unit.job).may_start(unit.job):
-        return None
+def claim_next(queue: Queue, worker: str) -> Claim | None:
+    """Take the unit whose turn it is, if there is one, and wake a worker for the next."""
+    for unit, is_last in line.in_turn(queue):
+        if kind_of(unit.job).may_start(unit.job) and (claim := _take(unit, worker)):
+            if not is_last:
+                messages.wake(queue)
+            return claim
+    return None
+
+
+def _take(unit: Unit, worker: str) -> Claim | None:
     with _locked(unit.job):
-        if not queued.filter(attempt=unit.attempt).update(
+        if not Unit.objects.filter(pk=unit.pk, status=Status.QUEUED, attempt=unit.attempt).update(
             status=Status.RUNNING,
             attempt=unit.attempt + 1,
             worker=worker,
@@ -61,15 +68,17 @@ def claim(unit_id: UUID, worker: str) -> Claim | None:
         ):
             return None
         _move(unit.job, Status.RUNNING, started_at=Coalesce("started_at", Value(timezone.now())))
-    return Claim(unit.job, unit_id, unit.attempt + 1)
+    return Claim(unit, unit.attempt + 1)
 
 
 def renew(claim: Claim, progress: float) -> bool:
     """Extend the lease. False means that the work is no longer wanted from this worker."""
     with _locked(claim.job):
-        if not claim.fenced().update(lease_until=Now() + settings.LEASE):
+        if not claim.fenced().update(
+            lease_until=Now() + settings.LEASE, progress=Greatest("progress", progress)
+        ):
             return False
-        claim.job.while_unfinished().update(progress=progress)
+        _sum_up_progress(claim.unit)
     return True
 
 
@@ -88,40 +97,55 @@ def succeed(claim: Claim, **outcome: object) -> None:
     _finalise(claim.job, Status.SUCCEEDED, progress=1, **outcome)
 
 
+def finish_shard(claim: Claim, progress: float, next_stage: int | None) -> None:
+    """Call it while `holding` the claim. The last of a stage queues what comes next."""
+    claim.fenced().update(status=Status.SUCCEEDED, progress=progress)
+    progress = _sum_up_progress(claim.unit)
+    if not claim.job.units.filter(status__in=Status.unfinished()).exists():
+        line.follow(claim.unit, next_stage, progress)
+
+
 def fail(claim: Claim, failure: Failure) -> None:
     with _locked(claim.job):
         if claim.fenced().update(status=Status.FAILED):
+            _call_off(claim.job)
             _finalise(claim.job, Status.FAILED, error=asdict(failure))
 
 
 def cancel(job: Job, **outcome: object) -> bool:
     """False means that it had no work left. Its worker stops at the next heartbeat."""
     with _locked(job):
-        if not job.units.filter(status__in=Status.unfinished()).update(status=Status.CANCELLED):
+        if not _call_off(job):
             return False
         _finalise(job, Status.CANCELLED, **outcome)
     return True
 
 
 def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
-    """Take running units from their workers, and mark their messages as due.
+    """Take running units from their workers, and put them back at the front of the line.
 
     `lost` counts against a unit, which fails in the end if it kills every worker that tries it.
     """
     running = units.filter(status=Status.RUNNING)
-    for job, unit_id in [(unit.job, unit.pk) for unit in running]:
+    for taken in running:
+        job = taken.job
         with _locked(job):
-            unit = running.filter(pk=unit_id)  # asks again, now that nobody else can change it
+            unit = running.filter(pk=taken.pk)  # asks again, now that nobody else can change it
             if lost and unit.filter(n_lost__gte=MOST_LOSSES - 1).update(
                 status=Status.FAILED, n_lost=MOST_LOSSES
             ):
+                _call_off(job)
                 _finalise(job, Status.FAILED, error=asdict(failure_of(job, "worker_lost")))
                 logger.error("Job %s failed: it keeps losing its worker", job.pk)
             elif unit.update(
-                status=Status.QUEUED, n_lost=F("n_lost") + int(lost), resend_at=Now(), n_resent=0
+                status=Status.QUEUED,
+                n_lost=F("n_lost") + int(lost),
+                progress=0,
+                turn=line.front(Queue(taken.queue)),
             ):
-                _move(job, Status.QUEUED, progress=0)
-                logger.info("Job %s is back in the queue", job.pk)
+                if taken.n_shards == 1:
+                    _move(job, Status.QUEUED, progress=0)
+                logger.info("Unit %s of job %s is back in the queue", taken.index, job.pk)
 
 
 @contextmanager
@@ -130,6 +154,18 @@ def _locked(job: Job) -> Iterator[None]:
         if connection.features.has_select_for_update:  # in SQLite, writing locks everything
             job.while_unfinished().select_for_update(no_key=True).values_list("pk").first()
         yield
+
+
+def _sum_up_progress(unit: Unit) -> float:
+    """A job is as far as the mean of the units that run side by side."""
+    peers = unit.job.units.filter(stage=unit.stage, shard__isnull=unit.shard is None)
+    progress: float = min(peers.aggregate(mean=Avg("progress"))["mean"], NEARLY_DONE)
+    unit.job.while_unfinished().update(progress=progress)
+    return progress
+
+
+def _call_off(job: Job) -> int:
+    return job.units.filter(status__in=Status.unfinished()).update(status=Status.CANCELLED)
 
 
 def _move(job: Job, status: Status, **changes: object) -> None:

@@ -4,17 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q
-from django.db.models.functions import Coalesce, Now
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from analyses import storage
 from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import lifecycle, messages
 from analyses.jobs.outages import OUTAGE
-from analyses.models import Dataset, Status, Unit, writing
+from analyses.models import Dataset, Queue, Slice, Status, Unit, writing
 
-MOST_DOUBLINGS = 7
 ABANDONED_AFTER = timedelta(hours=6)
 
 
@@ -39,17 +37,14 @@ def reconcile() -> None:
     # Healthy workers cannot renew while the database is away, so give them one lease to do so.
     if database_uptime() >= settings.LEASE:
         lifecycle.requeue(Unit.objects.filter(lease_until__lt=Now()), lost=True)
-    due = Q(resend_at__lte=Now())
-    if not settings.EMBEDDED:  # embedded workers take every message at once, so theirs look empty
-        due |= Q(queue__in=messages.empty_queues())
-    _resend(due)
+    _wake_workers()
     _clear_up(abandoned_after=ABANDONED_AFTER)
 
 
 def resume() -> None:
     """At the start of an embedded server: its workers and messages all ended with the last."""
     lifecycle.requeue(Unit.objects.all(), lost=True)
-    _resend(Q())
+    _wake_workers()
     _clear_up(abandoned_after=timedelta(0))
 
 
@@ -61,6 +56,7 @@ def suspend() -> None:
 def hand_back(worker: str) -> None:
     """At the clean end of one worker: requeue its work, without counting a loss."""
     lifecycle.requeue(Unit.objects.filter(worker=worker), lost=False)
+    _wake_workers()
 
 
 def database_uptime() -> timedelta:
@@ -78,23 +74,18 @@ def database_uptime() -> timedelta:
     return min(uptime, timezone.now() - _last_unanswered)
 
 
-def _resend(due: Q) -> None:
-    """The delay doubles, because resending a backlog on every tick would multiply it."""
-    queued = Unit.objects.filter(status=Status.QUEUED)
-    for unit in queued.filter(due).order_by(
-        Coalesce("analysis__created_at", "dataset__created_at")
-    ):
-        delay = settings.LEASE * 2 ** min(unit.n_resent + 1, MOST_DOUBLINGS)
-        with writing():
-            is_ours = queued.filter(pk=unit.pk, n_resent=unit.n_resent).update(
-                n_resent=unit.n_resent + 1, resend_at=Now() + delay
-            )
-        if is_ours:
-            messages.publish(unit)
+def _wake_workers() -> None:
+    """One message for each queue makes up for any number of lost ones."""
+    for queue in Queue:
+        if Unit.objects.filter(status=Status.QUEUED, queue=queue).exists():
+            messages.wake(queue)
 
 
 def _clear_up(abandoned_after: timedelta) -> None:
-    """Remove what dead processes left of uploads. One without a unit was never answered."""
+    """Remove what dead processes left. An upload without a unit was never answered."""
+    if (spent := Slice.objects.exclude(analysis__finished_at=None)).exists():
+        with writing():
+            spent.delete()
     remove_abandoned_folders()
     storage.delete_leftovers(Dataset.objects.all())
     for dataset in Dataset.objects.filter(

@@ -1,22 +1,21 @@
 """What a worker does with a message."""
 
 import logging
-from uuid import UUID
 
 from analyses.jobs import lifecycle
 from analyses.jobs.failures import Failure, failure_of
 from analyses.jobs.heartbeat import Heartbeat
 from analyses.jobs.outages import OUTAGE, through_outages
 from analyses.jobs.work import WORK
-from analyses.models import Job
+from analyses.models import Job, Queue
 from analyses.storage import Erased
 from stats_engine import Cancelled, InputError
 
 logger = logging.getLogger(__name__)
 
 
-def run_unit(unit_id: UUID, worker: str) -> None:
-    claim = lifecycle.claim(unit_id, worker)
+def run_next(queue: Queue, worker: str) -> None:
+    claim = lifecycle.claim_next(queue, worker)
     if claim is None:
         return
     with Heartbeat(claim) as heartbeat:

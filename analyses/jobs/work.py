@@ -15,6 +15,7 @@ from analyses.jobs.failures import Failure
 from analyses.jobs.heartbeat import Heartbeat
 from analyses.jobs.lifecycle import Claim
 from analyses.jobs.outages import through_outages
+from analyses.jobs.shelf import Shelf
 from analyses.models import Analysis, Answer, Dataset, Job
 
 # Near 512 MB PostgreSQL drops the connection, which would pass for an outage and be retried.
@@ -28,12 +29,19 @@ READING_SHARE = 0.9  # of an import's progress; the rest is storing
 
 def analyse(analysis: Analysis, claim: Claim, heartbeat: Heartbeat) -> None:
     frame, spec = through_outages(lambda: _load(analysis))
-    driver = stats_engine.Driver(
-        threads=settings.ANALYSIS_THREADS,
-        on_progress=heartbeat.report,
-        cancelled=heartbeat.dismissed.is_set,
-    )
-    answer = stats_engine.run(frame, spec, driver).to_dict()
+    unit, shelf = claim.unit, Shelf(analysis, claim)
+    means = settings.ANALYSIS_THREADS, heartbeat.report, heartbeat.dismissed.is_set
+    gathering = stats_engine.Gathering(shelf, unit.n_shards, *means)
+    if unit.shard is None:
+        driver = gathering if unit.n_shards > 1 else stats_engine.Driver(*means)
+        _store_answer(analysis, claim, stats_engine.run(frame, spec, driver).to_dict())
+        return
+    shard = stats_engine.Shard(unit.shard, unit.stage)
+    next_stage = stats_engine.run_shard(frame, spec, gathering, shard)
+    shelf.flush(then=lambda: lifecycle.finish_shard(claim, heartbeat.progress, next_stage))
+
+
+def _store_answer(analysis: Analysis, claim: Claim, answer: dict[str, Any]) -> None:
     document = to_json(answer)
 
     def store() -> None:

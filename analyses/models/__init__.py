@@ -1,4 +1,4 @@
-from analyses.models.analyses import Analysis, Answer
+from analyses.models.analyses import Analysis, Answer, Slice
 from analyses.models.base import Owned, writing
 from analyses.models.datasets import ColumnPiece, Dataset, UploadPiece
 from analyses.models.groups import Membership, ResearchGroup, Role
@@ -23,6 +23,7 @@ __all__ = [
     "ReferenceStandard",
     "ResearchGroup",
     "Role",
+    "Slice",
     "Status",
     "Study",
     "Unit",

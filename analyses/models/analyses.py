@@ -64,3 +64,22 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"Answer to {self.pk}"
+
+
+class Slice(models.Model):
+    """One shard's replicates of one resampling, kept until its analysis ends."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="slices", db_index=False)
+    name = models.CharField(max_length=64)
+    place = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["analysis", "name", "place"], name="one_slice_per_place"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Slice {self.place} for {self.analysis_id}"

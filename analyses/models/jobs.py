@@ -5,6 +5,8 @@ import uuid
 from django.db import models
 
 from analyses.models.base import ExactJSONField, Owned
+from analyses.models.groups import ResearchGroup
+from analyses.models.studies import Study
 
 
 class Status(models.TextChoices):
@@ -29,6 +31,7 @@ class Queue(models.TextChoices):
 class Job(Owned):
     """An analysis, or a dataset's import. While it has units, only `analyses.jobs` changes it."""
 
+    study: "models.ForeignKey[Study, Study]"
     units: "models.Manager[Unit]"
 
     progress = models.FloatField(default=0, help_text="From 0 to 1.")
@@ -45,7 +48,7 @@ class Job(Owned):
 
 
 class Unit(models.Model):
-    """The work that one Celery message stands for. This row, not the message, is the truth."""
+    """What one worker does at a time: a whole job, a shard, or the gathering of the shards."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     analysis = models.ForeignKey(
@@ -56,15 +59,20 @@ class Unit(models.Model):
     )
     index = models.PositiveIntegerField(default=0)
     queue = models.CharField(max_length=16, choices=Queue)
-    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    progress = models.FloatField(default=0)
+
+    group = models.ForeignKey(ResearchGroup, models.CASCADE, related_name="+", db_index=False)
+    turn = models.PositiveBigIntegerField(default=0, help_text="The lowest is taken first.")
+
+    n_shards = models.PositiveIntegerField(default=1, help_text="In each stage of its job.")
+    stage = models.PositiveIntegerField(default=0)
+    shard = models.PositiveIntegerField(null=True, help_text="Null for the unit that ends a job.")
 
     attempt = models.PositiveIntegerField(default=0, help_text="How often it has been claimed.")
     worker = models.TextField(blank=True, help_text="Who claimed it last.")
     lease_until = models.DateTimeField(null=True)
     n_lost = models.PositiveIntegerField(default=0, help_text="Attempts whose worker vanished.")
-
-    resend_at = models.DateTimeField(help_text="When to send its message again, if still queued.")
-    n_resent = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -74,6 +82,7 @@ class Unit(models.Model):
                 condition=models.Q(analysis=None) ^ models.Q(dataset=None), name="unit_has_one_job"
             ),
         ]
+        indexes = [models.Index(fields=["status", "queue", "turn"], name="units_in_turn")]
 
     def __str__(self) -> str:
         return f"Unit {self.index} of {self.analysis_id or self.dataset_id}"

@@ -6,14 +6,13 @@ import stats_engine
 from analyses import storage
 from analyses.importing import Traits, usable_spec
 from analyses.jobs import lifecycle
-from analyses.models import Analysis, Queue, Receipt, Role, Status, Study, User, writing
+from analyses.jobs.routing import route
+from analyses.models import Analysis, Receipt, Role, Status, Study, User, writing
 from analyses.services.datasets import choose_dataset, with_data
 from analyses.services.definitions import spell_out
 from analyses.services.errors import Conflict
 from analyses.services.groups import require_role
 from analyses.services.receipts import keep
-
-LONGEST_SHORT_WORK = 2.0  # seconds on one core, by the engine's estimate
 
 
 def submit_analysis(
@@ -61,11 +60,11 @@ def _queue(analysis: Analysis, spec: stats_engine.Spec, receipt: Receipt | None)
     dataset = analysis.dataset
     frame = storage.load_columns(dataset, spec.used_columns) if dataset else None
     workload = stats_engine.check(frame, spec)
-    queue = Queue.SHORT if workload.seconds <= LONGEST_SHORT_WORK else Queue.LONG
+    queue, n_shards = route(workload)
     analysis.method = spec.method
     analysis.spec = spec.to_dict()
     with writing():
         analysis.save()
         keep(receipt, analysis)
-        lifecycle.accept(analysis, queue)
+        lifecycle.accept(analysis, queue, n_shards)
     return analysis

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any, TypeVar
 
 import numba
@@ -17,6 +18,7 @@ from stats_engine.results import Caution
 
 BATCH_SECONDS = 0.05  # how long a cancellation may go unnoticed
 THREADED_SECONDS = 0.002  # below this, starting threads costs more than it saves
+VALUES_IN_CACHE = 2**16
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -52,27 +54,50 @@ class Driver:
         cancelled: Callable[[], bool] | None = None,
     ) -> None:
         self.threads: int = threads or numba.config.NUMBA_NUM_THREADS
-        self._on_progress = on_progress
-        self._cancelled = cancelled
+        self.on_progress = on_progress
+        self.cancelled = cancelled
         self._done, self._stage_end = 0.0, 1.0
 
-    def replicate(self, resampling: Resampling, key: Key, replicates: int) -> Floats:
+    def replicate(self, resampling: Resampling, key: Key, replicates: range) -> Floats:
         """A row of values for each replicate; this takes up the rest of the current stage."""
-        values = np.empty((replicates, resampling.n_values))
-        seconds = replicates * resampling.nanoseconds * 1e-9
+        values = np.empty((len(replicates), resampling.n_values))
+
+        def fill(batch: range) -> None:
+            rows = values[batch.start - replicates.start : batch.stop - replicates.start]
+            resampling.kernel(key, batch.start, rows, *resampling.arguments)
+
+        self._in_batches(fill, resampling, replicates)
+        return values
+
+    def add_up(self, resampling: Resampling, key: Key, replicates: range) -> Floats:
+        """The sum of those rows. They must hold whole numbers, so that order plays no part."""
+        total, adding = np.zeros(resampling.n_values), Lock()
+        at_once = max(VALUES_IN_CACHE // resampling.n_values, 1)
+
+        def add(batch: range) -> None:
+            for first in batch[::at_once]:
+                rows = np.empty((min(at_once, batch.stop - first), resampling.n_values))
+                resampling.kernel(key, first, rows, *resampling.arguments)
+                subtotal = rows.sum(axis=0)
+                with adding:
+                    np.add(total, subtotal, out=total)
+
+        if replicates:
+            self._in_batches(add, resampling, replicates)
+        return total
+
+    def _in_batches(
+        self, work: Callable[[range], None], resampling: Resampling, replicates: range
+    ) -> None:
+        seconds = len(replicates) * resampling.nanoseconds * 1e-9
         parallel_seconds = 0 if resampling.mostly_python else seconds
         threads = self._threads_for(parallel_seconds)
         n_batches = threads * math.ceil(seconds / BATCH_SECONDS / threads)
-        size = resampling.at_once * math.ceil(replicates / n_batches / resampling.at_once)
-
-        def fill(first: int) -> None:
-            resampling.kernel(key, first, values[first : first + size], *resampling.arguments)
-
+        size = resampling.at_once * math.ceil(len(replicates) / n_batches / resampling.at_once)
+        batches = [replicates[first : first + size] for first in range(0, len(replicates), size)]
         start, span = self._done, self._stage_end - self._done
-        firsts = range(0, replicates, size)
-        for n_done, _ in enumerate(self.map(fill, firsts, parallel_seconds), start=1):
-            self._advance(start + span * n_done / len(firsts))
-        return values
+        for n_done, _ in enumerate(self.map(work, batches, parallel_seconds), start=1):
+            self._advance(start + span * n_done / len(batches))
 
     def map(
         self, work: Callable[[Item], Done], items: Sequence[Item], seconds: float
@@ -105,11 +130,11 @@ class Driver:
 
     def _advance(self, done: float) -> None:
         self._done = min(max(done, self._done), 1.0)
-        if self._on_progress:
-            self._on_progress(self._done)
+        if self.on_progress:
+            self.on_progress(self._done)
 
     def _stop_if_cancelled(self) -> None:
-        if self._cancelled and self._cancelled():
+        if self.cancelled and self.cancelled():
             raise Cancelled
 
 
@@ -126,11 +151,17 @@ class Run:
 
     def replicate(self, resampling: Resampling, replicates: int, stream: int = 0) -> Floats:
         """Resamplings that must be independent of each other, as groups are, differ in `stream`."""
-        key = Key(word(Key(word(Key(self.seed), 0)), stream))
-        return self.driver.replicate(resampling, key, replicates)
+        return self.driver.replicate(resampling, self._key(stream), range(replicates))
+
+    def add_up(self, resampling: Resampling, replicates: int, stream: int = 0) -> Floats:
+        """The sum of replicates of whole numbers, for a later resampling to build on."""
+        return self.driver.add_up(resampling, self._key(stream), range(replicates))
 
     def track(self, items: Sequence[Item]) -> Iterator[Item]:
         """Go through `items`, each an equal part of the progress still to be made."""
         for n_done, item in enumerate(items):
             with self.driver.stage(1 / (len(items) - n_done)):
                 yield item
+
+    def _key(self, stream: int) -> Key:
+        return Key(word(Key(word(Key(self.seed), 0)), stream))

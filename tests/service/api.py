@@ -59,22 +59,22 @@ def refusal(reply, status):
 
 
 def delivered(*queues):
-    """Take every message off the broker, and return the units' ids."""
-    ids = []
+    """Take every message off the broker, and return the queues that they name."""
+    named = []
     with app.connection_for_read() as broker:
         channel = broker.default_channel
         for queue in queues or Queue.values:
             while message := channel.basic_get(queue, no_ack=True):
-                (unit_id,), keywords, _ = message.decode()
-                assert not keywords
-                ids.append(unit_id)
-    return ids
+                arguments, keywords, _ = message.decode()
+                assert (arguments, keywords) == ([queue], {})
+                named.append(Queue(queue))
+    return named
 
 
 def work():
-    while unit_ids := delivered():
-        for unit_id in unit_ids:
-            tasks.run_unit(unit_id)
+    while queues := delivered():
+        for queue in queues:
+            tasks.run_next(queue)
 
 
 def together(*steps):

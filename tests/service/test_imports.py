@@ -16,7 +16,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 
-from analyses import sealing, storage, tasks
+from analyses import sealing, storage
 from analyses.api import uploads
 from analyses.jobs import lifecycle, recovery, waiting
 from analyses.jobs import work as working
@@ -139,8 +139,8 @@ def test_a_cancelled_import_leaves_only_its_error(owner, importing):
 
 
 def test_a_worker_that_has_been_replaced_stores_nothing(importing):
-    (unit,) = delivered()
-    stale = lifecycle.claim(unit, "first")
+    (queue,) = delivered()
+    stale = lifecycle.claim_next(queue, "first")
     lifecycle.requeue(Unit.objects.all(), lost=True)
     with pytest.raises(Cancelled):
         working.import_upload(stale.job, stale, Heartbeat(stale))
@@ -148,8 +148,8 @@ def test_a_worker_that_has_been_replaced_stores_nothing(importing):
 
 
 def test_an_import_resumes_over_what_a_killed_worker_left(owner, importing):
-    (unit,) = delivered()
-    killed = lifecycle.claim(unit, "first")
+    (queue,) = delivered()
+    killed = lifecycle.claim_next(queue, "first")
     storage.store_columns(killed.job, FRAME[:3], partial(lifecycle.holding, killed))
     recovery.resume()
     work()
@@ -158,9 +158,9 @@ def test_an_import_resumes_over_what_a_killed_worker_left(owner, importing):
 
 
 def test_an_import_that_keeps_killing_its_worker_fails(importing):
-    (unit,) = delivered()
+    (queue,) = delivered()
     for _ in range(lifecycle.MOST_LOSSES):
-        killed = lifecycle.claim(unit, "doomed")
+        killed = lifecycle.claim_next(queue, "doomed")
         storage.store_columns(killed.job, FRAME, partial(lifecycle.holding, killed))
         lifecycle.requeue(Unit.objects.all(), lost=True)
     assert Dataset.objects.get().error["code"] == "worker_lost"
@@ -206,8 +206,7 @@ def test_an_analysis_does_not_slip_onto_the_version_before_an_import(
 def test_uploads_become_versions_in_the_order_sent(owner, study, importing, monkeypatch):
     monkeypatch.setattr(sizes, "MOST_BYTES", 10**6)
     small = owner.upload(study, OTHER).json()
-    for unit in reversed(delivered()):
-        tasks.run_unit(unit)
+    Unit.objects.filter(dataset=small["id"]).update(turn=0)
     work()
     assert [owner.read(f"datasets/{d['id']}/")["version"] for d in (importing, small)] == [1, 2]
 

@@ -30,16 +30,16 @@ def _settled_database(monkeypatch, settings):
 
 
 @pytest.fixture
-def unit(submit):
-    """A queued unit whose message has been taken off the broker."""
+def queue(submit):
+    """A queue with one unit, whose message has been taken off the broker."""
     submit()
-    (unit_id,) = delivered()
-    return unit_id
+    (queue,) = delivered()
+    return queue
 
 
 @pytest.fixture
-def claim(unit):
-    return lifecycle.claim(unit, "first")
+def claim(queue):
+    return lifecycle.claim_next(queue, "first")
 
 
 @pytest.fixture
@@ -77,15 +77,15 @@ def failing_once(step):
     return flaky
 
 
-def test_a_message_delivered_many_times_runs_once(unit):
-    together(*[partial(tasks.run_unit, unit)] * 3)
-    tasks.run_unit(unit)
+def test_a_message_delivered_many_times_runs_once(queue):
+    together(*[partial(tasks.run_next, queue)] * 3)
+    tasks.run_next(queue)
     assert (status(), Unit.objects.get().attempt, Answer.objects.count()) == ("succeeded", 1, 1)
 
 
-def test_a_replaced_worker_cannot_write(unit, claim):
+def test_a_replaced_worker_cannot_write(queue, claim):
     lose_the_worker()
-    successor = lifecycle.claim(unit, "second")
+    successor = lifecycle.claim_next(queue, "second")
 
     assert not lifecycle.renew(claim, 0.5)
     succeed(claim, "stale")
@@ -105,12 +105,12 @@ def test_a_worker_cannot_overwrite_a_cancellation(claim):
 def test_cancel_racing_finish_has_one_winner(submit):
     for _ in range(15):
         submit()
-        claim = lifecycle.claim(delivered()[0], "worker")
+        claim = lifecycle.claim_next(delivered()[0], "worker")
         cancelled, _ = together(
             partial(lifecycle.cancel, claim.job),
             partial(succeed, claim, "hash"),
         )
-        unit = Unit.objects.get(pk=claim.unit_id)
+        unit = Unit.objects.get(pk=claim.unit.pk)
         assert unit.status == unit.analysis.status == ("cancelled" if cancelled else "succeeded")
         assert Answer.objects.filter(pk=claim.job.pk).exists() != cancelled
 
@@ -141,10 +141,10 @@ def test_a_gap_between_ticks_counts_as_sleep():
     assert [span.total_seconds() for span in awake] == [0, 5, 10, 0, 5]
 
 
-def test_an_analysis_that_keeps_killing_its_worker_fails(unit):
+def test_an_analysis_that_keeps_killing_its_worker_fails(queue):
     for _ in range(lifecycle.MOST_LOSSES):
         assert status() == "queued"
-        lifecycle.claim(unit, "doomed")
+        lifecycle.claim_next(queue, "doomed")
         lose_the_worker()
     assert status() == "failed"
     assert "memory" in Analysis.objects.get().error["message"]
@@ -167,28 +167,20 @@ def test_a_dead_broker_does_not_fail_a_submission(submit, monkeypatch):
     monkeypatch.setattr(messages, "_paused_until", time.monotonic())
     assert delivered() == []
 
-    Unit.objects.update(resend_at=a_moment_ago())
     recovery.reconcile()
     work()
     assert status() == "succeeded"
 
 
-def test_a_backlog_is_resent_ever_more_rarely(submit, settings):
-    submit()
-    delays = []
+def test_one_message_makes_up_for_all_that_were_lost(submit):
     for _ in range(3):
-        Unit.objects.update(resend_at=a_moment_ago())
-        recovery.reconcile()
-        recovery.reconcile()
-        delays.append(round((Unit.objects.get().resend_at - timezone.now()) / settings.LEASE))
-    assert delays == [2, 4, 8]
-    assert len(delivered()) == 1 + 3
-
-
-def test_a_unit_is_resent_at_once_when_its_queue_is_empty(unit, settings):
-    settings.EMBEDDED = False
+        submit()
+    delivered()
     recovery.reconcile()
-    assert delivered() == [unit]
+    work()
+    assert {*Analysis.objects.values_list("status", flat=True)} == {"succeeded"}
+    recovery.reconcile()
+    assert delivered() == []
 
 
 def test_the_heartbeat_outlives_an_outage_and_notices_a_cancellation(
@@ -210,16 +202,16 @@ def test_an_analysis_fails_at_the_time_limit(claim, quick_heartbeat, settings):
     assert Analysis.objects.get().error["code"] == "timed_out"
 
 
-def test_a_result_is_stored_once_the_database_is_back(unit, monkeypatch):
+def test_a_result_is_stored_once_the_database_is_back(queue, monkeypatch):
     monkeypatch.setattr(outages, "RETRY_PAUSE", 0)
     monkeypatch.setattr(lifecycle, "succeed", failing_once(lifecycle.succeed))
-    tasks.run_unit(unit)
+    tasks.run_next(queue)
     assert (status(), Unit.objects.get().attempt) == ("succeeded", 1)
 
 
-def test_a_result_too_large_to_store_fails_at_once(unit, monkeypatch):
+def test_a_result_too_large_to_store_fails_at_once(queue, monkeypatch):
     monkeypatch.setattr(working, "MAX_ANSWER_BYTES", 100)
-    tasks.run_unit(unit)
+    tasks.run_next(queue)
     assert (status(), Unit.objects.get().attempt, Answer.objects.count()) == ("failed", 1, 0)
     assert Analysis.objects.get().error["code"] == "result_too_large"
 

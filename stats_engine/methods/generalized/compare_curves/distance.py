@@ -8,11 +8,10 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from stats_engine.core.averaging import mean_replicate
 from stats_engine.core.bootstrap import resample_curves
 from stats_engine.core.curves import Curve
 from stats_engine.core.draws import N_WORDS, Key, word
-from stats_engine.core.driver import Resampling, Run
+from stats_engine.core.driver import VALUES_IN_CACHE, Resampling, Run
 from stats_engine.core.kernels import Floats, Positions, kernel
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.steps import step_heights
@@ -21,7 +20,6 @@ from stats_engine.methods.generalized.compare_curves.schema import Norm
 
 NORMS = get_args(Norm)
 L2, L1, SUP = (NORMS.index(name) for name in ("l2", "l1", "sup"))
-VALUES_IN_CACHE = 2**16
 
 
 class Grid(NamedTuple):
@@ -62,6 +60,7 @@ def null_distances(
     sides = [strata(paired, corners_only=True) for paired in cohorts]
     starts = grid.starts[:: len(cohorts[0])].tolist()
     n_steps = grid.ends.size
+    n_cases = grid.n_cases.repeat(np.diff(grid.starts))
     at_once = max(VALUES_IN_CACHE // n_steps, 1)
 
     def draw(key: Key, first: int, rows: Floats) -> None:
@@ -72,12 +71,14 @@ def null_distances(
         for done in range(0, len(out), at_once):
             rows = np.empty((min(at_once, len(out) - done), n_steps))
             draw(key, first + done, rows)
+            rows /= n_cases
             rows -= centre
             out[done : done + at_once, 0] = distances(rows, grid, NORMS.index(norm))
 
     drawing = 6.0 * sum(each.n_total for paired in cohorts for each in paired)
     with run.driver.stage(0.45):
-        centre = mean_replicate(Resampling(draw, (), n_steps, drawing), replicates, run)
+        total = run.add_up(Resampling(draw, (), n_steps, drawing), replicates)
+    centre = total / (replicates * n_cases)
     nanoseconds = drawing + 3 * grid.n_cases.size * grid.widths.size
     return run.replicate(Resampling(measure, (centre,), 1, nanoseconds), replicates)
 
@@ -86,7 +87,7 @@ def null_distances(
 def resampled_steps(
     key: Key, first: int, rows: Floats, start: int, cases: Stratum, controls: Stratum
 ) -> None:
-    """Write the curves of one cohort's markers into each row, from column `start` on."""
+    """Write the cases found at each step of a cohort's curves, from column `start` of each row."""
     shape, n = cases.observed.shape, controls.n_subjects
     tp, fp, words = (
         np.empty(shape, np.int32),
@@ -97,9 +98,9 @@ def resampled_steps(
         resample_curves(word(key, first + r), cases, controls, tp, fp, words)
         for marker in range(len(tp)):
             found = step_heights(Curve(tp[marker], fp[marker]), True)
-            sensitivities = rows[r][start + marker * n :]
+            heights = rows[r][start + marker * n :]
             for step in range(n):
-                sensitivities[step] = found[step] / cases.n_subjects
+                heights[step] = found[step]
 
 
 @kernel
