@@ -6,10 +6,10 @@ import subprocess
 import pytest
 from typer.main import get_command
 
+from benchmarks.processes import environment
 from rocservice.cli import app
 from stats_engine import METHODS, Marker, Reference, Spec
 from tests.needs import CHECKOUT
-from tests.service.servers import environment
 
 PAGES = {
     str(path.relative_to(CHECKOUT)): path.read_text(encoding="utf-8")

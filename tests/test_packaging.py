@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from benchmarks.processes import BIN
 from tests.needs import CHECKOUT, require
-from tests.service.servers import BIN, Embedded
+from tests.service.servers import Embedded
 from tests.service.story import compare_three_markers_and_reproduce
 
 

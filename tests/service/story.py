@@ -8,10 +8,10 @@ from sklearn.metrics import roc_auc_score
 
 import stats_engine
 from analyses.services.sizes import MOST_BYTES
+from benchmarks.processes import eventually
 from rocservice.demo import TABLE
 from tests.needs import SHARED
 from tests.service.examples import TABLE as SMALL_TABLE
-from tests.service.servers import eventually
 
 ASAH = SHARED / "reference" / "data" / "asah.csv"
 PLANTED = b"Quixley-Vantablack"

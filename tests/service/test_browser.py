@@ -7,9 +7,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.processes import PATIENCE
 from tests.needs import require
 from tests.service.examples import TABLE
-from tests.service.servers import PATIENCE
 
 # Chromium must reach nothing but the server under test.
 OFFLINE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]

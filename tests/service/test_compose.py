@@ -8,11 +8,11 @@ import subprocess
 
 import pytest
 
+from benchmarks.processes import environment, eventually
+from benchmarks.stack import COMPOSE_FILE, DOT_ENV, Stack
 from tests.needs import CHECKOUT, require
 from tests.service.api import refusal
 from tests.service.examples import ENDLESS, SLOW, SPEC, TABLE, large_table
-from tests.service.servers import environment, eventually
-from tests.service.stack import COMPOSE_FILE, DOT_ENV, Stack
 from tests.service.story import compare_three_markers_and_reproduce, import_and_leave_no_identifier
 
 pytestmark = pytest.mark.xdist_group("compose")
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.xdist_group("compose")
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("stack"))
+    stack = Stack(tmp_path_factory.mktemp("stack"), ROCSERVICE_LEASE_SECONDS="4")
     try:
         stack.up()
         yield stack
@@ -118,7 +118,7 @@ def test_an_analysis_accepted_while_redis_is_down_still_runs(stack):
     study = stack.client.study_of(TABLE)
     stack.processes["redis"].kill()
     analysis = stack.client.submit(study, SPEC)
-    stack.start_redis()
+    stack.start("redis")
 
     stack.client.finish(analysis)
     assert attempts_and_losses(stack, analysis) == [(1, 0)]
@@ -128,7 +128,7 @@ def test_a_database_outage_discards_no_work(stack, large_study):
     analysis = stack.client.start(large_study, SLOW)
     stack.processes["postgres"].stop(signal.SIGQUIT)
     eventually(lambda: "not answering" in stack.processes["worker-long"].log.read_text())
-    stack.start_postgres()
+    stack.start("postgres")
 
     stack.client.finish(analysis)
     assert attempts_and_losses(stack, analysis) == [(1, 0)]

@@ -15,10 +15,10 @@ from analyses.jobs import work as working
 from analyses.jobs.failures import Failure
 from analyses.jobs.heartbeat import Heartbeat
 from analyses.models import Analysis, Answer, ColumnPiece, Dataset, Unit
+from benchmarks.processes import PATIENCE, eventually
 from rocservice.celery import app
 from stats_engine import Cancelled
 from tests.service.api import delivered, together, work
-from tests.service.servers import PATIENCE, eventually
 
 FAILURE = Failure("invalid", "No.")
 

@@ -16,10 +16,12 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 from analyses.api.uploads import MAX_UPLOAD_BYTES
+from benchmarks.client import Client
+from benchmarks.processes import environment, eventually
 from rocservice.demo import TABLE as DEMO_TABLE
 from tests.needs import CHECKOUT, SHARED, require
 from tests.service.examples import ENDLESS, SCORE_AUC, SLOW, SPEC, TABLE, large_table
-from tests.service.servers import Client, Embedded, environment, eventually
+from tests.service.servers import Embedded
 from tests.service.story import (
     compare_three_markers_and_reproduce,
     files_that_hold,

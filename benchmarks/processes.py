@@ -1,0 +1,100 @@
+"""Real processes on free loopback ports."""
+
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+BIN = Path(sys.executable).parent
+PATIENCE = 240  # seconds; only ever reached by a failure, and generous enough to compile kernels
+
+# Each is given once. They lie below those of outgoing connections, so a restart finds them free.
+_ports = iter(random.SystemRandom().sample(range(20_000, 32_000), 1000))
+
+
+def free_port() -> int:
+    while True:
+        port = next(_ports)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
+def eventually(condition: Callable[[], T | None]) -> T:
+    deadline = time.monotonic() + PATIENCE
+    while not (outcome := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError("gave up waiting")
+        time.sleep(0.05)
+    return outcome
+
+
+def environment(**settings: str) -> dict[str, str]:
+    """The developer's own installation, and any proxy, stay out."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("ROCSERVICE_", "DJANGO_", "CELERY_"))
+    }
+    path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+    own = {"PATH": path, "no_proxy": "127.0.0.1", "ROCSERVICE_ANALYSIS_THREADS": "1"}
+    return inherited | own | settings
+
+
+class Process:
+    """A command in a process group of its own, with its output in a file."""
+
+    def __init__(self, command: Sequence[str | Path], log: Path, **options: Any) -> None:
+        self.log = log
+        with log.open("ab") as output:
+            self._log_start = output.tell()
+            self.popen = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                **options,
+            )
+
+    @property
+    def output(self) -> str:
+        """The file also keeps that of its predecessors."""
+        return self.log.read_bytes()[self._log_start :].decode(errors="replace")
+
+    @property
+    def is_alive(self) -> bool:
+        return self.popen.poll() is None
+
+    def children(self) -> list[int]:
+        listed = Path(f"/proc/{self.popen.pid}/task/{self.popen.pid}/children").read_text()
+        return [int(pid) for pid in listed.split()]
+
+    def wait_until(self, condition: Callable[[], T | None]) -> T:
+        def holds() -> T | None:
+            if not self.is_alive:
+                raise ChildProcessError(self.output)
+            return condition()
+
+        return eventually(holds)
+
+    def stop(self, how: signal.Signals) -> int:
+        self.popen.send_signal(how)
+        return self.popen.wait(PATIENCE)
+
+    def signal_all(self, how: signal.Signals) -> None:
+        if self.is_alive:
+            with suppress(ProcessLookupError):
+                os.killpg(self.popen.pid, how)
+
+    def kill(self) -> None:
+        self.signal_all(signal.SIGKILL)
+        self.popen.wait()
