@@ -31,11 +31,16 @@ class Client:
             raise requests.HTTPError(reply.text, response=reply)
         return reply.json()
 
-    def study_of(self, table: bytes) -> str:
+    def new_study(self) -> str:
         """In a new group."""
         group = self.call("POST", "groups/", json={"name": "Group"})["id"]
-        study: str = self.call("POST", "studies/", json={"group": group, "name": "Study"})["id"]
-        self.call("POST", f"studies/{study}/datasets/", files={"file": ("table.csv", table)})
+        return str(self.call("POST", "studies/", json={"group": group, "name": "Study"})["id"])
+
+    def study_of(self, table: bytes) -> str:
+        study = self.new_study()
+        self.call(
+            "POST", f"studies/{study}/datasets/?wait=60", files={"file": ("table.csv", table)}
+        )
         return study
 
     def submit(self, study: str, spec: Mapping[str, Any], **options: Any) -> str:

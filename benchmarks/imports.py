@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import orjson
@@ -101,12 +100,12 @@ def upload(server: Server, paths: list[Path], recipe: dict[str, Any] | None) -> 
     """To a new study each time, since a repeat would not be read. curl streams the files."""
     form = [part for path in paths for part in ("--form", f"file=@{path}")]
     form += ["--form-string", f"recipe={json.dumps(recipe or {})}"]
-    header = f"Authorization: {server.http.headers['Authorization']!s}"
-    url = f"{server.url}api/v1/{server.new_study(uuid4().hex)}/datasets/"
+    header = f"Authorization: {server.client.headers['Authorization']}"
+    url = f"{server.client.url}/api/v1/studies/{server.client.new_study()}/datasets/"
     curl = ["curl", "--silent", "--noproxy", "*", "--header", header, *form, url]
     dataset = json.loads(subprocess.check_output(curl))
     while dataset.get("status") == "importing":
-        dataset = server.get(f"datasets/{dataset['id']}/?wait=60")
+        dataset = server.client.call("GET", f"datasets/{dataset['id']}/?wait=60")
     if dataset.get("status") != "ready":
         raise RuntimeError(dataset["error"])
 
@@ -138,7 +137,7 @@ def measure_memory(title: str, paths: list[Path], recipe: dict[str, Any]) -> boo
         start = time.perf_counter()
         upload(server, paths, recipe)
         times.append(time.perf_counter() - start)
-        status = Path(f"/proc/{server.pid}/status").read_text()
+        status = Path(f"/proc/{server.process.popen.pid}/status").read_text()
         peaks += [1024 * int(size) for size in re.findall(r"VmHWM:\s*(\d+)", status)]
     size = sum(path.stat().st_size for path in paths)
     cells = [f"{duration(t)}, {peak / 1e9:.2f} GB" for t, peak in zip(times, peaks, strict=True)]
@@ -159,7 +158,7 @@ def main() -> bool:
             return measure_memory("62,000,000 laboratory results", labs, lab_export.RECIPE) & holds
         print("| Import | Python | Peer | Its time | Ratio | At most | Command line | REST |")
         print("| --- | ---: | --- | ---: | ---: | ---: | ---: | ---: |")
-        with serving(folder / "data") as server:
+        with serving(folder) as server:
             outcomes = [time_import(each, server) for each in imports(folder)]
         return all(outcomes)
 

@@ -52,13 +52,12 @@ def jobs() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
 
 def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Path) -> list[float]:
     frame.to_csv(file, index=False)
-    path = server.new_study("Benchmarks")
-    server.post(f"{path}/datasets/?wait=60", files={"file": (file.name, file.read_bytes())})
+    path = f"studies/{server.client.study_of(file.read_bytes())}/analyses/?wait=60"
     command = [str(ROCSERVICE), "analyze", str(file), "--spec", "-", "--json"]
     works: list[Callable[[], object]] = [
         lambda: stats_engine.run(frame, job).to_dict(),
         lambda: subprocess.check_output(command, input=json.dumps(job), text=True),
-        lambda: server.post(f"{path}/analyses/?wait=60", json=job)["result"]["markers"],
+        lambda: server.client.call("POST", path, json=job)["result"]["markers"],
     ]
     return [least_time(work)[0] for work in works]
 
@@ -67,7 +66,7 @@ def main() -> None:
     stats_engine.warm_up()
     print("| Analysis | Rows | Python | Command line | REST |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "data")) as server:
+    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server:
         for title, frame, job in jobs():
             times = time_job(frame, job, server, Path(folder, "study.csv"))
             cells = [f"`{job['method']}`, {title}", f"{len(frame):,}", *map(duration, times)]
