@@ -39,6 +39,14 @@ CELERY_BEAT_SCHEDULE = {
     }
 }
 
+# Limits
+
+MAX_ANALYSIS_HOURS = env.float("ROCSERVICE_MAX_ANALYSIS_HOURS", default=24)  # on one core
+MAX_ANALYSIS_GB = env.float("ROCSERVICE_MAX_ANALYSIS_GB", default=4)
+MAX_UNFINISHED_ANALYSES = env.int("ROCSERVICE_MAX_UNFINISHED_ANALYSES", default=10_000)
+REQUESTS_PER_MINUTE = env.int("ROCSERVICE_REQUESTS_PER_MINUTE", default=60_000)
+ANONYMOUS_REQUESTS_PER_MINUTE = env.int("ROCSERVICE_ANONYMOUS_REQUESTS_PER_MINUTE", default=600)
+
 # Everything that differs between the two ways to run
 
 database: dict[str, Any]
@@ -78,6 +86,13 @@ else:
     }
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     CELERY_WORKER_DISABLE_PREFETCH = True
+    CACHES = {  # holds only the counts of requests
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": CELERY_BROKER_URL,
+            "OPTIONS": {"socket_timeout": 0.25, "socket_connect_timeout": 0.25},
+        }
+    }
 
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
@@ -146,6 +161,7 @@ LOGGING = {
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["analyses.api.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["analyses.api.throttling.RateLimit"],
     "DEFAULT_PARSER_CLASSES": ["analyses.api.parsers.JSONObjectParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["analyses.api.filters.StrictBackend"],

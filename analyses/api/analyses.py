@@ -1,6 +1,9 @@
+from collections.abc import Mapping
+from typing import Any
 from uuid import UUID
 
 from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_view
+from pydantic import Field
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,14 +11,29 @@ from rest_framework.response import Response
 import stats_engine
 from analyses.api.filters import AnalysisFilter
 from analyses.api.jobs import WAIT, JobResource
-from analyses.api.openapi import component, json_body
+from analyses.api.openapi import IDEMPOTENCY_KEY, component, json_body, page_of
 from analyses.api.serializers import AnalysisSerializer, AnalysisSummarySerializer
-from analyses.models import Analysis, Status
-from analyses.services.analyses import cancel_analysis, reproduce_analysis, submit_analysis
+from analyses.models import Analysis, Status, Study
+from analyses.services.admission import refusing_at
+from analyses.services.analyses import (
+    Submission,
+    batch_ids,
+    cancel_analysis,
+    reproduce_analysis,
+    submit_analyses,
+)
 from analyses.services.errors import Conflict
 from stats_engine.errors import unknown
 
 SUBMISSION_KEYS = [*stats_engine.Spec.model_fields, "dataset"]
+MOST_SPECS = 1000
+SPECS = {"type": "array", "items": component("Submission"), "minItems": 1, "maxItems": MOST_SPECS}
+BATCH = {
+    "type": "object",
+    "properties": {"specs": SPECS},
+    "required": ["specs"],
+    "additionalProperties": False,
+}
 
 DEMO_COMPARISON = {
     "method": "compare",
@@ -29,6 +47,10 @@ class DatasetChoice(stats_engine.Frozen):
     dataset: UUID | None
 
 
+class Batch(stats_engine.Frozen):
+    specs: list[dict[str, Any]] = Field(min_length=1, max_length=MOST_SPECS)
+
+
 @extend_schema(tags=["analyses"])
 @extend_schema_view(list=extend_schema(summary="List a study's analyses, without their results"))
 class Analyses(JobResource[Analysis]):
@@ -38,7 +60,7 @@ class Analyses(JobResource[Analysis]):
     filterset_class = AnalysisFilter
 
     def get_serializer_class(self) -> type[AnalysisSummarySerializer]:
-        return AnalysisSummarySerializer if self.action == "list" else AnalysisSerializer
+        return AnalysisSummarySerializer if self.action in ("list", "batch") else AnalysisSerializer
 
     @extend_schema(
         summary="Submit an analysis",
@@ -48,17 +70,25 @@ class Analyses(JobResource[Analysis]):
     )
     def create(self, request: Request, **address: UUID) -> Response:
         study, patience = self.get_study(), self.patience()
-        spec = dict(self.data)
-        for key in spec:
-            if key not in SUBMISSION_KEYS:
-                raise stats_engine.InputError(unknown("key", key, SUBMISSION_KEYS))
-        choice = stats_engine.validated(DatasetChoice, {"dataset": spec.pop("dataset", None)})
-        analysis = self.make(
-            lambda receipt: submit_analysis(
-                actor=self.actor, study=study, spec=spec, dataset_id=choice.dataset, receipt=receipt
-            )
-        )
+        analysis = self._submit(study, [_submission(self.data)])
         return self.show(self.awaited(analysis, patience), status.HTTP_201_CREATED)
+
+    @extend_schema(
+        summary="Submit many analyses, all or none",
+        parameters=[IDEMPOTENCY_KEY],
+        request=json_body(BATCH),
+        responses={201: page_of(component("AnalysisSummary"))},
+        examples=[
+            OpenApiExample("On the demo study", {"specs": [DEMO_COMPARISON]}, request_only=True)
+        ],
+    )
+    def batch(self, request: Request, **address: UUID) -> Response:
+        study, specs = self.get_study(), self.body(Batch).specs
+        submissions = [_submission(spec, f"specs.{place}") for place, spec in enumerate(specs)]
+        ids = batch_ids(self._submit(study, submissions).pk, len(specs))
+        analyses = self.queryset.visible_to(self.actor).in_bulk(ids)
+        shown = self.get_serializer([analyses[pk] for pk in ids], many=True).data
+        return Response({"results": shown, "next": None}, status.HTTP_201_CREATED)
 
     @extend_schema(summary="Get an analysis, with its result and provenance", parameters=[WAIT])
     def retrieve(self, request: Request, id: UUID) -> Response:
@@ -95,3 +125,20 @@ class Analyses(JobResource[Analysis]):
         if analysis.status != Status.SUCCEEDED:
             raise Conflict(f"There is no result to present: this analysis is {analysis.status}.")
         return Response(stats_engine.present(analysis.read_answer()).model_dump(mode="json"))
+
+    def _submit(self, study: Study, submissions: list[Submission]) -> Analysis:
+        return self.make(
+            lambda receipt: submit_analyses(
+                actor=self.actor, study=study, submissions=submissions, receipt=receipt
+            )
+        )
+
+
+def _submission(given: Mapping[str, Any], at: str = "") -> Submission:
+    spec = dict(given)
+    with refusing_at(at):
+        for key in spec:
+            if key not in SUBMISSION_KEYS:
+                raise stats_engine.InputError(unknown("key", key, SUBMISSION_KEYS))
+        choice = stats_engine.validated(DatasetChoice, {"dataset": spec.pop("dataset", None)})
+    return Submission(spec, choice.dataset, at)

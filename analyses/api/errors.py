@@ -57,7 +57,10 @@ def reply_to(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
         return reply
     for kind, status in STATUSES.items():
         if isinstance(error, kind):
-            return refusal(status, str(error))
+            reply = refusal(status, str(error))
+            if isinstance(error, Busy):
+                reply["Retry-After"] = error.retry_after
+            return reply
     return None
 
 

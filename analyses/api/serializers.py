@@ -131,6 +131,7 @@ class AnalysisSummarySerializer(OwnedSerializer):
         fields = [
             *["id", "study", "dataset", "method", "status", "progress", "error", "reproduces"],
             *[*RECORD, "started_at", "finished_at", "spec"],
+            *["estimated_seconds", "estimated_bytes"],
         ]
 
 

@@ -40,6 +40,7 @@ urlpatterns = [
     path("studies/<uuid:study>/reference-standards/", ReferenceStandards.as_view(LIST)),
     path("reference-standards/<uuid:id>/", ReferenceStandards.as_view(EDIT_OR_DELETE)),
     path("studies/<uuid:study>/analyses/", Analyses.as_view(LIST)),
+    path("studies/<uuid:study>/analyses/batch/", Analyses.as_view({"post": "batch"})),
     path("analyses/<uuid:id>/", Analyses.as_view(READ)),
     path("analyses/<uuid:id>/presentation/", Analyses.as_view({"get": "presentation"})),
     path("analyses/<uuid:id>/cancel/", Analyses.as_view({"post": "cancel"})),

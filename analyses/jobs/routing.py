@@ -1,14 +1,19 @@
 """Which queue an analysis joins, and in how many shards."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 
 from django.conf import settings
 
-from analyses.models import Queue
+from analyses.jobs import lifecycle
+from analyses.models import Analysis, Queue, Unit
 from stats_engine import Workload
 
 LONGEST_SHORT_WORK = 2.0  # seconds on one core, by the engine's estimate
 MOST_SHARDS = 256
+MOST_UNITS_AT_ONCE = 4000  # keeps the transaction of a batch short
 
 
 def route(workload: Workload) -> tuple[Queue, int]:
@@ -17,3 +22,34 @@ def route(workload: Workload) -> tuple[Queue, int]:
     wanted = math.ceil(workload.seconds / settings.SHARD_SECONDS)
     n_shards = min(wanted, workload.most_shards, MOST_SHARDS)
     return Queue.LONG, max(1, n_shards - n_shards % 2)  # an odd one out would leave a worker idle
+
+
+def send(analyses: Sequence[Analysis], workloads: Sequence[Workload]) -> None:
+    """Queue one group's new analyses in order. Call it in the transaction that saves them."""
+    routes = [route(workload) for workload in workloads]
+    most_shards = MOST_UNITS_AT_ONCE // max(1, sum(n_shards > 1 for _, n_shards in routes))
+    by_queue: dict[Queue, list[tuple[Analysis, int]]] = defaultdict(list)
+    for analysis, (queue, n_shards) in zip(analyses, routes, strict=True):
+        by_queue[queue].append((analysis, min(n_shards, most_shards)))
+    for queue, [(first, n_shards), *others] in by_queue.items():
+        lifecycle.accept(first, queue, n_shards)
+        if others:
+            _line_up_behind(first.units.latest("turn"), others)
+
+
+def _line_up_behind(last: Unit, others: list[tuple[Analysis, int]]) -> None:
+    """In one statement. They need no message, since each claim wakes a worker for the next."""
+    turns = count(last.turn + 1)
+    Unit.objects.bulk_create(
+        Unit(
+            analysis=analysis,
+            group_id=last.group_id,
+            queue=last.queue,
+            n_shards=n_shards,
+            shard=index if n_shards > 1 else None,
+            index=index,
+            turn=next(turns),
+        )
+        for analysis, n_shards in others
+        for index in range(n_shards)
+    )

@@ -20,13 +20,22 @@ class Analysis(Job):
     original = models.ForeignKey("self", models.PROTECT, null=True, related_name="reproductions")
     method = models.CharField(max_length=64)
     spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
+    estimated_seconds = models.FloatField(null=True, help_text="On one core.")
+    estimated_bytes = models.PositiveBigIntegerField(null=True, help_text="In one worker, at most.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     result_sha256 = models.CharField(max_length=64, blank=True)
 
     class Meta:
         verbose_name_plural = "analyses"
-        indexes = [models.Index(fields=["study", "-created_at"], name="analyses_newest_first")]
+        indexes = [
+            models.Index(fields=["study", "-created_at"], name="analyses_newest_first"),
+            models.Index(
+                fields=["created_by"],
+                condition=models.Q(finished_at=None),
+                name="unfinished_analyses",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.method} {self.pk}"

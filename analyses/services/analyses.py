@@ -1,13 +1,15 @@
-from collections.abc import Mapping
-from typing import Any
-from uuid import UUID
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4, uuid5
+
+from django.db.models import prefetch_related_objects
 
 import stats_engine
-from analyses import storage
 from analyses.importing import Traits, usable_spec
-from analyses.jobs import lifecycle
-from analyses.jobs.routing import route
-from analyses.models import Analysis, Receipt, Role, Status, Study, User, writing
+from analyses.jobs import lifecycle, routing
+from analyses.models import Analysis, Dataset, Receipt, Role, Status, Study, User, writing
+from analyses.services.admission import Candidate, check_all, refusing_at, require_room
 from analyses.services.datasets import choose_dataset, with_data
 from analyses.services.definitions import spell_out
 from analyses.services.errors import Conflict
@@ -15,25 +17,33 @@ from analyses.services.groups import require_role
 from analyses.services.receipts import keep
 
 
-def submit_analysis(
+class Submission(NamedTuple):
+    spec: Mapping[str, Any]
+    dataset_id: UUID | None = None
+    at: str = ""
+    """Its place in the request, if that has several."""
+
+
+def submit_analyses(
     *,
     actor: User,
     study: Study,
-    spec: Mapping[str, Any],
-    dataset_id: UUID | None = None,
+    submissions: Sequence[Submission],
     receipt: Receipt | None = None,
 ) -> Analysis:
+    """Queue all or none. Returns the first, from which `batch_ids` finds the others."""
     require_role(actor, study.group_id, Role.ANALYST)
-    if not stats_engine.reads_data(spec):
-        if dataset_id:
-            raise stats_engine.InputError('This method reads no data: leave out "dataset".')
-        analysis = Analysis(study=study, created_by=actor)
-        return _queue(analysis, stats_engine.complete_spec(spec, []), receipt)
-    dataset = choose_dataset(study, dataset_id)
-    traits = Traits.model_validate(dataset.traits)
-    spelt = spell_out(spec, study, [*dataset.columns, *traits.unusable])
-    analysis = Analysis(study=study, dataset=dataset, created_by=actor)
-    return _queue(analysis, usable_spec(spelt, dataset.columns, traits), receipt)
+    if len(submissions) > 1:
+        require_room(actor, len(submissions))  # now too, to spare a long check
+        prefetch_related_objects([study], "marker_set", "referencestandard_set")
+    find_dataset = cache(partial(choose_dataset, study))
+    candidates = [_complete(submission, study, find_dataset) for submission in submissions]
+    return _queue(candidates, actor, study, receipt)
+
+
+def batch_ids(first: UUID, size: int) -> list[UUID]:
+    """They follow from the first, so that one receipt stands for them all."""
+    return [first, *(uuid5(first, str(place)) for place in range(1, size))]
 
 
 def reproduce_analysis(
@@ -44,9 +54,8 @@ def reproduce_analysis(
     if original.status != Status.SUCCEEDED:
         raise Conflict(f"There is no result to reproduce: this analysis is {original.status}.")
     dataset = original.dataset and with_data(original.dataset)
-    analysis = Analysis(study=original.study, dataset=dataset, original=original, created_by=actor)
     frozen = stats_engine.complete_spec(original.spec, dataset.columns if dataset else [])
-    return _queue(analysis, frozen, receipt)
+    return _queue([Candidate(frozen, dataset)], actor, original.study, receipt, original)
 
 
 def cancel_analysis(*, actor: User, analysis: Analysis) -> None:
@@ -56,15 +65,45 @@ def cancel_analysis(*, actor: User, analysis: Analysis) -> None:
         raise Conflict("This analysis has already finished.")
 
 
-def _queue(analysis: Analysis, spec: stats_engine.Spec, receipt: Receipt | None) -> Analysis:
-    dataset = analysis.dataset
-    frame = storage.load_columns(dataset, spec.used_columns) if dataset else None
-    workload = stats_engine.check(frame, spec)
-    queue, n_shards = route(workload)
-    analysis.method = spec.method
-    analysis.spec = spec.to_dict()
+def _complete(
+    submission: Submission, study: Study, find_dataset: Callable[[UUID | None], Dataset]
+) -> Candidate:
+    spec, dataset_id, at = submission
+    with refusing_at(at):
+        if not stats_engine.reads_data(spec):
+            if dataset_id:
+                raise stats_engine.InputError('This method reads no data: leave out "dataset".')
+            return Candidate(stats_engine.complete_spec(spec, []), None, at)
+        dataset = find_dataset(dataset_id)
+        traits = Traits.model_validate(dataset.traits)
+        spelt = spell_out(spec, study, [*dataset.columns, *traits.unusable])
+        return Candidate(usable_spec(spelt, dataset.columns, traits), dataset, at)
+
+
+def _queue(
+    candidates: Sequence[Candidate],
+    actor: User,
+    study: Study,
+    receipt: Receipt | None,
+    original: Analysis | None = None,
+) -> Analysis:
+    workloads = check_all(candidates)
+    ids = batch_ids(uuid4(), len(candidates))
+    analyses = [
+        Analysis(
+            id=pk,
+            study=study,
+            dataset=dataset,
+            original=original,
+            created_by=actor,
+            method=spec.method,
+            spec=spec.to_dict(),
+        )
+        for pk, (spec, dataset, _), workload in zip(ids, candidates, workloads, strict=True)
+    ]
     with writing():
-        analysis.save()
-        keep(receipt, analysis)
-        lifecycle.accept(analysis, queue, n_shards)
-    return analysis
+        require_room(actor, len(analyses))
+        Analysis.objects.bulk_create(analyses)
+        keep(receipt, analyses[0])
+        routing.send(analyses, workloads)
+    return analyses[0]

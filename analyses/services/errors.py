@@ -12,6 +12,10 @@ class Missing(Exception):
 class Busy(Exception):
     """The same request may succeed a little later."""
 
+    def __init__(self, message: str, retry_after: int = 5) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds
+
 
 class Conflict(Exception):
     """The request is well formed, but the present state does not allow it."""

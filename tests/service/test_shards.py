@@ -6,10 +6,9 @@ import pytest
 
 import stats_engine
 from analyses import tasks
-from analyses.jobs import lifecycle, recovery
+from analyses.jobs import lifecycle, recovery, routing
 from analyses.jobs.failures import Failure
 from analyses.models import Analysis, Queue, Slice, Unit
-from analyses.services import analyses as service
 from stats_engine.example import example_table
 from tests.engine.test_every_method import EXAMPLES
 from tests.service.api import delivered, together, work
@@ -20,7 +19,7 @@ BOOTSTRAP = {"ci": "bootstrap", "replicates": 1000}
 
 @pytest.fixture
 def sharded(monkeypatch):
-    monkeypatch.setattr(service, "route", lambda workload: (Queue.LONG, 4))
+    monkeypatch.setattr(routing, "route", lambda workload: (Queue.LONG, 4))
 
 
 @pytest.fixture
