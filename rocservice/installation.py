@@ -2,6 +2,9 @@
 
 import os
 import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -9,6 +12,21 @@ from platformdirs import user_data_path
 
 DATABASE_FILE = "rocservice.sqlite3"
 SECRET_KEY_FILE = "secret-key"  # noqa: S105 - a file's name
+CANNOT_START = 3  # the exit status on which gunicorn gives up, rather than try another worker
+
+
+class Unusable(Exception):
+    """The settings or the database are not fit to run on. The message gives the cure."""
+
+
+@contextmanager
+def or_exit() -> Iterator[None]:
+    """Django, Celery and gunicorn would each bury the message in a traceback."""
+    try:
+        yield
+    except Unusable as error:
+        print(f"rocservice cannot start. {error}", file=sys.stderr)
+        raise SystemExit(CANNOT_START) from None
 
 
 def is_embedded() -> bool:

@@ -7,19 +7,20 @@ from typing import Any
 import environ
 from csp.constants import NONE, SELF
 
-from rocservice import installation
+from rocservice import environment, installation
 
-env = environ.Env()
+with installation.or_exit():
+    env = environment.read()
 
 EMBEDDED = installation.is_embedded()
 
 # Jobs
 
-LEASE = timedelta(seconds=env.float("ROCSERVICE_LEASE_SECONDS", default=30))
+LEASE = timedelta(seconds=env.lease_seconds)
 RECONCILE_EVERY = LEASE / 6
-MAX_RUN_TIME = timedelta(hours=env.float("ROCSERVICE_MAX_RUN_HOURS", default=24))
-SHARD_SECONDS = env.float("ROCSERVICE_SHARD_SECONDS", default=5)
-ANALYSIS_THREADS = env.int("ROCSERVICE_ANALYSIS_THREADS", default=0) or None  # 0: every core
+MAX_RUN_TIME = timedelta(hours=env.max_run_hours)
+SHARD_SECONDS = env.shard_seconds
+ANALYSIS_THREADS = env.analysis_threads or None  # 0: every core
 
 # The database guarantees delivery, so messages are acknowledged early and results are not kept.
 CELERY_IMPORTS = ["analyses.tasks"]
@@ -41,11 +42,11 @@ CELERY_BEAT_SCHEDULE = {
 
 # Limits
 
-MAX_ANALYSIS_HOURS = env.float("ROCSERVICE_MAX_ANALYSIS_HOURS", default=24)  # on one core
-MAX_ANALYSIS_GB = env.float("ROCSERVICE_MAX_ANALYSIS_GB", default=4)
-MAX_UNFINISHED_ANALYSES = env.int("ROCSERVICE_MAX_UNFINISHED_ANALYSES", default=10_000)
-REQUESTS_PER_MINUTE = env.int("ROCSERVICE_REQUESTS_PER_MINUTE", default=60_000)
-ANONYMOUS_REQUESTS_PER_MINUTE = env.int("ROCSERVICE_ANONYMOUS_REQUESTS_PER_MINUTE", default=600)
+MAX_ANALYSIS_HOURS = env.max_analysis_hours  # on one core
+MAX_ANALYSIS_GB = env.max_analysis_gb
+MAX_UNFINISHED_ANALYSES = env.max_unfinished_analyses
+REQUESTS_PER_MINUTE = env.requests_per_minute
+ANONYMOUS_REQUESTS_PER_MINUTE = env.anonymous_requests_per_minute
 
 # Everything that differs between the two ways to run
 
@@ -69,8 +70,8 @@ if EMBEDDED:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 else:
-    SECRET_KEY = env.str("ROCSERVICE_SECRET_KEY")
-    database = env.db_url("ROCSERVICE_DATABASE_URL")
+    SECRET_KEY = env.secret_key or ""
+    database = environ.Env.db_url_config(env.database_url)
     database["OPTIONS"] = {
         "connect_timeout": 3,
         "server_side_binding": True,  # or every piece of a table would be sent as hexadecimal SQL
@@ -78,7 +79,7 @@ else:
         "options": "-c idle_in_transaction_session_timeout=30s",
         **database.get("OPTIONS", {}),
     }
-    CELERY_BROKER_URL = env.str("ROCSERVICE_BROKER_URL")
+    CELERY_BROKER_URL = env.broker_url or ""
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "socket_timeout": 2,
         "socket_connect_timeout": 1,
@@ -99,7 +100,7 @@ DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": 
 # Django
 
 DEBUG = False
-ALLOWED_HOSTS = env.list("ROCSERVICE_ALLOWED_HOSTS", default=["localhost", "127.0.0.1"])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", *(env.allowed_hosts or "").replace(",", " ").split()]
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -171,7 +172,7 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "analyses.api.errors.reply_to",
     "URL_FORMAT_OVERRIDE": None,
 }
-REST_KNOX = {"TOKEN_TTL": timedelta(days=env.float("ROCSERVICE_TOKEN_DAYS", default=90))}
+REST_KNOX = {"TOKEN_TTL": timedelta(days=env.token_days)}
 SPECTACULAR_SETTINGS = {
     "TITLE": "rocservice",
     "VERSION": version("rocservice"),
