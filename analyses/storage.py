@@ -38,7 +38,7 @@ class Erased(Exception):
 def store_columns(dataset: Dataset, frame: pd.DataFrame, transaction: Transaction) -> None:
     """Replace what an earlier attempt wrote. Between transactions, other writers get their turn."""
     _delete(dataset.pieces.all(), transaction)
-    for batch in _batches((piece, len(piece.content)) for piece in _pieces(dataset, frame)):
+    for batch in batches((piece, len(piece.content)) for piece in _pieces(dataset, frame)):
         with transaction():
             ColumnPiece.objects.bulk_create(batch)
 
@@ -47,7 +47,7 @@ def load_columns(dataset: Dataset, names: Iterable[str]) -> pd.DataFrame:
     positions = {name: position for position, name in enumerate(dataset.columns)}
     wanted = {positions[name]: name for name in names}
     files: dict[int, list[bytes | memoryview]] = {position: [] for position in wanted}
-    for some in _batches((position, 0) for position in wanted):
+    for some in batches((position, 0) for position in wanted):
         pieces = dataset.pieces.filter(column__in=some).order_by("column", "index")
         for position, content in fetch(pieces.values_list("column", "content")):
             files[position].append(content)
@@ -168,12 +168,12 @@ def _pragma(command: str) -> None:
 
 
 def _delete(pieces: QuerySet[Any], transaction: Transaction) -> None:
-    for batch in _batches(list(pieces.values_list("pk", Length("content")))):
+    for batch in batches(list(pieces.values_list("pk", Length("content")))):
         with transaction():
             pieces.filter(pk__in=batch).delete()
 
 
-def _batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+def batches(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
     """As many pieces at a time as make one quick statement."""
     batch: list[T] = []
     total = 0

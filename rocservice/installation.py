@@ -16,7 +16,7 @@ CANNOT_START = 3  # the exit status on which gunicorn gives up, rather than try 
 
 
 class Unusable(Exception):
-    """The settings or the database are not fit to run on. The message gives the cure."""
+    """The settings, the database or a backup are not fit for use. The message gives the cure."""
 
 
 @contextmanager
@@ -48,14 +48,22 @@ def select(folder: Path | None = None) -> None:
 
 
 def start_django() -> None:
-    """Load Django, and bring an embedded database up to date."""
+    """Load Django, and bring an embedded database up to date. Exit if the database is unfit."""
     import django
     from django.core.management import call_command
+    from django.db import OperationalError
+
+    from rocservice import migration_state
 
     django.setup()
-    if is_embedded():
-        with _setup_lock(data_dir()):
-            call_command("migrate", verbosity=0)
+    with or_exit():
+        try:
+            if is_embedded():
+                with _setup_lock(data_dir()):
+                    call_command("migrate", verbosity=0)
+            migration_state.require_current()
+        except OperationalError as error:
+            raise Unusable(migration_state.in_words(error)) from None
 
 
 def _create_privately(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import typer
 
 from rocservice.cli.analyze import analyze
+from rocservice.cli.backups import backup, restore
 from rocservice.cli.importing import import_files
 from rocservice.cli.inventory import inventory
 from rocservice.cli.methods import methods
@@ -21,3 +22,5 @@ app.command()(inventory)
 app.command("import")(import_files)
 app.command()(analyze)
 app.command()(methods)
+app.command()(backup)
+app.command()(restore)

@@ -1,9 +1,11 @@
-"""The --data-dir option of `serve` and `token`."""
+"""The --data-dir option of the commands that use the database."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from filelock import FileLock, Timeout
 
 from rocservice import installation
 
@@ -28,3 +30,15 @@ def use(data_dir: Path | None) -> None:
         installation.select(data_dir)
     except OSError as error:
         raise typer.BadParameter(str(error), param_hint="--data-dir") from None
+
+
+def hold() -> AbstractContextManager[object]:
+    """The system drops the lock when the process ends, however it ends."""
+    lock = FileLock(installation.data_dir() / "serve.lock", blocking=False)
+    try:
+        return lock.acquire()
+    except Timeout:
+        raise typer.BadParameter(
+            f"Another `rocservice serve` is already using {installation.data_dir()}",
+            param_hint="--data-dir",
+        ) from None

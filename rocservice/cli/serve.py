@@ -1,13 +1,11 @@
 import os
 import socket
-from contextlib import AbstractContextManager
 from typing import Annotated
 
 import typer
-from filelock import FileLock, Timeout
 
 from rocservice import installation
-from rocservice.cli.data_dir import DataDir, use
+from rocservice.cli.data_dir import DataDir, hold, use
 
 LOOPBACK = "127.0.0.1"
 
@@ -25,7 +23,7 @@ def serve(
             "serve keeps its own database, but ROCSERVICE_DATABASE_URL names another. Unset it."
         )
     use(data_dir)
-    with _hold_data_dir(), _listen(port) as listener:
+    with hold(), _listen(port) as listener:
         installation.start_django()
 
         from rocservice import embedded
@@ -39,18 +37,6 @@ def serve(
         ]
         embedded.run(listener, on_ready=lambda: typer.echo("\n".join(greeting)))
         os._exit(0)  # a normal exit would wait for the pools' threads; their work is requeued
-
-
-def _hold_data_dir() -> AbstractContextManager[object]:
-    """The system drops the lock when the process ends, however it ends."""
-    lock = FileLock(installation.data_dir() / "serve.lock", blocking=False)
-    try:
-        return lock.acquire()
-    except Timeout:
-        raise typer.BadParameter(
-            f"Another `rocservice serve` is already using {installation.data_dir()}",
-            param_hint="--data-dir",
-        ) from None
 
 
 def _listen(port: int) -> socket.socket:
