@@ -1,6 +1,7 @@
 """Tables in the database: a file for each column, cut into pieces."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias, TypeVar
@@ -25,6 +26,8 @@ PIECE_BYTES = 16 * 2**20
 MOST_BYTES_AT_ONCE = 2**20
 MOST_PIECES_AT_ONCE = 5000
 BINARY_FORMAT = 1  # in PostgreSQL's protocol
+CHECKPOINT_MILLISECONDS = 100
+CHECKPOINT_PAUSE = 0.2  # seconds; longer than a waiting writer sleeps between its tries
 
 
 class Erased(Exception):
@@ -97,7 +100,17 @@ def discard(dataset: Dataset) -> None:
 
 def flush_deleted() -> None:
     """SQLite overwrites what is deleted, but older copies stay in its log until that is emptied."""
-    _pragma("wal_checkpoint(TRUNCATE)")
+    if connection.vendor != "sqlite":
+        return
+    # A checkpoint holds up every writer while it waits for readers, and a backup reads for long.
+    (patience,) = _pragma("busy_timeout")
+    _pragma(f"busy_timeout={CHECKPOINT_MILLISECONDS}")
+    try:
+        deadline = time.monotonic() + patience / 1000
+        while _pragma("wal_checkpoint(TRUNCATE)")[0] and time.monotonic() < deadline:  # busy
+            time.sleep(CHECKPOINT_PAUSE)
+    finally:
+        _pragma(f"busy_timeout={patience}")
 
 
 def table_sha256(frame: pd.DataFrame) -> str:
@@ -161,10 +174,11 @@ def _without_overwriting() -> Iterator[None]:
         _pragma("secure_delete=ON")
 
 
-def _pragma(command: str) -> None:
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA {command}")
+def _pragma(command: str) -> Any:
+    if connection.vendor != "sqlite":
+        return None
+    with connection.cursor() as cursor:
+        return cursor.execute(f"PRAGMA {command}").fetchone()
 
 
 def _delete(pieces: QuerySet[Any], transaction: Transaction) -> None:

@@ -1,13 +1,17 @@
 """Settings for both ways to run. docs/running.md lists the environment variables."""
 
+import os
+import tempfile
 from datetime import timedelta
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
 
-from rocservice import environment, installation
+from rocservice import environment, installation, logs
 
 with installation.or_exit():
     env = environment.read()
@@ -23,7 +27,7 @@ SHARD_SECONDS = env.shard_seconds
 ANALYSIS_THREADS = env.analysis_threads or None  # 0: every core
 
 # The database guarantees delivery, so messages are acknowledged early and results are not kept.
-CELERY_IMPORTS = ["analyses.tasks"]
+CELERY_IMPORTS = ["analyses.tasks", "rocservice.monitoring.workers"]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_ACKS_LATE = False
 CELERY_TASK_PUBLISH_RETRY = False
@@ -87,7 +91,7 @@ else:
     }
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     CELERY_WORKER_DISABLE_PREFETCH = True
-    CACHES = {  # holds only the counts of requests
+    CACHES = {  # holds only the counts of requests, and when the reconciler last ran
         "default": {
             "BACKEND": "django.core.cache.backends.redis.RedisCache",
             "LOCATION": CELERY_BROKER_URL,
@@ -111,10 +115,13 @@ INSTALLED_APPS = [
     "analyses",
 ]
 MIDDLEWARE = [
+    "rocservice.monitoring.middleware.Observe",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "rocservice.urls"
 APPEND_SLASH = False  # a redirect would turn a POST into a GET
@@ -139,20 +146,49 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# Behind a TLS proxy
+
+if env.public_url:
+    public = urlsplit(env.public_url)
+    ALLOWED_HOSTS.append(public.hostname or "")
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Browsers' preload lists take only whole domains, which are not one service's to enrol.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
+
+# Monitoring
+
+METRICS_TOKEN = env.metrics_token
+if METRICS_TOKEN and not EMBEDDED:  # gunicorn's processes share a group, and so this folder
+    counts = Path(tempfile.gettempdir(), f"rocservice-metrics-{os.getpgrp()}")
+    os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", str(counts))
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "discreet": {
-            "class": "rocservice.logs.DiscreetFormatter",
-            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        "readable": {"()": logs.DiscreetFormatter},
+        "json": {"()": logs.JSONFormatter},
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "readable" if EMBEDDED else "json",
+            "level": env.log_level.upper(),
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "analyses": {"level": "INFO"},
+        "analyses": {"level": env.log_level.upper()},
+        "rocservice": {"level": env.log_level.upper()},
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": [logs.has_exception]},  # the rest repeat our own line
+        "gunicorn.error": {"handlers": [], "propagate": True},
         "waitress.queue": {"level": "ERROR"},
     },
 }
@@ -190,5 +226,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "SORT_OPERATIONS": False,
+    "COMPONENT_SPLIT_PATCH": False,  # a PATCH has a model of its own
     "POSTPROCESSING_HOOKS": ["analyses.api.openapi.add_engine_schemas"],
 }

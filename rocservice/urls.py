@@ -1,19 +1,16 @@
-from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
+from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
 from analyses.api import errors
-
-
-@require_safe
-def healthz(request: HttpRequest) -> JsonResponse:
-    return JsonResponse({"status": "ok"})
-
+from rocservice.monitoring.views import healthz, metrics, readyz
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="api-page")),
+    path("", csrf_exempt(require_safe(RedirectView.as_view(pattern_name="api-page")))),
     path("healthz", healthz),
+    path("readyz", readyz),
+    path("metrics", metrics),
     path("api/v1/", include("analyses.api.urls")),
 ]
 

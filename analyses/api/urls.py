@@ -1,6 +1,8 @@
 from typing import Any
 
 from django.urls import path
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
 from django.views.generic import TemplateView
 
 from analyses.api.analyses import Analyses
@@ -18,8 +20,10 @@ READ: Verbs = {"get": "retrieve"}
 EDIT: Verbs = {**READ, "patch": "partial_update"}
 EDIT_OR_DELETE: Verbs = {**EDIT, "delete": "destroy"}
 
+page = TemplateView.as_view(template_name="analyses/api.html")
+
 urlpatterns = [
-    path("", TemplateView.as_view(template_name="analyses/api.html"), name="api-page"),
+    path("", csrf_exempt(require_safe(page)), name="api-page"),
     path("schema/", Document.as_view(), name="schema"),
     path("groups/", Groups.as_view(LIST)),
     path("groups/<uuid:id>/", Groups.as_view(EDIT)),

@@ -1,0 +1,1 @@
+"""What an operator sees of a running service: request logs, health and metrics."""

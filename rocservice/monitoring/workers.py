@@ -1,0 +1,53 @@
+"""What Celery's processes check at their start, and the signs of life that they give."""
+
+import time
+from typing import Any
+
+from celery import bootsteps, signals
+from django.conf import settings
+from django.core.cache import cache
+from django.db import connection
+
+from analyses.jobs.outages import through_outages
+from rocservice import installation, logs, migration_state
+from rocservice.celery import app
+from rocservice.healthcheck import give_pulse
+from rocservice.monitoring.metrics import RECONCILED_AT
+
+PULSE_EVERY = settings.RECONCILE_EVERY.total_seconds()
+PULSE_LASTS = 3 * PULSE_EVERY
+
+
+class Pulse(bootsteps.StartStopStep):
+    """Runs in the loop that takes messages, so it stops with that loop or with the broker."""
+
+    timer: Any = None
+
+    def start(self, parent: Any) -> None:
+        self.timer = parent.timer.call_repeatedly(PULSE_EVERY, give_pulse, (PULSE_LASTS,))
+
+    def stop(self, parent: Any) -> None:
+        if self.timer:
+            self.timer.cancel()
+
+
+@signals.celeryd_init.connect  # `serve` starts its workers without this signal
+def prepare_worker(**_: object) -> None:
+    logs.capture_python_output()
+    with installation.or_exit():
+        through_outages(migration_state.require_current)
+    connection.close()  # a child forked from here must not share it
+    app.steps["consumer"].add(Pulse)
+
+
+@signals.beat_init.connect
+def prepare_beat(**_: object) -> None:
+    if not settings.EMBEDDED:
+        logs.capture_python_output()
+        signals.after_task_publish.connect(lambda **_: give_pulse(PULSE_LASTS), weak=False)
+
+
+@signals.task_success.connect
+def note_reconciliation(sender: Any, **_: object) -> None:
+    if sender.name == settings.CELERY_BEAT_SCHEDULE["reconcile"]["task"]:
+        cache.set(RECONCILED_AT, int(time.time()), timeout=None)
