@@ -11,7 +11,15 @@ from rest_framework.utils.urls import replace_query_param
 
 from analyses.api.filters import DatasetFilter
 from analyses.api.jobs import WAIT, JobResource
-from analyses.api.openapi import TEXT, JSONSchema, component, nullable, page_of
+from analyses.api.openapi import (
+    TEXT,
+    JSONSchema,
+    at_least,
+    closed_object,
+    component,
+    nullable,
+    page_of,
+)
 from analyses.api.serializers import DatasetSerializer, DatasetSummarySerializer
 from analyses.api.uploads import NO_FILE, FormParser, RowsParser
 from analyses.models import Dataset, Receipt, Role, Study
@@ -48,7 +56,7 @@ ROWS: JSONSchema = {
 
 def bodies(**more: object) -> dict[str, object]:
     return {
-        parser.media_type: {"type": "object", "properties": fields | more, "required": [needed]}
+        parser.media_type: closed_object(fields | more, needed)
         for parser, fields, needed in [(FormParser, FILES, "file"), (RowsParser, ROWS, "rows")]
     }
 
@@ -124,8 +132,8 @@ class Datasets(JobResource[Dataset]):
         summary="Summarise a version's columns",
         parameters=[
             OpenApiParameter("column", str, many=True, description="Only these columns."),
-            OpenApiParameter("offset", int, description="How many columns to skip."),
-            OpenApiParameter("limit", int, description=f"At most {MOST_SUMMARIES}."),
+            OpenApiParameter("offset", at_least(0), description="How many columns to skip."),
+            OpenApiParameter("limit", at_least(1), description=f"At most {MOST_SUMMARIES}."),
         ],
         responses={200: page_of(component("ColumnSummary"))},
     )

@@ -13,7 +13,7 @@ from stats_engine.errors import quoted, unknown
 
 
 class StrictBackend(filters.DjangoFilterBackend):  # type: ignore[misc]
-    """Refuses what DRF would ignore, since a mistyped filter would seem to match every row."""
+    """Refuses what DRF would ignore, since a mistyped or blank filter would match every row."""
 
     def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
         valid = [*self.get_filterset_class(view, queryset).base_filters, "limit", "cursor"]
@@ -22,6 +22,8 @@ class StrictBackend(filters.DjangoFilterBackend):  # type: ignore[misc]
                 raise InputError(unknown("query key", key, valid))
             if len(values) > 1:
                 raise InputError(f"{key}: Give it only once.")
+            if not values[0].strip() and key not in ("name", "cursor"):
+                raise InputError(f"{key}: Give a value, or leave the key out.")
             if key == "limit" and not re.fullmatch("[1-9][0-9]{0,18}", values[0]):
                 raise InputError(f"limit: Give a whole number from 1, not {quoted(values[0])}.")
         return super().filter_queryset(request, queryset, view)

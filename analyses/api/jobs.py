@@ -14,7 +14,9 @@ Row = TypeVar("Row", bound=Job)
 
 LONGEST_WAIT = 60
 WAIT = OpenApiParameter(
-    "wait", float, description=f"Hold the reply until it ends: seconds, at most {LONGEST_WAIT}."
+    "wait",
+    {"type": "number", "minimum": 0},
+    description=f"Hold the reply until it ends: seconds, at most {LONGEST_WAIT}.",
 )
 
 

@@ -6,12 +6,14 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 from pydantic import BaseModel
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
+from pydantic_core.core_schema import TupleSchema
 
 from analyses.api.resource import IDEMPOTENCY_HEADER
 from analyses.importing import Inventory, Traits
 from analyses.importing.recipe import Recipe
 from analyses.importing.summary import ColumnSummary
+from analyses.models.base import NAME_LENGTH
 from analyses.services.definitions import MarkerDetails, RecipeDetails, ReferenceStandardDetails
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.results import Caution
@@ -31,9 +33,11 @@ DEFINITIONS = {
 SHOWN_TRAITS = ("unusable", "limits", "subject", "repeats")
 IDEMPOTENCY_KEY = OpenApiParameter(
     IDEMPOTENCY_HEADER,
+    TEXT | {"minLength": 1, "maxLength": NAME_LENGTH},
     location=OpenApiParameter.HEADER,
     description="Optional. Repeating a request with the same key creates nothing new.",
 )
+RETRY_AFTER = {"Retry-After": {"description": "In seconds.", "required": True, "schema": INTEGER}}
 
 
 def component(name: str) -> JSONSchema:
@@ -44,8 +48,18 @@ def nullable(schema: JSONSchema) -> JSONSchema:
     return {"anyOf": [schema, {"type": "null"}]}
 
 
+def at_least(minimum: int) -> JSONSchema:
+    return INTEGER | {"minimum": minimum}
+
+
 def page_of(schema: JSONSchema) -> JSONSchema:
     return _record(results={"type": "array", "items": schema}, next=nullable(TEXT))
+
+
+def closed_object(properties: JSONSchema, *required: str) -> JSONSchema:
+    """A request's body, in which an unknown key is an error."""
+    keys = {"properties": properties, "required": list(required), "additionalProperties": False}
+    return {"type": "object", **keys}
 
 
 def json_body(schema: JSONSchema) -> dict[str, JSONSchema]:
@@ -74,12 +88,29 @@ class Schema(AutoSchema):
 
     def get_operation(self, *args: Any, **kwargs: Any) -> JSONSchema | None:
         operation = super().get_operation(*args, **kwargs)
-        if operation is not None:
-            operation["responses"]["4XX"] = {
-                "description": "Refused; the message says why.",
-                "content": json_body({"schema": component("Refusal")}),
-            }
+        if operation is None:
+            return None
+        if self.method == "POST" and "requestBody" in operation:
+            operation["requestBody"]["required"] = True
+        refusal = {"content": json_body({"schema": component("Refusal")})}
+        operation["responses"] |= {
+            "429": refusal | {"description": "Over a limit for now.", "headers": RETRY_AFTER},
+            "4XX": refusal | {"description": "Refused; the message says why."},
+            "503": refusal | {"description": "The database is away.", "headers": RETRY_AFTER},
+        }
         return operation
+
+
+class _PairsAsArrays(GenerateJsonSchema):
+    """Says the same without `prefixItems`, which many tools for OpenAPI still misread."""
+
+    def tuple_schema(self, schema: TupleSchema) -> JSONSchema:
+        described = super().tuple_schema(schema)
+        match described:
+            case {"prefixItems": [first, second], "maxItems": 2} if first == second:
+                del described["prefixItems"]
+                described["items"] = first
+        return described
 
 
 def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
@@ -97,7 +128,10 @@ def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
         schemas[stored]["required"] += (
             ["name", "description"] if details == "Recipe" else properties
         )
-        added[f"{details}Changes"] = {"type": "object", "properties": properties}
+        if details == "Recipe":  # null takes a key out
+            properties = {key: nullable(schema) for key, schema in properties.items()}
+            added["RecipeDetails"]["properties"] = properties
+        added[f"{details}Changes"] = closed_object(properties)
     traits = added.pop("Traits")["properties"]
     schemas["Dataset"]["properties"] |= {name: traits[name] for name in SHOWN_TRAITS}
     schemas["Dataset"]["required"] += SHOWN_TRAITS
@@ -122,7 +156,9 @@ def _engine_schemas() -> dict[str, JSONSchema]:
     ]
     for method in METHODS.values():
         models += [(method.options, "validation"), (method.result, "serialization")]
-    references, document = models_json_schema(models, ref_template=REFERENCE)
+    references, document = models_json_schema(
+        models, ref_template=REFERENCE, schema_generator=_PairsAsArrays
+    )
     schemas: dict[str, JSONSchema] = document["$defs"]
     submissions = [
         _submission(schemas["Spec"], name, references[method.options, "validation"])

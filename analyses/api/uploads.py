@@ -63,6 +63,9 @@ class FormParser(_DeliveryParser):
             form, _ = MultiPartParser(body.meta, cast(Any, body), [spooler], "utf-8").parse()
         except MultiPartParserError as error:
             raise InputError(f"The form is malformed: {error}") from None
+        for name in form:
+            if len(form.getlist(name)) > 1 or name in spooler.attached:
+                raise InputError(f"The form has the field {quoted(name)} more than once.")
         fields = {name: str(form[name]).encode() for name in form} | spooler.attached
         _refuse_unknown("form field", fields, FORM_FIELDS)
         if "file" in fields or not spool.files:

@@ -2,11 +2,18 @@
 
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import AfterValidator, StringConstraints
 
 from analyses.models.base import NAME_LENGTH
 
+
+def _trimmed(name: str) -> str:
+    if name.isspace():
+        raise ValueError("A name cannot be blank.")
+    return name.strip()
+
+
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=NAME_LENGTH)
+    str, StringConstraints(min_length=1, max_length=NAME_LENGTH), AfterValidator(_trimmed)
 ]
 Description = Annotated[str, StringConstraints(max_length=10_000)]

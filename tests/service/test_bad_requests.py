@@ -39,9 +39,14 @@ def test_a_bad_body_is_refused_wherever_it_is_sent(owner, group, study, dataset)
             assert cause in refusal(owner.call("POST", path, body), 400), (path, body[:40])
 
 
-@pytest.mark.parametrize("name", ["", "  ", "x" * 201, 5, None, ["a"]], ids=range(6))
+@pytest.mark.parametrize("name", ["", "  ", "x" * 200 + " ", 5, None, ["a"]], ids=range(6))
 def test_a_bad_name_is_refused(owner, name):
     assert refusal(owner.call("POST", "groups/", {"name": name}), 400).startswith("name")
+
+
+def test_false_is_no_detection_limit(owner, study):
+    marker = {"name": "a", "column": "score", "limits": [False, None]}
+    assert "limits.0" in refusal(owner.call("POST", f"studies/{study}/markers/", marker), 400)
 
 
 def test_a_huge_body_is_refused(owner):
@@ -60,6 +65,8 @@ def test_a_bad_form_is_refused(owner, study, settings):
     path = f"{ROOT}studies/{study}/datasets/"
     many = {"file": [SimpleUploadedFile("table.csv", TABLE) for _ in range(101)]}
     assert "number of files" in refusal(owner.http.post(path, many), 400)
+    twice = {"file": SimpleUploadedFile("table.csv", TABLE), "append": ["true", "false"]}
+    assert '"append" more than once' in refusal(owner.http.post(path, twice), 400)
     assert "boundary" in refusal(owner.http.generic("POST", path, "x", "multipart/form-data"), 400)
     assert "file" in refusal(owner.http.generic("POST", path), 400)
 
@@ -84,6 +91,8 @@ def cursor(text):
         "limit=-1",
         "limit=",
         "dataset=1",
+        "dataset=",
+        "created_by=%20",
         "method=%00",
         "cursor=%00a",
         cursor(b"p=yesterday"),

@@ -1,10 +1,10 @@
 import json
 import re
+import uuid
 
 import jsonschema
 import pytest
 from django.core.management import call_command
-from django.test import Client
 
 from stats_engine import METHODS
 from tests.service.api import work
@@ -17,7 +17,8 @@ def document(client):
 
 
 def check(document, schema, value):
-    jsonschema.validate(value, schema | {"components": document["components"]})
+    whole = schema | {"components": document["components"]}
+    jsonschema.Draft202012Validator(whole).validate(value)
 
 
 def test_the_document_is_valid_openapi_3_1_and_nothing_in_it_is_guessed(document, tmp_path):
@@ -75,30 +76,17 @@ def test_an_inventory_and_an_import_in_progress_fit_the_document(document, owner
     )
 
 
-def test_every_reply_to_a_get_fits_the_document(document, owner, group, study, dataset, submit):
-    original = submit(method="compare", markers=["score", "gcs"])
-    work()
-    ids = {
-        "groups": group,
-        "members": owner.read(f"groups/{group}/members/")["results"][0]["id"],
-        "studies": study,
-        "datasets": dataset["id"],
-        "analyses": owner.create(f"analyses/{original}/reproduce/")["id"],
-        "methods": "roc",
-    }
-    work()
-    submit()
-    for kind, body in [
-        ("markers", {"column": "gcs"}),
-        ("reference-standards", REFERENCE),
-        ("recipes", {"missing": [-999]}),
-    ]:
-        ids[kind] = owner.create(f"studies/{study}/{kind}/", {"name": "a", **body})["id"]
-
+@pytest.mark.parametrize("status", [401, 429])
+def test_a_refusal_at_the_door_fits_every_operation(document, cast, settings, status):
+    """Generated requests never meet the rate limit. They cover all other replies."""
+    settings.REQUESTS_PER_MINUTE = 0
+    caller = cast.owner if status == 429 else cast.anonymous
     for path, operations in document["paths"].items():
-        if "get" in operations:
-            address = re.sub("{.*}", ids[path.split("/")[3]], path)
-            replies = operations["get"]["responses"]
-            for status, http in [("200", owner.http), ("4XX", Client())]:
-                schema = replies[status]["content"]["application/json"]["schema"]
-                check(document, schema, http.get(address).json())
+        for verb, operation in operations.items():
+            reply = caller.http.generic(verb, re.sub("{.*}", str(uuid.uuid4()), path))
+            assert reply.status_code == status
+            promised = operation["responses"].get(str(status), operation["responses"]["4XX"])
+            check(document, promised["content"][reply["Content-Type"]]["schema"], reply.json())
+            if status == 429:
+                seconds = int(reply["Retry-After"])
+                check(document, promised["headers"]["Retry-After"]["schema"], seconds)
