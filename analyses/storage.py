@@ -56,7 +56,7 @@ def load_columns(dataset: Dataset, names: Iterable[str]) -> pd.DataFrame:
             files[position].append(content)
     refuse_erased(dataset)  # afterwards, since it may have been erased meanwhile
     columns = {name: decode(b"".join(files.pop(position))) for position, name in wanted.items()}
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def fetch(rows: Iterable[T]) -> list[T]:

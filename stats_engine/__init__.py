@@ -5,13 +5,14 @@ answer.to_dict()["result"]["markers"][0]["auc"]
 """
 
 from stats_engine.answer import Answer, result_sha256
+from stats_engine.budget import Budget
 from stats_engine.core.driver import Driver
 from stats_engine.core.shards import Gathering, Shard, Shelf
 from stats_engine.errors import Cancelled, InputError
 from stats_engine.planning import complete_spec, reads_data
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS, Method
-from stats_engine.running import check, present, run, run_shard, warm_up
+from stats_engine.running import check, check_memory, present, run, run_shard, warm_up
 from stats_engine.spec import Marker, Reference, Spec, stand_in
 from stats_engine.validation import Frozen, validated
 from stats_engine.workload import Workload
@@ -19,6 +20,7 @@ from stats_engine.workload import Workload
 __all__ = [
     "METHODS",
     "Answer",
+    "Budget",
     "Cancelled",
     "Driver",
     "Frozen",
@@ -33,6 +35,7 @@ __all__ = [
     "Spec",
     "Workload",
     "check",
+    "check_memory",
     "complete_spec",
     "present",
     "reads_data",

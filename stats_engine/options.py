@@ -1,11 +1,13 @@
 """Options that several methods share: one name for one idea."""
 
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from stats_engine.effort import Effort, Size
 from stats_engine.validation import Frozen
 
+FEWEST_REPLICATES = 99
 MAX_REPLICATES = 1_000_000
 BOOTSTRAP_REPLICATES = 2000
 PERMUTATIONS = 9999
@@ -25,7 +27,7 @@ Prevalence = Annotated[float, Field(ge=1e-9, lt=1)]
 Level = Annotated[
     float, Field(ge=0.5, le=0.9999, description="Confidence level of every interval.")
 ]
-Replicates = Annotated[int, Field(ge=99, le=MAX_REPLICATES)]
+Replicates = Annotated[int, Field(ge=FEWEST_REPLICATES, le=MAX_REPLICATES)]
 MaxPoints = Annotated[
     int,
     Field(ge=10, le=100_000, description="Most points in a reported curve. Statistics use all."),
@@ -35,24 +37,10 @@ AucInterval = Literal["auto", "delong", "logit", "hanley_mcneil", "bootstrap", "
 RESAMPLED_INTERVALS = ("bootstrap", "bca")
 
 
-class Effort(NamedTuple):
-    """What resampling takes. It sizes up a job before it is accepted."""
-
-    replicates: int = 0
-    passes: int = 0
-    """Over each sample's rows in one replicate, roughly."""
-    values: int = 0
-    """Kept from each replicate, at the most."""
-    fitting: int = 0
-    """Passes over each sample's rows that are made once, whatever the replicates."""
-    seconds: float = 0
-    """For each sample, whatever its rows."""
-
-
 class Options(Frozen):
     """The base of every method's options."""
 
-    def effort(self, n_samples: int) -> Effort:
+    def effort(self, size: Size) -> Effort:
         return Effort()
 
     @property

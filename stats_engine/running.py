@@ -7,18 +7,21 @@ import numpy as np
 import pandas as pd
 
 from stats_engine.answer import Answer
+from stats_engine.budget import Budget, refusal
 from stats_engine.core.driver import Driver, Run
 from stats_engine.core.shards import Gathering, Shard, Slicing, StageOver
 from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
+from stats_engine.effort import Size
 from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS
 from stats_engine.spec import Spec
-from stats_engine.workload import Workload, refuse_oversized, size_up
+from stats_engine.workload import Extent, Workload, refuse_oversized, size_up
 
+UNLIMITED = Budget()
 STAND_INS = (
     "The model took each result beyond a detection limit to lie beyond it by half the limit's "
     "size, or by 1 for a limit of 0."
@@ -52,10 +55,24 @@ def run_shard(
     return None
 
 
-def check(frame: pd.DataFrame | None, spec: GivenSpec) -> Workload:
-    """Raise the `InputError` that `run` would, without computing anything."""
+def check(frame: pd.DataFrame | None, spec: GivenSpec, budget: Budget = UNLIMITED) -> Workload:
+    """Raise the `InputError` that `run` would, or one for going over `budget`. Computes nothing."""
     plan, data = _prepare(frame, spec)
-    return size_up(data.sizes, plan.options)
+    extent = _extent(plan, 0 if frame is None else len(frame), data.measure(), budget)
+    workload = size_up(extent)
+    if not budget.allows(workload):
+        raise refusal(extent, budget, data.fewest_samples)
+    return workload
+
+
+def check_memory(n_rows: int, spec: Spec, budget: Budget) -> None:
+    """Before the columns of a completed spec are loaded: as if no value were missing or tied."""
+    plan, n_markers = make_plan(spec, spec.used_columns), len(spec.markers)
+    grouped, clustered = (bool(spec.columns.get(role)) for role in ("group", "cluster"))
+    size = Size(n_rows, n_rows, n_samples=n_markers, grouped=grouped, clustered=clustered)
+    extent = _extent(plan, n_rows, [size] * n_markers, budget)
+    if size_up(extent).bytes > budget.bytes:
+        raise refusal(extent, budget, plan.method.data.fewest_samples)
 
 
 def present(answer: Mapping[str, Any]) -> Presentation:
@@ -81,6 +98,11 @@ def warm_up() -> None:
     for method in METHODS.values():
         for example in method.examples:
             run(frame, example, Driver(threads=1))
+
+
+def _extent(plan: Plan, n_rows: int, sizes: list[Size], budget: Budget) -> Extent:
+    threads = Driver(budget.threads).threads
+    return Extent(n_rows, len(plan.spec.used_columns), sizes, plan.options, threads)
 
 
 def _prepare(frame: pd.DataFrame | None, spec: GivenSpec) -> tuple[Plan, Data]:

@@ -12,12 +12,14 @@ from analyses.models import Analysis, Queue, Unit
 from stats_engine import Workload
 
 LONGEST_SHORT_WORK = 2.0  # seconds on one core, by the engine's estimate
+LARGEST_SHORT_WORK = 500_000_000  # bytes; several short analyses run at once
 MOST_SHARDS = 256
 MOST_UNITS_AT_ONCE = 4000  # keeps the transaction of a batch short
 
 
 def route(workload: Workload) -> tuple[Queue, int]:
-    if workload.seconds <= min(LONGEST_SHORT_WORK, settings.SHARD_SECONDS):
+    is_quick = workload.seconds <= min(LONGEST_SHORT_WORK, settings.SHARD_SECONDS)
+    if is_quick and workload.bytes <= LARGEST_SHORT_WORK:
         return Queue.SHORT, 1
     wanted = math.ceil(workload.seconds / settings.SHARD_SECONDS)
     n_shards = min(wanted, workload.most_shards, MOST_SHARDS)

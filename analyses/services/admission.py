@@ -13,10 +13,10 @@ from analyses.models import Analysis, Dataset, User
 from analyses.services import sizes
 from analyses.services.errors import Busy, Conflict, Missing
 from analyses.services.turns import LONG_READS, SHORT_READS
-from stats_engine import InputError, Spec, Workload
+from stats_engine import Budget, InputError, Spec, Workload
 
 FEW_CELLS = 500_000  # every thread of a web process may hold this many at once
-MOST_CELLS_LOADED = 100_000_000
+MOST_CELLS_LOADED = 50_000_000
 MOST_CELLS_CHECKED = 1_000_000_000  # about half a minute
 
 
@@ -56,27 +56,35 @@ def require_room(user: User, n_new: int) -> None:
 
 def check_all(candidates: Sequence[Candidate]) -> list[Workload]:
     """Whatever is plainly too large is refused before any column is loaded."""
+    budget = Budget(
+        seconds=settings.MAX_ANALYSIS_HOURS * 3600,
+        bytes=settings.MAX_ANALYSIS_GB * 1e9,
+        threads=settings.ANALYSIS_THREADS,
+    )
     by_dataset: dict[Dataset | None, list[Candidate]] = defaultdict(list)
     for each in candidates:
         by_dataset[each.dataset].append(each)
+        if each.n_rows * len(each.spec.used_columns) > FEW_CELLS:
+            with refusing_at(each.at):
+                stats_engine.check_memory(each.n_rows, each.spec, budget)
     if len(candidates) > 1:
         _refuse_too_much_at_once(candidates)
     workloads: dict[str, Workload] = {}
     for dataset, sharing in by_dataset.items():
         names = {name for each in sharing for name in each.spec.used_columns}
         with _turn_to_read(len(names) * sharing[0].n_rows):
-            workloads |= _check_on(dataset, names, sharing)
+            workloads |= _check_on(dataset, names, sharing, budget)
     return [workloads[each.at] for each in candidates]
 
 
 def _check_on(
-    dataset: Dataset | None, names: set[str], candidates: list[Candidate]
+    dataset: Dataset | None, names: set[str], candidates: list[Candidate], budget: Budget
 ) -> dict[str, Workload]:
     frame = storage.load_columns(dataset, names) if dataset else None
     workloads = {}
     for each in candidates:
         with refusing_at(each.at):
-            workloads[each.at] = stats_engine.check(frame, each.spec)
+            workloads[each.at] = stats_engine.check(frame, each.spec, budget)
     return workloads
 
 

@@ -98,6 +98,8 @@ def _queue(
             created_by=actor,
             method=spec.method,
             spec=spec.to_dict(),
+            estimated_seconds=float(f"{workload.seconds:.2g}"),
+            estimated_bytes=workload.bytes,
         )
         for pk, (spec, dataset, _), workload in zip(ids, candidates, workloads, strict=True)
     ]

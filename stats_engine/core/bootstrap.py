@@ -16,6 +16,7 @@ from stats_engine.core.kernels import Counts, Floats, kernel
 from stats_engine.core.measures import AUC, Kind, Measure, read_all
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.strata import Stratum, count_draws, strata
+from stats_engine.effort import Size
 
 
 def bootstrap(
@@ -38,6 +39,20 @@ def bootstrap(
         for of_marker, rows in zip(drawn, values.reshape(len(paired), len(batch), -1), strict=True):
             of_marker.update(zip(batch, rows, strict=True))
     return drawn
+
+
+def bootstrap_nanoseconds(measures: Sequence[Measure], size: Size, n_paired: int = 1) -> float:
+    """For one marker in one replicate."""
+    others = [measure for measure in measures if measure != AUC]
+    drawing = 100 + 0.5 * size.draws(n_paired)
+    of_others = drawing + sum(measure.nanoseconds(size.distinct) for measure in others)
+    return drawing * (AUC in measures) + of_others * bool(others)
+
+
+def bootstrap_bytes(measures: Sequence[Measure], size: Size, n_paired: int = 1) -> int:
+    """For each row, in each thread."""
+    in_lanes = AUC in measures and size.rows <= lanes.MOST_SUBJECTS
+    return 8 * n_paired * bool(measures) + lanes.LANES * in_lanes
 
 
 def _resampling(paired: Sequence[Ranking], measures: list[Measure]) -> Resampling:

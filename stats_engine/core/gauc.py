@@ -11,18 +11,19 @@ from pydantic import Field
 
 from stats_engine.core import intervals
 from stats_engine.core.auc import out_to_newcombe, warn_of_ranking
-from stats_engine.core.averaging import mean_replicate
+from stats_engine.core.averaging import VALUES_AT_ONCE, mean_replicate
 from stats_engine.core.curves import area
 from stats_engine.core.driver import Run
 from stats_engine.core.held_out import cross_validation
 from stats_engine.core.kernels import Positions
-from stats_engine.core.peeling import NANOSECONDS_PER_VALUE, peeling_steps, reordered
+from stats_engine.core.peeling import peeling_steps, reordered
 from stats_engine.core.placements import Placements, delong_covariance, placements_along
 from stats_engine.core.points import next_to_limits
 from stats_engine.core.ranking import Ranking, subject_order
 from stats_engine.core.significance import ZERO_SE
 from stats_engine.core.tails import Rules
 from stats_engine.data.samples import Sample
+from stats_engine.effort import Effort, Memory, Size
 from stats_engine.options import CurveOptions
 from stats_engine.results import Estimate
 
@@ -36,9 +37,17 @@ class GaucOptions(CurveOptions):
     repeats: Annotated[int, Field(ge=1, le=1000)] = 10
     """Times that cross-validation is repeated. More make `gauc` depend less on the seed."""
 
-    def validation_passes(self, replicates: int) -> int:
-        """What cross-validation takes, spread over `replicates`."""
-        return math.ceil(2 * NANOSECONDS_PER_VALUE * self.folds * self.repeats / replicates)
+    def with_validation(self, other: Effort, size: Size) -> Effort:
+        """`other`, with cross-validation spread over its replicates."""
+        one_repeat = 15 * size.rows + 24 * self.folds * size.distinct
+        n_values = self.repeats * size.rows
+        in_batch = min(self.repeats, max(VALUES_AT_ONCE // max(size.rows, 1), 2))
+        n_batches = math.ceil(self.repeats / in_batch)
+        return other._replace(
+            once=other.once + n_batches * one_repeat + 5 * n_values,  # each shard joins each batch
+            each=other.each + self.repeats * one_repeat / other.replicates,
+            memory=Memory(other.memory.held, 200 + 24 * in_batch, in_each_thread=80),
+        )
 
 
 class Draws(IntEnum):

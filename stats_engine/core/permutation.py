@@ -13,8 +13,8 @@ from stats_engine.core.curves import ROUNDING, Curve, area, gap_between
 from stats_engine.core.draws import Key, choose, word
 from stats_engine.core.driver import Resampling
 from stats_engine.core.kernels import Counts, Floats, Positions, kernel
-from stats_engine.core.placements import placements
-from stats_engine.core.ranking import Ranking, rank, subject_order
+from stats_engine.core.placements import share_of_others
+from stats_engine.core.ranking import Ranking, rank, subject_blocks, subject_order
 from stats_engine.options import Alternative
 
 
@@ -35,14 +35,11 @@ def p_value(observed: float, replicates: Floats, alternative: Alternative) -> fl
 
 def paired_auc(first: Ranking, second: Ranking) -> Permutation:
     """Swapping a subject's two ranks flips the sign of its term in the AUC difference."""
-    terms = np.concatenate(
-        [
-            np.subtract(*np.split(side, 2)) / (side.size / 2)
-            for side in placements(_pool(first, second))
-        ]
-    )
-    terms.sort()  # so that row order changes no draw
-    terms = np.concatenate([terms, np.zeros(-terms.size % 64)])
+    m, n = first.n_cases, first.n_total
+    terms = np.zeros(n + -n % 64)
+    _write_terms(first, second, terms[:m], of_cases=True)
+    _write_terms(first, second, terms[m:n], of_cases=False)
+    terms[:n].sort()  # so that row order changes no draw
     resampling = Resampling(signed_sums, (terms,), n_values=1, nanoseconds=0.06 * terms.size)
     return Permutation(first.auc - second.auc, resampling)
 
@@ -74,6 +71,29 @@ def unpaired(first: Ranking, second: Ranking, *, whole_curves: bool) -> Permutat
     nanoseconds = (20 if whole_curves else 4) * (n_cases + n_controls)
     observed = group_statistic(first.curve, second.curve, prevalence, whole_curves)
     return Permutation(observed, Resampling(shuffled_groups, arguments, 1, nanoseconds))
+
+
+def _write_terms(first: Ranking, second: Ranking, out: Floats, *, of_cases: bool) -> None:
+    """Each subject's two placements among both markers' midranks, the one less the other.
+
+    Midranks are halves, so counting them does the work of `_pool`, in a third of its memory.
+    """
+    own, other = (0, 1) if of_cases else (1, 0)
+    others = np.zeros(2 * first.n_total + 1, np.int32)
+    for ranking in (first, second):
+        np.add.at(others[1:], _doubled_midranks(ranking), np.diff(ranking.curve[other]))
+    others.cumsum(dtype=np.int32, out=others)
+    for ranking, combine in ((first, np.add), (second, np.subtract)):
+        places = _doubled_midranks(ranking)[subject_blocks(ranking.curve[own], ranking.orders[own])]
+        combine(out, share_of_others(others, places, not of_cases), out=out)
+    out /= out.size
+
+
+def _doubled_midranks(ranking: Ranking) -> Positions:
+    """Of each block, counted from the top."""
+    above = np.add(*ranking.curve).view(np.uint32)
+    doubled: Positions = above[:-1] + above[1:]
+    return doubled
 
 
 def _pool(first: Ranking, second: Ranking) -> Ranking:

@@ -14,8 +14,9 @@ from stats_engine.core.kernels import Counts, Floats, kernel
 from stats_engine.core.peeling import NANOSECONDS_PER_VALUE, nested_area
 from stats_engine.core.permutation import Permutation, divide
 from stats_engine.core.ranking import Ranking
-from stats_engine.core.strata import DRAWS_PER_BINOMIAL, Stratum, strata
+from stats_engine.core.strata import Stratum, strata
 from stats_engine.core.unnested import tied_pairs, unnested_heights
+from stats_engine.effort import DRAWS_PER_BINOMIAL
 
 MOST_BINS = 4096
 

@@ -8,9 +8,8 @@ import numpy as np
 from stats_engine.core.curves import Curve
 from stats_engine.core.draws import CHUNK, N_WORDS, Key, Words, binomial, indices, uniform, word
 from stats_engine.core.kernels import Counts, Positions, kernel
-from stats_engine.core.ranking import Ranking, subject_order
-
-DRAWS_PER_BINOMIAL = 100  # one binomial draw costs about as much as drawing this many subjects
+from stats_engine.core.ranking import Ranking, subject_blocks, subject_order
+from stats_engine.effort import DRAWS_PER_BINOMIAL
 
 
 class Stratum(NamedTuple):
@@ -33,8 +32,8 @@ class Stratum(NamedTuple):
 def strata(paired: Sequence[Ranking], *, corners_only: bool) -> tuple[Stratum, Stratum]:
     """`corners_only` drops the points along straight steps. That changes no draw."""
     point_of_block = [point_after(ranking.curve, corners_only) for ranking in paired]
-    cases, controls = zip(*(ranking.blocks() for ranking in paired), strict=True)
-    return _stratum(np.array(cases), point_of_block), _stratum(np.array(controls), point_of_block)
+    cases, controls = (_stratum(_sorted_blocks(paired, side), point_of_block) for side in (0, 1))
+    return cases, controls
 
 
 def single_subjects(n_subjects: int) -> Stratum:
@@ -44,15 +43,21 @@ def single_subjects(n_subjects: int) -> Stratum:
     return Stratum(n_subjects, np.ones(n_subjects, np.int32), points, places)
 
 
+def _sorted_blocks(paired: Sequence[Ranking], side: int) -> Positions:
+    blocks = np.array([subject_blocks(each.curve[side], each.orders[side]) for each in paired])
+    return blocks.take(subject_order(blocks), axis=1)
+
+
 def _stratum(blocks: Positions, point_of_block: list[Positions]) -> Stratum:
     n_subjects, n_points = blocks.shape[1], 1 + int(max(each[-1] for each in point_of_block))
-    blocks = blocks.take(subject_order(blocks), axis=1)
-    points = np.array([each.take(row) for each, row in zip(point_of_block, blocks, strict=True)])
-    counts = [np.bincount(row, minlength=n_points) for row in points]
-    observed = np.cumsum(counts, axis=1, dtype=np.int32)
-    starts = 1 + (blocks[:, 1:] != blocks[:, :-1]).any(axis=0).nonzero()[0]
-    if (starts.size + 1) * DRAWS_PER_BINOMIAL > n_subjects:
+    points, observed = np.empty_like(blocks), np.empty((len(blocks), n_points), np.int32)
+    for marker, of_block in enumerate(point_of_block):
+        points[marker] = of_block.take(blocks[marker])
+        observed[marker] = np.bincount(points[marker], minlength=n_points).cumsum()
+    differs = (blocks[:, 1:] != blocks[:, :-1]).any(axis=0)
+    if (np.count_nonzero(differs) + 1) * DRAWS_PER_BINOMIAL > n_subjects:
         return Stratum(n_subjects, np.ones(n_subjects, np.int32), points, observed)
+    starts = 1 + differs.nonzero()[0]
     sizes = np.diff(starts, prepend=0, append=n_subjects).astype(np.int32)
     return Stratum(n_subjects, sizes, points.take([0, *starts], axis=1), observed)
 

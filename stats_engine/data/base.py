@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import pandas as pd
 
+from stats_engine.effort import Size
 from stats_engine.errors import InputError, quoted
 from stats_engine.options import Options
 from stats_engine.results import Caution
@@ -17,6 +18,8 @@ class Data(ABC):
     roles: ClassVar[tuple[str, ...]] = ()
     """The keys that the spec's `columns` may have."""
 
+    fewest_samples: ClassVar[int] = 1
+
     @classmethod
     @abstractmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
@@ -25,6 +28,10 @@ class Data(ABC):
     @property
     def sizes(self) -> list[int]:
         """The number of rows in each sample."""
+        return []
+
+    def measure(self) -> list[Size]:
+        """Each sample, for an estimate of the work."""
         return []
 
     def cautions(self, options: Options) -> list[Caution]:

@@ -14,6 +14,7 @@ from stats_engine.labels import label_key, label_text
 from stats_engine.spec import Marker, stand_in
 
 LARGEST_EXACT = 2**53
+SAMPLED_SCORES = 4096
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,14 @@ def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
         values = np.where(values < low, stand_in(low, -1), values)
         values = np.where(values > high, stand_in(high, 1), values)
     return -values if marker.direction == "lower" else values
+
+
+def count_distinct(*sides: NDArray[np.float64]) -> int:
+    """From a sample, erring high: values not sampled are new as often as the sample's were."""
+    total = sum(side.size for side in sides)
+    sample = np.concatenate([side[:: 1 + total // SAMPLED_SCORES] for side in sides])
+    counts = np.unique(sample, return_counts=True)[1]
+    return counts.size + int(np.count_nonzero(counts == 1)) * (total - sample.size) // sample.size
 
 
 def _factorize(column: pd.Series) -> tuple[NDArray[np.intp], list[object]]:

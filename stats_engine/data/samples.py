@@ -18,8 +18,9 @@ from stats_engine.data.cautions import (
     many_excluded,
 )
 from stats_engine.data.clusters import Clusters
-from stats_engine.data.columns import read_labels, read_scores
+from stats_engine.data.columns import count_distinct, read_labels, read_scores
 from stats_engine.data.truth import Truth, read_truth
+from stats_engine.effort import Size
 from stats_engine.errors import InputError, quoted
 from stats_engine.labels import in_label_order
 from stats_engine.options import Options
@@ -209,6 +210,19 @@ class BinaryData(Data):
     def sizes(self) -> list[int]:
         return [sample.cases.size + sample.controls.size for sample in self.samples]
 
+    def measure(self) -> list[Size]:
+        return [
+            Size(
+                rows=rows,
+                distinct=count_distinct(sample.cases, sample.controls),
+                n_levels=len(sample.marker.levels or ()),
+                n_samples=len(self.samples),
+                grouped=self.grouped,
+                clustered=sample.clusters is not None,
+            )
+            for sample, rows in zip(self.samples, self.sizes, strict=True)
+        ]
+
     def cautions(self, options: Options) -> list[Caution]:
         found = []
         n_rows = self.n_ungrouped + sum(sample.n_rows for sample in self.samples)
@@ -229,10 +243,12 @@ class BinaryData(Data):
 class ComparedData(BinaryData):
     """Two or more markers on the same rows, or one marker in two or more groups."""
 
+    fewest_samples = 2
+
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
         data = super().prepare(frame, spec, options)
-        if len(data.samples) < 2:
+        if len(data.samples) < cls.fewest_samples:
             raise InputError(
                 'A comparison needs two or more "markers", '
                 'or one marker and a "columns.group" with two or more groups.'

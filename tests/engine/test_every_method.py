@@ -11,6 +11,7 @@ import vl_convert
 import stats_engine
 from stats_engine import METHODS, Cancelled, Driver, InputError
 from stats_engine.core import driver
+from stats_engine.effort import Size
 from stats_engine.example import REFERENCE, example_table
 from stats_engine.presentation.figures import draw
 from tests.engine.analysing import assert_same
@@ -92,9 +93,9 @@ def test_a_seed_gives_the_same_bits_on_any_threads_and_in_any_batches(spec, monk
 
 def test_the_seed_matters_just_where_the_method_resamples(spec):
     options = METHODS[spec["method"]].options.model_validate(spec.get("options", {}))
-    assert (result(FRAME, spec | {"seed": 2}) != result(FRAME, spec)) == bool(
-        options.effort(2).passes
-    )
+    effort = options.effort(Size(rows=100, distinct=100, n_samples=2))
+    resamples = effort.replicates * effort.each > 0
+    assert (result(FRAME, spec | {"seed": 2}) != result(FRAME, spec)) == resamples
 
 
 def test_the_provenance_reproduces_the_result(spec):

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 from stats_engine.core.distributions import Histogram
 from stats_engine.core.proportions import ProportionInterval
 from stats_engine.core.ratios import Ratio, RatioOptions
+from stats_engine.effort import Effort, Memory, Size
 from stats_engine.errors import quoted
 from stats_engine.labels import label_text
 from stats_engine.results import BinaryResult, Entry, Estimate, OpenEstimate, Output, Pair, Test
@@ -62,6 +63,17 @@ class AccuracyOptions(RatioOptions):
     def cutoffs_of(self, marker: Marker) -> Cutoffs:
         given = self.cutoff.get(marker.name) if isinstance(self.cutoff, dict) else self.cutoff
         return given or []
+
+    def effort(self, size: Size) -> Effort:
+        lists = self.cutoff.values() if isinstance(self.cutoff, dict) else [self.cutoff or []]
+        n_tables = max([1, *map(len, lists)])
+        # Markers with one cutoff each are compared, unless another marker has several.
+        n_pairs = size.n_pairs if n_tables == 1 else 0
+        return Effort(
+            once=3 * size.rows * (n_tables + n_pairs),
+            figures=n_tables * (15 + 2 * len(self.prevalence or ())) + 20 * n_pairs,
+            memory=Memory(held=24, working=40),
+        )
 
 
 class AtPrevalence(Output):

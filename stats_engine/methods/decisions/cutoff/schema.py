@@ -5,17 +5,17 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from stats_engine.core.distributions import Histogram
+from stats_engine.effort import Effort, Memory, Size
 from stats_engine.errors import quoted
 from stats_engine.options import (
     BOOTSTRAP_REPLICATES,
+    FEWEST_REPLICATES,
     MAX_REPLICATES,
     CurveOptions,
-    Effort,
     Prevalence,
 )
 from stats_engine.results import AucEntry, BinaryResult, Estimate, OpenEstimate, Output
 
-FEWEST_REPLICATES = 99
 TARGETED = {"min_sensitivity": "sensitivity", "min_specificity": "specificity"}
 
 
@@ -64,8 +64,10 @@ class CutoffOptions(CurveOptions):
             )
         return self
 
-    def effort(self, n_samples: int) -> Effort:
-        return Effort(self.replicates, passes=6, values=5) if self.replicates else Effort()
+    def effort(self, size: Size) -> Effort:
+        each = 200 + 0.7 * size.rows + 2 * size.distinct
+        memory = Memory(in_each_thread=24)
+        return Effort(replicates=self.replicates, each=each, stored=5, values=5, memory=memory)
 
 
 class LevelEstimate(Output):

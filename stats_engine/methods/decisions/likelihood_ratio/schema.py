@@ -6,9 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from stats_engine.core.ratios import Ratio, RatioOptions
+from stats_engine.effort import Effort, Memory, Size
 from stats_engine.results import BinaryResult, Entry, OpenEstimate, Output
 from stats_engine.spec import as_list
 
+USUAL_RATIOS, TTT_FIGURES = 50, 100  # the size of a result, roughly
 DEFAULT_KNOTS = 3
 
 Values = Annotated[
@@ -42,6 +44,11 @@ class LikelihoodRatioOptions(RatioOptions):
     @property
     def uses_values(self) -> bool:
         return True  # for the tangents
+
+    def effort(self, size: Size) -> Effort:
+        n_ratios = size.n_levels or USUAL_RATIOS + len(self.breaks or ()) + len(self.at_value or ())
+        figures = n_ratios * (1 + len(self.prevalence or ())) + TTT_FIGURES * self.ttt
+        return Effort(once=130 * size.distinct, figures=figures, memory=Memory(working=160))
 
 
 class PostTest(Output):

@@ -71,11 +71,14 @@ def compare(data: CompareData, options: CompareOptions, run: Run) -> CompareResu
     DeLong, DeLong and Clarke-Pearson (1988), the bootstrap, or a permutation test.
     """
     paired = not data.grouped
-    contenders = _rank_all(data, run)
-    drawn: list[dict[Measure, Floats]] = [{} for _ in contenders]
+    seconds = sum(data.sizes) * SECONDS_PER_ROW
+    rankings = _rank_all(data, seconds, run)
+    drawn: list[dict[Measure, Floats]] = [{} for _ in rankings]
     if options.resampled:
         with run.driver.stage(0.5 if options.test in PERMUTING else 0.9):
-            drawn = _bootstrap_all([each.ranking for each in contenders], paired, options, run)
+            drawn = _bootstrap_all(rankings, paired, options, run)
+    profiles = run.driver.map(profile, rankings, seconds)  # only now, when the memory is free again
+    contenders = list(map(Contender, data.samples, rankings, list(profiles)))
     entries = [_entry(*each, options, run) for each in zip(contenders, drawn, strict=True)]
     estimates = [entry.measure.estimate for entry in entries]
     spread = _covariance(contenders, drawn, paired, options)
@@ -97,14 +100,12 @@ def compare(data: CompareData, options: CompareOptions, run: Run) -> CompareResu
     )
 
 
-def _rank_all(data: CompareData, run: Run) -> list[Contender]:
-    samples, seconds = data.samples, sum(data.sizes) * SECONDS_PER_ROW
+def _rank_all(data: CompareData, seconds: float, run: Run) -> list[Ranking]:
+    samples = data.samples
     rankings = list(run.driver.map(lambda each: rank(each.cases, each.controls), samples, seconds))
     if data.grouped:
-        rankings = [clustered([r], s.clusters)[0] for r, s in zip(rankings, samples, strict=True)]
-    else:
-        rankings = clustered(rankings, samples[0].clusters)
-    return list(map(Contender, samples, rankings, run.driver.map(profile, rankings, seconds)))
+        return [clustered([r], s.clusters)[0] for r, s in zip(rankings, samples, strict=True)]
+    return clustered(rankings, samples[0].clusters)
 
 
 def _bootstrap_all(

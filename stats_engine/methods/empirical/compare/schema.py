@@ -4,15 +4,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from stats_engine.core.bootstrap import bootstrap_bytes, bootstrap_nanoseconds
 from stats_engine.core.differences import Hypothesis
 from stats_engine.core.measures import AUC, Kind, Measure, partial_area
+from stats_engine.effort import Effort, Memory, Size
 from stats_engine.options import (
     BOOTSTRAP_REPLICATES,
     PERMUTATIONS,
     RESAMPLED_INTERVALS,
     Alternative,
     AucOptions,
-    Effort,
     Partial,
     Replicates,
     Shares,
@@ -103,10 +104,32 @@ class CompareOptions(AucOptions):
     def needing_independent_rows(self) -> list[str]:
         return super().needing_independent_rows + ["test"] * (self.test in PERMUTING)
 
-    def effort(self, n_samples: int) -> Effort:
-        per_partner = {"permutation": 1, "venkatraman": 4}.get(self.test, 0)
-        passes = len(self.resampled) + per_partner * (n_samples - 1)
-        return Effort(self.replicates, passes, values=len(self.resampled) * n_samples)
+    def effort(self, size: Size) -> Effort:
+        measures, permutes = self.resampled, self.test in PERMUTING
+        for_each_pair = size.rows * (100 if permutes else 8 if size.clustered else 2)
+        in_each_thread = bootstrap_bytes(measures, size, size.n_paired)
+        if permutes and (size.grouped or self.test == "venkatraman"):
+            memory = Memory(held=64, working=200, in_each_thread=max(in_each_thread, 48))
+        else:
+            memory = Memory(64 + 16 * bool(measures), 64, in_each_thread)
+        return Effort(
+            once=size.n_pairs * for_each_pair,
+            replicates=self.replicates,
+            each=bootstrap_nanoseconds(measures, size, size.n_paired)
+            + size.n_pairs * self._permuting_nanoseconds(size),
+            stored=len(measures) + size.n_pairs * permutes,
+            values=len(measures) * size.n_samples,
+            figures=4 * size.n_pairs,
+            memory=memory,
+        )
+
+    def _permuting_nanoseconds(self, size: Size) -> float:
+        """For one pair in one replicate."""
+        if self.test == "permutation":
+            return 3 * size.rows + 2 * size.distinct if size.grouped else 0.07 * size.rows
+        if self.test == "venkatraman":
+            return 3 * size.rows + 34 * size.distinct if size.grouped else 3 * size.rows
+        return 0
 
 
 class ComparedEntry(AucEntry):

@@ -5,14 +5,15 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from stats_engine.core import estimates
+from stats_engine.core.bootstrap import bootstrap_bytes, bootstrap_nanoseconds
 from stats_engine.core.measures import AUC, BAND_DISTANCE, Kind, Measure
 from stats_engine.core.parts import part_measures
+from stats_engine.effort import Effort, Memory, Size
 from stats_engine.options import (
     BOOTSTRAP_REPLICATES,
     RESAMPLED_INTERVALS,
     Alternative,
     AucOptions,
-    Effort,
     Partial,
     Prevalence,
     Replicates,
@@ -64,9 +65,16 @@ class RocOptions(AucOptions):
             *([Measure(Kind.AVERAGE_PRECISION, prevalence)] if self.precision_recall else []),
         ]
 
-    def effort(self, n_samples: int) -> Effort:
-        n_measures = len(self.resampled())
-        return Effort(self.replicates, passes=min(n_measures, 5), values=n_measures)
+    def effort(self, size: Size) -> Effort:
+        measures = self.resampled()
+        return Effort(
+            replicates=self.replicates,
+            each=bootstrap_nanoseconds(measures, size),
+            stored=len(measures),
+            values=len(measures),
+            figures=len(measures),
+            memory=Memory(in_each_thread=bootstrap_bytes(measures, size)),
+        )
 
 
 class RocEntry(AucEntry):

@@ -84,8 +84,7 @@ def bootstrap_replicates(
                     rows[i, :2] = curve.parameters
                     rows[i, 2:] = read_deviates(curve, options)
 
-    effort = options.effort(1)
-    each = effort.passes * paired[0].n_total + 1e9 * effort.seconds / options.replicates
+    each = options.fit_nanoseconds(paired[0].scores.size) + paired[0].n_total
     n_values, nanoseconds = len(paired) * (2 + scale.size), len(paired) * each
     is_light = options.model == "normal" and paired[0].n_total < FEW_ROWS
     resampling = Resampling(refit, (), n_values, nanoseconds, mostly_python=is_light)

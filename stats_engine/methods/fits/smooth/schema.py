@@ -1,5 +1,6 @@
 """The options and the result of `smooth`."""
 
+import math
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,14 +10,8 @@ from scipy import special
 from stats_engine.core.fits.ranks import CURVES, RankModel
 from stats_engine.core.measures import AUC, Measure
 from stats_engine.core.parts import part_measures
-from stats_engine.options import (
-    BOOTSTRAP_REPLICATES,
-    CurveOptions,
-    Effort,
-    Partial,
-    Replicates,
-    Shares,
-)
+from stats_engine.effort import Effort, Memory, Size
+from stats_engine.options import BOOTSTRAP_REPLICATES, CurveOptions, Partial, Replicates, Shares
 from stats_engine.results import (
     Band,
     BinaryResult,
@@ -38,17 +33,16 @@ MODELS_OF_VALUES = ("normal", "kernel")
 # Evenly spaced normal deviates, which crowd towards the steep start of a curve.
 SPECIFICITIES = np.concatenate([[1], special.ndtr(np.linspace(3.7, -2.9, 199)), [0]])
 
-# What one fit takes, roughly: passes over the rows, and seconds whatever the rows.
+# The nanoseconds of one fit: fixed, by the square root of the different values, and for each.
 COSTS = {
-    "binormal": (200, 3e-4),
-    "proper": (800, 2e-3),
-    "bigamma": (2500, 4e-3),
-    "normal": (5, 5e-5),
-    "kernel": (40, 2e-4),
-    "bayesian_bootstrap": (8, 1e-5),
+    "binormal": (80_000, 0, 110),
+    "proper": (100_000, 120_000, 100),
+    "bigamma": (100_000, 380_000, 200),
+    "normal": (13_000, 0, 5),
+    "kernel": (60_000, 0, 20),
+    "bayesian_bootstrap": (14_000, 0, 3),
 }
-BOX_COX_PASSES = 100
-JACKKNIFE_SECONDS = 0.05
+JACKKNIFE_NANOSECONDS, JACKKNIFE_FITS = 15_000_000, 4
 
 
 def _has_delta(model: str, transform: str) -> bool:
@@ -124,15 +118,33 @@ class SmoothOptions(CurveOptions):
         curve = CURVES.get("binormal" if self.model == "normal" else self.model)
         return curve.names if curve else None
 
-    def effort(self, n_samples: int) -> Effort:
-        passes, seconds = COSTS[self.model]
-        passes += BOX_COX_PASSES * (self.transform == "box_cox")
+    def effort(self, size: Size) -> Effort:
+        fit = self.fit_nanoseconds(size.distinct)
+        working = 300 if self.transform == "box_cox" else 200
+        effort = Effort(
+            once=fit + 50 * size.rows,
+            figures=100 + len(self.measures) + 4 * size.n_pairs,
+            memory=Memory(held=128, working=working),
+        )
         if self.resamples:
-            values = n_samples * (len(self.measures) + SPECIFICITIES.size + 2)
-            return Effort(self.replicates, passes, values, passes, seconds * self.replicates)
-        if n_samples > 1 and self.uses_delta and self.model in CURVES:
-            return Effort(fitting=2 * passes, seconds=JACKKNIFE_SECONDS)
-        return Effort(fitting=passes, seconds=seconds)
+            stored = len(self.measures) + SPECIFICITIES.size + 2
+            return effort._replace(
+                replicates=self.replicates,
+                each=fit + 0.5 * size.draws(size.n_paired),
+                stored=stored,
+                values=size.n_samples * stored,
+                memory=Memory(128, working, in_each_thread=96 + 8 * size.n_paired),
+            )
+        if size.n_paired > 1 and self.uses_delta and self.model in CURVES:
+            return effort._replace(once=effort.once + JACKKNIFE_NANOSECONDS + JACKKNIFE_FITS * fit)
+        return effort
+
+    def fit_nanoseconds(self, n_values: int) -> float:
+        """To fit one curve to this many different values, and read it."""
+        fixed, by_root, each = COSTS[self.model]
+        reading = 1.5 if len(self.measures) > 1 else 1
+        transforming = (25_000 + 33 * n_values) * (self.transform == "box_cox")
+        return (fixed + by_root * math.sqrt(n_values)) * reading + each * n_values + transforming
 
 
 class SmoothPoints(Output):

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from stats_engine.options import BOOTSTRAP_REPLICATES, CurveOptions, Effort, Replicates
+from stats_engine.effort import Effort, Memory, Size
+from stats_engine.options import BOOTSTRAP_REPLICATES, CurveOptions, Replicates
 from stats_engine.results import AucEntry, BinaryResult, Test
 
 Norm = Literal["l2", "l1", "sup"]
-DRAWING_PASSES = 15
 
 
 class CompareCurvesOptions(CurveOptions):
@@ -15,9 +15,13 @@ class CompareCurvesOptions(CurveOptions):
     replicates: Replicates = BOOTSTRAP_REPLICATES
     """Bootstrap samples."""
 
-    def effort(self, n_samples: int) -> Effort:
-        # Each group's curve is read at the steps of all groups.
-        return Effort(self.replicates, DRAWING_PASSES + n_samples, values=1)
+    def effort(self, size: Size) -> Effort:
+        if size.grouped:  # each group's curve is read at the steps of all groups
+            each = size.rows * (8 + 2 * size.n_samples)
+        else:
+            each = 2 * size.rows + 6 * size.distinct
+        memory = Memory(held=96, in_each_thread=24 * size.n_samples)
+        return Effort(replicates=self.replicates, each=300 + each, values=1, memory=memory)
 
 
 class CompareCurvesResult(BinaryResult[AucEntry]):

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from stats_engine.core.gauc import GaucOptions
-from stats_engine.core.peeling import NANOSECONDS_PER_VALUE
 from stats_engine.core.tails import TwoSidedCurve
-from stats_engine.options import BOOTSTRAP_REPLICATES, Effort, Replicates
+from stats_engine.effort import Effort, Memory, Size
+from stats_engine.options import BOOTSTRAP_REPLICATES, Replicates
 from stats_engine.results import BinaryResult, Entry, Estimate, Pair
 
 
@@ -15,11 +15,19 @@ class CompareGrocOptions(GaucOptions):
     replicates: Replicates = BOOTSTRAP_REPLICATES
     """Bootstrap samples, for the test `bootstrap`."""
 
-    def effort(self, n_samples: int) -> Effort:
-        if self.test != "bootstrap":
-            return Effort(self.repeats, self.validation_passes(self.repeats))
-        passes = NANOSECONDS_PER_VALUE + self.validation_passes(self.replicates)
-        return Effort(self.replicates, passes, values=n_samples)
+    def effort(self, size: Size) -> Effort:
+        effort = Effort(
+            once=4 * size.rows * size.n_pairs,
+            replicates=self.repeats,
+            figures=4 * size.n_pairs,
+            memory=Memory(held=128),
+        )
+        if self.test == "bootstrap":
+            each = 500 + 0.5 * size.draws(size.n_paired) + 13 * size.distinct
+            effort = effort._replace(
+                replicates=self.replicates, each=each, stored=1, values=size.n_samples
+            )
+        return self.with_validation(effort, size)
 
 
 class GaucEntry(Entry):

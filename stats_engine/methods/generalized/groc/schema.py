@@ -6,16 +6,13 @@ from pydantic import model_validator
 
 from stats_engine.core.distributions import Histogram
 from stats_engine.core.gauc import GaucOptions
-from stats_engine.core.peeling import NANOSECONDS_PER_VALUE
-from stats_engine.core.refits import Fit
+from stats_engine.core.refits import MOST_BINS, Fit
 from stats_engine.core.tails import Cutoff, TwoSidedCurve
-from stats_engine.options import BOOTSTRAP_REPLICATES, Effort, Replicates
+from stats_engine.effort import Effort, Memory, Size
+from stats_engine.options import BOOTSTRAP_REPLICATES, Replicates
 from stats_engine.results import BinaryResult, CurvePoints, Entry, Estimate, Output, Test
 
 EMPIRICAL_ONLY = ("restricted", "ties", "ci", "folds", "repeats")
-# The cost of a row in a test falls once values are binned, and that of unnested rules rises with
-# the rows, so these lie between what small and large samples take.
-NORMAL_PASSES, NESTED_TEST_PASSES, UNNESTED_PASSES = 5, 8, 300
 
 
 class GrocOptions(GaucOptions):
@@ -47,13 +44,22 @@ class GrocOptions(GaucOptions):
     def uses_values(self) -> bool:
         return self.model == "normal"
 
-    def effort(self, n_samples: int) -> Effort:
+    def effort(self, size: Size) -> Effort:
+        binned = min(size.distinct, MOST_BINS)
+        relabelling = 500 + 3 * size.draws()
         if self.model == "normal":
-            return Effort(self.replicates, NORMAL_PASSES, values=4)
-        passes = NESTED_TEST_PASSES if self.restricted else UNNESTED_PASSES
-        if self.ci == "bootstrap":
-            passes += NANOSECONDS_PER_VALUE if self.restricted else UNNESTED_PASSES
-        return Effort(self.replicates, passes + self.validation_passes(self.replicates), values=1)
+            each = relabelling + 3 * size.distinct + 3 * binned
+            memory = Memory(in_each_thread=16)
+            return Effort(replicates=self.replicates, each=each, stored=8, values=4, memory=memory)
+        # The time of unnested rules grows with the square of the values.
+        testing = (
+            20 * binned if self.restricted else size.distinct * (14 + min(size.distinct / 130, 160))
+        )
+        refitting = size.distinct * (12 if self.restricted else 10 + size.distinct / 400)
+        each = relabelling + testing + refitting * (self.ci == "bootstrap")
+        return self.with_validation(
+            Effort(replicates=self.replicates, each=each, stored=2, values=1), size
+        )
 
 
 class Youden(Output):
