@@ -43,6 +43,10 @@ def without(cells: Cells, mask: Cells) -> Cells:
     return pc.if_else(mask, pa.scalar(None, cells.type), cells)
 
 
+def chunks(cells: Cells) -> list[Cells]:
+    return list(cells.chunks) if isinstance(cells, pa.ChunkedArray) else [cells]
+
+
 def in_one_piece(cells: Cells) -> Cells:
     if not isinstance(cells, pa.ChunkedArray):
         return cells

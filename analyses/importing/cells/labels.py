@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analyses.importing.cells import TEXT, Cells, Doubt, as_text
-from analyses.importing.cells.numbers import FIRST_CELLS, Numbers
+from analyses.importing.cells.numbers import Numbers
+from analyses.importing.cells.plain import FIRST_CELLS
 
 MOST_CODES = 200
 ALLELE_PAIRS = re.compile(r"(?:([a-z])[/|]?\1 ?)+", re.IGNORECASE)

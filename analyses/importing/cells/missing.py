@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from analyses.importing.cells import TEXT, Cells, Doubt, without
 from analyses.importing.cells.detection import Signs
 from analyses.importing.cells.names import find_columns
-from analyses.importing.cells.numbers import Values, extremes
+from analyses.importing.cells.numbers import extremes
+from analyses.importing.cells.plain import Values
 from analyses.importing.recipe import Code
 
 USUAL_CODES = ("", "NA", "N/A", "#N/A", "NaN", "NULL", ".")
@@ -113,4 +114,10 @@ def _measured_among(
 
 
 def _cleared(cells: Cells, codes: Cells) -> Cells:
-    return without(cells, pc.is_in(cells, value_set=codes))
+    if isinstance(cells, pa.ChunkedArray):
+        return pa.chunked_array([_cleared(chunk, codes) for chunk in cells.chunks], cells.type)
+    is_code = pc.is_in(cells, value_set=codes)
+    if not is_code.true_count:
+        return cells
+    # A struct hands its nulls down to its field, whose text is not copied as `without` would.
+    return pa.StructArray.from_arrays([cells], [""], mask=is_code).flatten()[0]

@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from analyses.importing.cells import TEXT, Cells, Doubt, in_one_piece, without
+from analyses.importing.cells import Cells, Doubt, in_one_piece, without
 from analyses.importing.cells.detection import Floats, Signs, split_signs
+from analyses.importing.cells.plain import FIRST_CELLS, Parsed, Values, parse
 from analyses.importing.recipe import DecimalSign
-
-Values: TypeAlias = NDArray[np.int64] | NDArray[np.float64]
 
 OTHER_SIGN: dict[DecimalSign, DecimalSign] = {".": ",", ",": "."}
 GROUPING_MARKS = " '’\u00a0\u2009\u202f"
 LARGEST_EXACT_INTEGER = 2**53
-FIRST_CELLS = 500
 SET_DECIMAL = 'Set `read.decimal` to "." or ","'
 STRAY_TEXT = "is text among numbers. Correct it, or list it in the recipe's `missing`."
 ORDINARY_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+([eE]-[0-9]+)?)?$"
@@ -119,9 +116,14 @@ def read_results(
 
 def read_plain(cells: Cells, declared: DecimalSign | None) -> Numbers | None:
     """The numbers, if every cell is written as a program writes them."""
-    if (declared == "," and cells.null_count < len(cells)) or (values := _cast(cells)) is None:
-        return None
-    return Numbers(values, ".", cells, _are_codes(cells, values))
+    if (declared != "," or cells.null_count == len(cells)) and (parsed := parse(cells, ".")):
+        return _numbers(parsed, ".", cells, cells)
+    if declared != "." and (parsed := parse(cells, ",")):
+        # Commas mark decimals only if some cell shows that they cannot group thousands.
+        parts = (cells[:FIRST_CELLS], cells)
+        if declared or not all(_all_match(part, NUMBER["."]) for part in parts):
+            return _numbers(parsed, ",", cells, cells)
+    return None
 
 
 def _has_measurement(cells: Cells) -> bool:
@@ -149,8 +151,8 @@ def _read_spelled(
     bare = pc.replace_substring_regex(distinct, f"[{OTHER_SIGN[decimal]}{GROUPING_MARKS}]", "")
     bare = pc.replace_substring(pc.replace_substring(bare, decimal, "."), "−", "-")
     bare = bare.take(encoded.indices)
-    values = _cast(bare)
-    return None if values is None else Numbers(values, decimal, cells, _are_codes(bare, values))
+    parsed = parse(bare, ".")
+    return None if parsed is None else _numbers(parsed, decimal, cells, bare)
 
 
 def could_be_thousands(cells: Cells, sign: DecimalSign) -> Doubt | None:
@@ -164,55 +166,11 @@ def could_be_thousands(cells: Cells, sign: DecimalSign) -> Doubt | None:
     return Doubt(pc.index(has_sign, True).as_py(), problem)
 
 
-def _cast(cells: Cells) -> Values | None:
-    """Plain numbers, rounded as `float` rounds them. Whole numbers with no gaps stay integers."""
-    try:
-        if len(cells) > FIRST_CELLS:  # Arrow is slow to give up on a long column of words
-            cells[:FIRST_CELLS].cast(pa.float64())
-        floats: NDArray[np.float64] = _as_array(cells, pa.float64())
-    except pa.ArrowInvalid:
-        return None
-    if np.count_nonzero(np.isnan(floats)) > cells.null_count:  # Arrow accepts "nan(1)"
-        return None
-    if not all((part == np.trunc(part)).all() for part in (floats[:FIRST_CELLS], floats)):
-        return floats
-    try:
-        return _as_array(cells, pa.int64())
-    except pa.ArrowInvalid:
-        return floats
-
-
-def _are_codes(cells: Cells, values: Values) -> bool:
-    """Whether different cells could become one number: 007 and 7, or two very long ids."""
-    if any(map(_has_padded, _chunks(cells.cast(TEXT)))):
-        return True
-    return values.dtype.kind == "f" and exceeds_floats(values) and _all_match(cells, "^-?[0-9]+$")
-
-
-def _has_padded(cells: Cells) -> bool:
-    """Whether a cell starts with 0 and a digit. Its bytes show that faster than Arrow does."""
-    _validity, offsets, characters = cells.buffers()
-    if not characters:
-        return False
-    starts = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
-    text = np.frombuffer(characters, np.uint8)
-    rows = np.flatnonzero(text.take(starts[:-1], mode="clip") == ord("0"))
-    seconds = starts[rows] + 1
-    rows = rows[(text.take(seconds, mode="clip") - ord("0") <= 9) & (seconds < starts[rows + 1])]
-    return len(rows) > 0 and cells.take(rows).null_count < len(rows)
-
-
-def _as_array(cells: Cells, kind: Any) -> NDArray[Any]:
-    """Writable, as a table's columns must be. Chunk by chunk, the one copy is made in the cache."""
-    values = np.empty(len(cells), np.float64 if cells.null_count else kind.to_pandas_dtype())
-    start = 0
-    for chunk in _chunks(cells):
-        values[start : (start := start + len(chunk))] = chunk.cast(kind).to_numpy(False)
-    return values
-
-
-def _chunks(cells: Cells) -> list[Cells]:
-    return (cells.chunks or [cells.combine_chunks()]) if hasattr(cells, "chunks") else [cells]
+def _numbers(parsed: Parsed, decimal: DecimalSign, cells: Cells, bare: Cells) -> Numbers:
+    """They are codes if different cells could become one number: 007 and 7, or very long ids."""
+    values, is_padded = parsed
+    is_long = values.dtype.kind == "f" and exceeds_floats(values) and _all_match(bare, "^-?[0-9]+$")
+    return Numbers(values, decimal, cells, are_codes=is_padded or is_long)
 
 
 def _mixed_signs(cells: Cells, declared: DecimalSign | None) -> Doubt:

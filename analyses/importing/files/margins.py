@@ -39,8 +39,10 @@ class Margins:
         held = None
         for grid in self._filled(grids):
             if held is not None and len(held.lines) > MOST_CLOSING_ROWS + ROWS_UNDER_UNITS:
-                yield self._pass_on(held, len(held.lines) - MOST_CLOSING_ROWS)
-                held = held.part(-MOST_CLOSING_ROWS, None)
+                # A cut doubles the chunks of every column, so only a short grid calls for one.
+                stop = len(held.lines) - max(0, MOST_CLOSING_ROWS - len(grid.lines))
+                yield self._pass_on(held, stop)
+                held = held.part(stop, None) if stop < len(held.lines) else None
             held = grid if held is None else joined([held, grid])
         if held is not None:
             self.skipped["notes_below"] = self._count_closing_rows(held)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analyses.importing import limits
-from analyses.importing.cells import TEXT, Cells
+from analyses.importing.cells import TEXT, Cells, without
 from analyses.importing.files import parsers
 from analyses.importing.files.grid import Grid, Lines, TableFile, blank_rows, trimmed
 from analyses.importing.files.isolation import Copy, copy_of
@@ -84,7 +84,7 @@ def _cells(values: Cells, *, holds_dates: bool) -> Cells:
         return _times(values, holds_dates=holds_dates)
     if pa.types.is_floating(kind):
         numbers = values if kind == pa.float64() else widened(values)
-        return pc.if_else(pc.is_nan(numbers), None, numbers)
+        return without(numbers, pc.is_nan(numbers))
     if pa.types.is_decimal(kind) and kind.scale:
         return values.cast(TEXT).cast(pa.float64())  # a direct cast rounds otherwise
     if pa.types.is_decimal(kind) and kind.precision <= INT64_DIGITS:

@@ -16,6 +16,7 @@ from stats_engine import InputError
 NAME_THE_ENCODING = (
     'Save the table as CSV in UTF-8, or name its encoding in `read.encoding`, such as "utf-16-le".'
 )
+CACHED_BYTES = 2**18
 PAST_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 
 
@@ -83,8 +84,9 @@ def _block(line: int, text: bytes) -> Block:
 
 
 def count_lines(block: bytes) -> int:
-    """Several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    """Several times faster than `bytes.count`, in parts that stay in the processor's cache."""
+    parts = np.array_split(np.frombuffer(block, np.uint8), len(block) // CACHED_BYTES + 1)
+    return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
 
 def refuse_long_row(start: bytes, line: int) -> None:

@@ -1,0 +1,83 @@
+"""Long files take shortcuts, which must lead where the rules for spelled numbers do."""
+
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analyses.importing.cells import columns, numbers, plain
+from analyses.importing.files import delimited
+from stats_engine import InputError
+from tests.importing.reading import read, read_column, seeded, values
+
+POINTED = ["0.5", "-1.25", "12.3456", "1.1", "1.10", "1.250", "2.5e-3", ".5", "7.", "3", "0"]
+KINDS = [
+    POINTED,
+    [cell.replace(".", ",") for cell in POINTED],
+    ["0", "7", "-12", "340", ""],
+    ["1", "25", "-0"],
+    ["1,250", "12,500", "3"],
+    ["1.250", "12.500", "3"],
+]
+ODD_CELLS = [
+    *["", "NA", "nan", ".", ",", "nan(1)", "inf", "-Infinity", "high", "0x1F", "+4", "+-4", "−2,5"],
+    *["007", "01,5", "01.5", "0e1", "1e", "-999", "-999,0", "9007199254740993", "1" * 25],
+    *["<0.01", "<0,01", ">= 900", "1.234,5", "1,234.5", "1,2,3", "1 234,5", "0,125", "2.5", "2,5"],
+]
+RECIPES = [{}, {"read": {"decimal": ","}}, {"read": {"decimal": "."}}, {"missing": [-999, "high"]}]
+
+
+@st.composite
+def files(draw):
+    size, delimiter = draw(st.integers(1, 30)), draw(st.sampled_from(";\t"))
+    table = [["row", *map(str, range(size))]]
+    for name in "xy":
+        usual = st.sampled_from(draw(st.sampled_from(KINDS)))
+        cells = draw(st.lists(usual, min_size=size, max_size=size))
+        for odd in draw(st.lists(st.sampled_from(ODD_CELLS), max_size=2)):
+            cells[draw(st.integers(0, size - 1))] = odd
+        table.append([name, *cells])
+    return "".join(delimiter.join(row) + "\n" for row in zip(*table, strict=True))
+
+
+def outcome(content, recipe):
+    try:
+        table = read(content, **recipe)
+    except InputError as error:
+        return str(error)
+    return table.frame.to_csv(), table.frame.dtypes.tolist(), table.report, table.traits
+
+
+def points_only(cells, decimal):
+    return plain.parse(cells, decimal) if decimal == "." else None
+
+
+@settings(seeded, max_examples=300)
+@given(files(), st.sampled_from(RECIPES), st.integers(1, 60), st.integers(1, 5))
+def test_shortcuts_change_no_result_report_or_message(content, recipe, block_bytes, first_cells):
+    with patch.object(numbers, "parse", points_only):
+        expected = outcome(content, recipe)
+    with (
+        patch.object(delimited, "LARGEST_BLOCK_BYTES", block_bytes),
+        patch.object(columns, "ROWS_WORTH_THREADS", 1),
+        patch.object(plain, "FIRST_CELLS", first_cells),
+        patch.object(numbers, "FIRST_CELLS", first_cells),
+    ):
+        assert outcome(content, recipe) == expected
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [("0x1F", "0x1F"), ("007", "007"), ("2.5", 2.5), ("2,5", 2.5), ("NA", None)],
+)
+def test_the_last_cell_can_unsettle_a_column_of_whole_numbers(last, expected):
+    assert values(read_column([*range(plain.FIRST_CELLS), last]))[-1] == expected
+
+
+@pytest.mark.parametrize("block_bytes", [50, 700, 1500])
+def test_closing_rows_are_found_wherever_the_blocks_end(block_bytes):
+    content = "x,y\n" + "1.5,2\n" * 500 + "\n" + "".join(f"Note {n},\n" for n in range(40))
+    with patch.object(delimited, "LARGEST_BLOCK_BYTES", block_bytes):
+        report = read(content).report
+    assert (report["rows"], report["rows_skipped"]["notes_below"]) == (500, 40)
