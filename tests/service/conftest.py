@@ -10,6 +10,7 @@ from analyses.services import sizes
 from analyses.services.users import ensure_user
 from tests.service.api import Caller, delivered
 from tests.service.examples import SPEC, TABLE
+from tests.service.holdings import furnish, unfinished_jobs
 from tests.service.servers import Embedded
 
 
@@ -60,6 +61,23 @@ def study(owner, group):
 @pytest.fixture
 def dataset(owner, study):
     return owner.upload(study, TABLE).json()
+
+
+@pytest.fixture
+def ours(owner, group, theirs):
+    """After `theirs`, whose making would finish these jobs."""
+    ensure_user("newcomer")
+    ids = furnish(owner, group, "ours")
+    return ids | unfinished_jobs(owner, ids)
+
+
+@pytest.fixture
+def theirs(cast):
+    """A second group, which the outsider, the viewer and the analyst own."""
+    group = cast.outsider.create("groups/", {"name": "Cardiology"})["id"]
+    for user in ("viewer", "analyst"):
+        cast.outsider.create(f"groups/{group}/members/", {"user": user, "role": "owner"})
+    return furnish(cast.outsider, group, "theirs")
 
 
 @pytest.fixture

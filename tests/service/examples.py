@@ -18,6 +18,8 @@ good,1,15,low,h
 SCORE_AUC = 13 / 16
 GCS_AUC = 14 / 16
 
+UUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
 REFERENCE = {"column": "outcome", "positive": "poor"}
 SPEC = {"method": "roc", "reference": REFERENCE, "markers": ["score"], "seed": 1}
 

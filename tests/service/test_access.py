@@ -1,169 +1,201 @@
-"""Every address, called by everybody."""
+"""Every address and verb, called by everybody."""
 
 import re
 import uuid
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
-from django.core import serializers
+from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 from knox.models import AuthToken
 
-from analyses.api.urls import urlpatterns
-from analyses.services import sizes
-from analyses.services.users import ensure_user
-from tests.service.api import refusal, work
+from analyses.models import Membership, Role, User
+from tests.service.api import ROOT, Caller, refusal
 from tests.service.examples import REFERENCE, SPEC, TABLE
+from tests.service.holdings import disguised, unchanged
 
 RANK = ["anonymous", "outsider", "viewer", "analyst", "owner"]
-PUBLIC = {"", "schema/"}
+VERBS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE"]
 
-# The least that a caller must be, and a valid body. Reading needs a viewer unless it is listed.
+# These belong to no group, and only answer GET.
+PUBLIC = ["/", "/healthz", "/readyz", ROOT, f"{ROOT}schema/"]
+METRICS = "/metrics"
+
+# The least that a caller must be, and a valid body.
 CALLS = {
-    ("GET", "groups/"): ("outsider", None),
-    ("GET", "studies/"): ("outsider", None),
     ("GET", "methods/"): ("outsider", None),
     ("GET", "methods/*/"): ("outsider", None),
+    ("GET", "groups/"): ("outsider", None),
     ("POST", "groups/"): ("outsider", {"name": "New"}),
+    ("GET", "groups/*/"): ("viewer", None),
     ("PATCH", "groups/*/"): ("owner", {"name": "New"}),
+    ("GET", "groups/*/members/"): ("viewer", None),
     ("POST", "groups/*/members/"): ("owner", {"user": "newcomer"}),
+    ("GET", "members/*/"): ("viewer", None),
     ("PATCH", "members/*/"): ("owner", {"role": "analyst"}),
     ("DELETE", "members/*/"): ("owner", None),
+    ("GET", "studies/"): ("outsider", None),
     ("POST", "studies/"): ("analyst", {"name": "New"}),
+    ("GET", "studies/*/"): ("viewer", None),
     ("PATCH", "studies/*/"): ("analyst", {"name": "New"}),
-    ("POST", "studies/*/datasets/"): ("analyst", TABLE),
-    ("POST", "studies/*/inventory/"): ("analyst", TABLE),
-    ("POST", "datasets/*/cancel/"): ("analyst", None),
-    ("POST", "datasets/*/erase/"): ("owner", None),
+    ("GET", "studies/*/recipes/"): ("viewer", None),
     ("POST", "studies/*/recipes/"): ("analyst", {"name": "new"}),
+    ("GET", "recipes/*/"): ("viewer", None),
     ("PATCH", "recipes/*/"): ("analyst", {"missing": [-999]}),
     ("DELETE", "recipes/*/"): ("analyst", None),
+    ("GET", "studies/*/markers/"): ("viewer", None),
     ("POST", "studies/*/markers/"): ("analyst", {"name": "new", "column": "gcs"}),
+    ("GET", "markers/*/"): ("viewer", None),
     ("PATCH", "markers/*/"): ("analyst", {"direction": "lower"}),
     ("DELETE", "markers/*/"): ("analyst", None),
+    ("GET", "studies/*/reference-standards/"): ("viewer", None),
     ("POST", "studies/*/reference-standards/"): ("analyst", {"name": "new", **REFERENCE}),
+    ("GET", "reference-standards/*/"): ("viewer", None),
     ("PATCH", "reference-standards/*/"): ("analyst", {"positive": "good"}),
     ("DELETE", "reference-standards/*/"): ("analyst", None),
+    ("GET", "studies/*/analyses/"): ("viewer", None),
     ("POST", "studies/*/analyses/"): ("analyst", SPEC),
+    ("POST", "studies/*/analyses/batch/"): ("analyst", {"specs": [SPEC, SPEC]}),
+    ("GET", "analyses/*/"): ("viewer", None),
+    ("GET", "analyses/*/presentation/"): ("viewer", None),
     ("POST", "analyses/*/cancel/"): ("analyst", None),
     ("POST", "analyses/*/reproduce/"): ("viewer", None),
+    ("GET", "studies/*/datasets/"): ("viewer", None),
+    ("POST", "studies/*/datasets/"): ("analyst", TABLE),
+    ("POST", "studies/*/inventory/"): ("analyst", TABLE),
+    ("GET", "datasets/*/"): ("viewer", None),
+    ("GET", "datasets/*/summary/"): ("viewer", None),
+    ("POST", "datasets/*/cancel/"): ("analyst", None),
+    ("POST", "datasets/*/erase/"): ("owner", None),
 }
-ROUTES = [
-    (verb.upper(), re.sub("<.*?>", "*", str(route.pattern)))
-    for route in urlpatterns
-    if str(route.pattern) not in PUBLIC
-    for verb in route.callback.actions
-    if verb != "head"
-]
 
 
-@pytest.fixture
-def ids(owner, group, study, dataset, submit, monkeypatch):
-    ensure_user("newcomer")
-    ensure_user("colleague")
-    finished = submit()
-    work()
-    other_study = owner.create("studies/", {"group": group, "name": "Other"})["id"]
-    with monkeypatch.context() as patch:
-        patch.setattr(sizes, "MOST_BYTES", 0)
-        importing = owner.upload(other_study, TABLE).json()["id"]
-    marker, reference = {"name": "old", "column": "score"}, {"name": "old", **REFERENCE}
-    return {
-        "groups": group,
-        "members": owner.create(f"groups/{group}/members/", {"user": "colleague"})["id"],
-        "studies": study,
-        "datasets": dataset["id"],
-        "markers": owner.create(f"studies/{study}/markers/", marker)["id"],
-        "reference-standards": owner.create(f"studies/{study}/reference-standards/", reference)[
-            "id"
-        ],
-        "analyses": finished,
-        "analyses/*/cancel/": submit(),
-        "datasets/*/cancel/": importing,
-        "recipes": owner.create(f"studies/{study}/recipes/", {"name": "old"})["id"],
-        "methods": "roc",
-    }
+def routes(resolver, prefix="/"):
+    for entry in resolver.url_patterns:
+        route = prefix + re.sub("<.*?>", "*", str(entry.pattern))
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, route)
+        else:
+            yield route
 
 
-def send(caller, verb, route, body, ids):
+def allows(who, call):
+    return RANK.index(who) >= RANK.index(CALLS[call][0])
+
+
+def address(route, ids):
+    return route.replace("*", ids.get(route) or ids[route.split("/")[0]])
+
+
+def send(caller, call, ids, **headers):
+    (verb, route), (_, body) = call, CALLS[call]
     if body is TABLE:
-        return caller.upload(ids["studies"], TABLE, to=route.split("/")[2])
-    if (verb, route) == ("POST", "studies/"):
+        return caller.upload(ids["studies"], TABLE, to=route.split("/")[2], headers=headers)
+    if call == ("POST", "studies/"):
         body = body | {"group": ids["groups"]}
-    kind = route if route in ids else route.split("/")[0]
-    return caller.call(verb, route.replace("*", ids[kind]), body)
+    return caller.call(verb, address(route, ids), body, **headers)
 
 
-def everything_stored():
-    models = apps.get_app_config("analyses").get_models()
-    return [serializers.serialize("json", model.objects.order_by("pk")) for model in models]
+def test_every_address_has_an_expectation():
+    assert set(routes(get_resolver())) == {*PUBLIC, METRICS, *(ROOT + path for _, path in CALLS)}
 
 
-@pytest.mark.parametrize(("verb", "route"), ROUTES)
-def test_each_call_needs_its_role(cast, ids, verb, route):
-    least, body = (
-        CALLS.get((verb, route), ("viewer", None)) if verb == "GET" else CALLS[verb, route]
-    )
-    before = everything_stored()
-    for who in RANK[: RANK.index(least)]:
-        reply = send(getattr(cast, who), verb, route, body, ids)
-        refusal(reply, {"anonymous": 401, "outsider": 404}.get(who, 403))
-    assert everything_stored() == before
+def test_every_other_verb_is_refused(owner, ours):
+    expected = {(verb, ROOT + address(route, ours)) for verb, route in CALLS}
+    expected |= {("GET", path) for path in [*PUBLIC, METRICS]}
+    with unchanged():
+        answered = {
+            (verb, path)
+            for path in {path for _, path in expected}
+            for verb in VERBS
+            if (verb, path) in expected or owner.http.generic(verb, path).status_code != 405
+        }
+    assert answered == expected
 
 
-@pytest.mark.parametrize("who", RANK[1:])
-def test_each_role_can_make_its_calls(cast, ids, who):
-    for verb, route in sorted(ROUTES, key=lambda call: call[0] == "DELETE" or "erase" in call[1]):
-        least, body = CALLS.get((verb, route), ("viewer", None))
-        if RANK.index(who) >= RANK.index(least):
-            reply = send(getattr(cast, who), verb, route, body, ids)
-            assert reply.status_code in (200, 201, 204), (verb, route, reply.content)
+@pytest.mark.parametrize("who", RANK)
+def test_a_role_makes_its_calls_and_no_others(cast, ours, who):
+    """The outsider, viewer and analyst all own another group, which must count for nothing."""
+    caller, status = getattr(cast, who), {"anonymous": 401, "outsider": 404}.get(who, 403)
+    with unchanged():
+        for call in CALLS:
+            if not allows(who, call):
+                assert send(caller, call, ours).status_code == status, call
+    for call in CALLS:
+        if allows(who, call):
+            assert send(caller, call, ours).status_code in (200, 201, 204), call
 
 
-def test_lists_hold_only_the_callers_groups(cast, group, study):
-    own = cast.outsider.create("groups/", {"name": "Cardiology"})
-    assert cast.outsider.read("groups/")["results"] == [own]
-    assert cast.outsider.read("studies/")["results"] == []
-    assert cast.outsider.read(f"studies/?group={group}")["results"] == []
+def test_head_needs_what_get_needs(cast, ours):
+    for path in (address(route, ours) for verb, route in CALLS if verb == "GET"):
+        for caller in (cast.anonymous, cast.outsider, cast.viewer):
+            assert caller.call("HEAD", path).status_code == caller.call("GET", path).status_code
 
 
-def test_another_groups_id_in_a_body_looks_like_one_that_does_not_exist(cast, group, dataset):
-    outsider, nothing = cast.outsider, str(uuid.uuid4())
-    own_group = outsider.create("groups/", {"name": "Cardiology"})["id"]
-    own_study = outsider.create("studies/", {"group": own_group, "name": "Own"})["id"]
-    outsider.upload(own_study, TABLE)
-    for path, body, key, theirs in [
-        ("studies/", {"name": "New"}, "group", group),
-        (f"studies/{own_study}/analyses/", SPEC, "dataset", dataset["id"]),
-    ]:
-        foreign = refusal(outsider.call("POST", path, body | {key: theirs}), 404)
-        absent = refusal(outsider.call("POST", path, body | {key: nothing}), 404)
-        assert foreign.replace(theirs, nothing) == absent
+@pytest.mark.parametrize("who", ["anonymous", "outsider", "removed"])
+def test_another_groups_object_looks_like_one_that_does_not_exist(cast, ours, who):
+    """The removed member made all of these objects."""
+    caller = cast.owner if who == "removed" else getattr(cast, who)
+    if who == "removed":
+        Membership.objects.filter(user=cast.analyst.user).update(role=Role.OWNER)
+        membership = caller.user.memberships.get()
+        assert cast.analyst.call("DELETE", f"members/{membership.pk}/").status_code == 204
+    nothing = {kind: str(uuid.uuid4()) for kind in ours}
+    with unchanged():
+        for call in CALLS:
+            if not allows("outsider", call):
+                foreign = send(caller, call, ours)
+                refusal(foreign, 401 if who == "anonymous" else 404)
+                assert disguised(foreign) == disguised(send(caller, call, nothing)), call
 
 
-@pytest.mark.parametrize(("kind", "key"), [("studies", "group"), ("markers", "study")])
-def test_an_edit_cannot_move_a_row(owner, ids, kind, key):
-    reply = owner.call("PATCH", f"{kind}/{ids[kind]}/", {key: str(uuid.uuid4())})
-    assert f'Unknown key "{key}"' in refusal(reply, 400)
+def test_a_key_repeats_nothing_for_somebody_who_has_left(cast, ours):
+    creating = [call for call in CALLS if call[0] == "POST" and "cancel" not in call[1]]
+    keys = {call: {"Idempotency-Key": call[1]} for call in creating}
+    for call in creating:
+        assert send(cast.owner, call, ours, **keys[call]).status_code in (200, 201), call
+    cast.owner.user.memberships.all().delete()
+    with unchanged():
+        for call in creating:
+            status = 404 if "*" in call[1] else 409
+            assert send(cast.owner, call, ours, **keys[call]).status_code == status, call
 
 
-def test_an_expired_token_is_refused(owner):
-    AuthToken.objects.update(expiry=timezone.now() - timedelta(seconds=1))
-    refusal(owner.call("GET", "groups/"), 401)
+@pytest.mark.parametrize("lapse", ["deactivated", "expired", "revoked"])
+def test_a_token_that_has_lapsed_opens_nothing(owner, ours, lapse):
+    if lapse == "deactivated":
+        User.objects.update(is_active=False)
+    elif lapse == "expired":
+        AuthToken.objects.update(expiry=timezone.now() - timedelta(seconds=1))
+    else:
+        AuthToken.objects.all().delete()
+    with unchanged():
+        for call in CALLS:
+            refusal(send(owner, call, ours), 401)
 
 
-def test_a_deactivated_user_is_refused(owner):
-    owner.user.is_active = False
-    owner.user.save()
-    refusal(owner.call("GET", "groups/"), 401)
+@pytest.mark.parametrize("path", PUBLIC)
+def test_what_is_public_is_the_same_for_all_and_loads_nothing_from_elsewhere(cast, group, path):
+    replies = [getattr(cast, who).http.get(path, follow=True) for who in RANK]
+    assert {(reply.status_code, reply.content) for reply in replies} == {(200, replies[0].content)}
+    assert "default-src 'self'" in replies[0]["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize("path", ["/", "/healthz", "/api/v1/", "/api/v1/schema/"])
-def test_what_is_public_needs_no_database_and_loads_nothing_from_elsewhere(client, path):
-    reply = client.get(path, follow=True)
-    assert reply.status_code == 200
-    assert "default-src 'self'" in reply["Content-Security-Policy"]
+def test_no_role_opens_the_metrics_and_their_token_opens_nothing_else(cast, ours, settings):
+    for token, status in [(None, 404), ("only-for-prometheus", 401)]:
+        settings.METRICS_TOKEN = token
+        for who in RANK:
+            refusal(getattr(cast, who).http.get(METRICS), status)
+    prometheus = Caller(None)
+    prometheus.headers = {"Authorization": "Bearer only-for-prometheus"}
+    assert prometheus.http.get(METRICS).status_code == 200
+    for call in CALLS:
+        refusal(send(prometheus, call, ours), 401)
+
+
+@pytest.mark.parametrize("path", ["/", "/healthz", ROOT, f"{ROOT}schema/"])
+def test_the_front_pages_need_no_database(client, path):
+    assert client.get(path, follow=True).status_code == 200
 
 
 def test_an_unknown_host_name_is_refused(client):

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from analyses.api.urls import urlpatterns
 from analyses.services.users import ensure_user
 from tests.service.api import work
 from tests.service.examples import REFERENCE, TABLE
@@ -35,9 +38,12 @@ def read_with_queries(caller, path):
 def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
     owner, group, study, add_one_of_each
 ):
-    kinds = ["datasets", "recipes", "markers", "reference-standards", "analyses"]
-    paths = ["groups/", f"groups/{group}/members/", "studies/"]
-    paths += [f"studies/{study}/{kind}/" for kind in kinds]
+    paths = [
+        re.sub("<.*>", study if "study" in str(route.pattern) else group, str(route.pattern))
+        for route in urlpatterns
+        if "list" in getattr(route.callback, "actions", {}).values()
+    ]
+    assert f"studies/{study}/analyses/" in paths
     add_one_of_each("a")
     short = {path: read_with_queries(owner, path) for path in paths}
     for name in "bcd":

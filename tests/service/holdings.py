@@ -1,0 +1,65 @@
+"""A group with one object of each kind, and ways to tell that a refusal gave nothing away."""
+
+import re
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from django.apps import apps
+from django.core import serializers
+
+from analyses.services import sizes
+from analyses.services.users import ensure_user
+from tests.service.api import delivered, work
+from tests.service.examples import REFERENCE, SPEC, TABLE, UUID
+
+
+def furnish(owner, group, name):
+    """Returns ids by the first word of their address."""
+
+    def create(path, **body):
+        return owner.create(path, body)["id"]
+
+    study = create("studies/", group=group, name=name)
+    within = f"studies/{study}"
+    ids = {
+        "methods": "roc",
+        "groups": group,
+        "members": create(f"groups/{group}/members/", user=ensure_user(name).username),
+        "studies": study,
+        "datasets": owner.upload(study, TABLE).json()["id"],
+        "recipes": create(f"{within}/recipes/", name=name),
+        "markers": create(f"{within}/markers/", name=name, column="score"),
+        "reference-standards": create(f"{within}/reference-standards/", name=name, **REFERENCE),
+        "analyses": create(f"{within}/analyses/", **SPEC),
+    }
+    work()
+    return ids
+
+
+def unfinished_jobs(owner, ids):
+    other_study = owner.create("studies/", {"group": ids["groups"], "name": "Other"})["id"]
+    with patch.object(sizes, "MOST_BYTES", 0):
+        importing = owner.upload(other_study, TABLE).json()
+    queued = owner.create(f"studies/{ids['studies']}/analyses/", SPEC)
+    return {"datasets/*/cancel/": importing["id"], "analyses/*/cancel/": queued["id"]}
+
+
+@contextmanager
+def unchanged():
+    """Nothing is written to any table, and no worker is woken."""
+    delivered()
+    before = _everything_stored()
+    yield
+    assert _everything_stored() == before
+    assert delivered() == []
+
+
+def disguised(reply):
+    """All that a caller learns from a reply, except the ids, which are the caller's own words."""
+    headers = {name: value for name, value in reply.items() if name != "X-Request-ID"}
+    return reply.status_code, headers, re.sub(UUID, "", reply.text)
+
+
+def _everything_stored():
+    models = apps.get_app_config("analyses").get_models()
+    return [serializers.serialize("json", model.objects.order_by("pk")) for model in models]
