@@ -1,5 +1,6 @@
 """One shape for every refusal: {"error": {"code": ..., "message": ...}}."""
 
+import logging
 from http import HTTPStatus
 from typing import Any
 
@@ -7,10 +8,14 @@ from django.core.exceptions import DisallowedHost, SuspiciousOperation
 from django.http import HttpRequest, JsonResponse
 from rest_framework import exceptions
 
+from analyses.jobs.outages import OUTAGE
 from analyses.services.errors import Busy, Conflict, Forbidden, Missing
 from analyses.storage import Erased
 from stats_engine import InputError
 
+logger = logging.getLogger(__name__)
+
+OUTAGE_RETRY_SECONDS = 2
 CODES: dict[int, str] = {
     HTTPStatus.BAD_REQUEST: "invalid",
     HTTPStatus.UNAUTHORIZED: "not_authenticated",
@@ -24,6 +29,7 @@ CODES: dict[int, str] = {
     HTTPStatus.UNSUPPORTED_MEDIA_TYPE: "unsupported_media_type",
     HTTPStatus.TOO_MANY_REQUESTS: "busy",
     HTTPStatus.INTERNAL_SERVER_ERROR: "internal_error",
+    HTTPStatus.SERVICE_UNAVAILABLE: "unavailable",
 }
 STATUSES = {
     InputError: HTTPStatus.BAD_REQUEST,
@@ -55,6 +61,8 @@ def reply_to(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
         if challenge := getattr(error, "auth_header", None):
             reply["WWW-Authenticate"] = challenge
         return reply
+    if isinstance(error, OUTAGE):
+        return _unavailable(error)
     for kind, status in STATUSES.items():
         if isinstance(error, kind):
             reply = refusal(status, str(error))
@@ -78,6 +86,17 @@ def no_such_address(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 def server_error(request: HttpRequest) -> JsonResponse:
     return refusal(500, "Something went wrong on the server. Its log has the details.")
+
+
+def _unavailable(error: Exception) -> JsonResponse:
+    logger.warning("The database did not answer a request", exc_info=error)
+    reply = refusal(
+        503,
+        "The database is not answering. The request may have taken effect: repeat it with the same"
+        " Idempotency-Key, if it has one.",
+    )
+    reply["Retry-After"] = OUTAGE_RETRY_SECONDS
+    return reply
 
 
 def _in_words(detail: object) -> str:
