@@ -12,8 +12,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from importlib.metadata import version
+from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -91,10 +92,8 @@ def verify(path: Path) -> Manifest:
         try:
             with ZipFile(file) as archive:
                 manifest = _read_manifest(archive.read(MANIFEST))
-                for name, table in manifest.tables.items():
-                    with archive.open(name) as member:
-                        if hashlib.file_digest(member, "sha256").hexdigest() != table.sha256:  # type: ignore[arg-type]
-                            raise BadZipFile(name)
+                if any(_sha256(archive, name) != t.sha256 for name, t in manifest.tables.items()):
+                    raise BadZipFile
         except DAMAGE:
             raise Unusable(
                 f"{path} is damaged, or is not a backup of rocservice. Use another copy."
@@ -117,6 +116,11 @@ def _read_manifest(text: bytes) -> Manifest:
             " Install that release."
         )
     return msgspec.json.decode(text, type=Manifest)
+
+
+def _sha256(archive: ZipFile, name: str) -> str:
+    with archive.open(name) as member:
+        return hashlib.file_digest(cast(BufferedIOBase, member), "sha256").hexdigest()
 
 
 def _numbers(release: str) -> list[int]:

@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 100
 
 def after(migrations: set[Migration]) -> dict[str, Model]:
     """The tables that these migrations make, by name."""
-    state = MigrationLoader(None).project_state(sorted(migrations))  # type: ignore[arg-type]
+    state = MigrationLoader(None).project_state(sorted(migrations))
     found = state.apps.get_models(include_auto_created=True)
     return {m._meta.db_table: m for m in found if m._meta.managed and not m._meta.proxy}
 

@@ -4,13 +4,15 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from prometheus_client import Counter, Histogram, Metric
+from prometheus_client import Counter, Histogram, Metric, disable_created_metrics
 from prometheus_client.multiprocess import MultiProcessCollector
 
 # The settings name it under gunicorn. Each process counts in a mapped file of its own there.
 FOLDER = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
 if FOLDER:
     Path(FOLDER).mkdir(mode=0o700, exist_ok=True)
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
 
 _requests = Counter(
     "rocservice_requests", "Requests answered.", ["method", "route", "status"], registry=None

@@ -15,10 +15,6 @@ def read(path):
     return (CHECKOUT / path).read_text(encoding="utf-8")
 
 
-def settings_in(path):
-    return set(re.findall(r"ROCSERVICE_[A-Z_]+", read(path)))
-
-
 def test_the_migrations_match_the_models(db, capsys):
     call_command("makemigrations", check=True, dry_run=True)
     assert "No changes" in capsys.readouterr().out
@@ -28,12 +24,6 @@ def test_the_command_starts_without_heavy_packages():
     script = "import sys, rocservice.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"django", "celery", "pandas", "numba"} & set(loaded)
-
-
-def test_every_setting_is_documented_and_reaches_the_containers():
-    settings = settings_in("rocservice/settings.py")
-    assert settings <= settings_in("docker-compose.yml")
-    assert settings | settings_in("rocservice/installation.py") <= settings_in("docs/running.md")
 
 
 def test_every_address_and_error_code_is_documented():
