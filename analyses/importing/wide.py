@@ -10,7 +10,7 @@ from analyses.importing.cells import Cells, as_text
 from analyses.importing.cells.columns import Column, explain, read_columns
 from analyses.importing.cells.labels import recoded
 from analyses.importing.cells.missing import codes_by_column
-from analyses.importing.cells.names import find_columns, unique_names
+from analyses.importing.cells.names import find_columns, folded, unique_names
 from analyses.importing.files.errors import naming
 from analyses.importing.files.grid import Lines, TableFile
 from analyses.importing.finishing import (
@@ -48,7 +48,7 @@ class Choice:
 
 
 def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
-    grid = file.whole()
+    grid = file.whole(_as_written(file.header, recipe))
     with naming(file.name):
         everything = dict(zip(unique_names(file.header), grid.columns, strict=True))
         choice = _choose(everything, file.header, recipe)
@@ -70,6 +70,13 @@ def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
             columns[name] = Column.of_text(pseudonyms(columns[name].cells, key))
         table = assemble(columns, report, traits)
     return table if choice.subject else warn_of_repeats(table)
+
+
+def _as_written(header: list[str], recipe: Recipe) -> list[int]:
+    """The positions of the columns whose exact text counts."""
+    named = {folded(name) for name in [*recipe.recode, recipe.subject or ""]}
+    names = enumerate(unique_names(header))
+    return [index for index, name in names if folded(name) in named or is_record_number(name)]
 
 
 def _choose(cells: Mapping[str, Cells], header: list[str], recipe: Recipe) -> Choice:

@@ -81,3 +81,21 @@ def test_closing_rows_are_found_wherever_the_blocks_end(block_bytes):
     with patch.object(delimited, "LARGEST_BLOCK_BYTES", block_bytes):
         report = read(content).report
     assert (report["rows"], report["rows_skipped"]["notes_below"]) == (500, 40)
+
+
+SCORES = [f"{row},{row / 7 - 3.00001:.6f}" for row in range(120)]
+
+
+@pytest.mark.parametrize("recipe", [*RECIPES, {"recode": {"x": {"-3.000010": "0"}}}])
+@pytest.mark.parametrize(
+    "last_row",
+    [
+        *(f'120,"{cell}"' for cell in ODD_CELLS if not cell.startswith(("00", "01"))),
+        *["120, 1.5 ", "120", ",", "row,x", "Mean,0", "Mean,0.5\nMax,9", "See the notes,"],
+    ],
+)
+def test_scores_that_are_parsed_as_they_are_split_read_as_their_text_does(last_row, recipe):
+    content = "\n".join(["row,x", *SCORES, last_row])
+    with patch.object(delimited, "find_scores", lambda layout: set()):
+        expected = outcome(content, recipe)
+    assert outcome(content, recipe) == expected

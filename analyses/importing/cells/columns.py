@@ -130,7 +130,7 @@ def _read_column(
 ) -> tuple[Column, Cells | None]:
     """The column and, if it was read from numbers whose points were taken as decimal, those."""
     if cells.type != TEXT:
-        return _typed_column(codes.clear(cells), options), None
+        return _typed_column(cells, codes, options), None
     if not ordinary and not codes.are_listed and len(cells) >= ROWS_WORTH_THREADS:
         ordinary = read_plain(cells, options.decimal)  # saves the search for codes if none is there
     present = ordinary.cells if ordinary else codes.clear_text(cells)
@@ -149,15 +149,16 @@ def _read_column(
     return column, numbers.cells if has_points else None
 
 
-def _typed_column(cells: Cells, options: ReadOptions) -> Column:
+def _typed_column(cells: Cells, codes: MissingCodes, options: ReadOptions) -> Column:
     """The same column as the numbers would give if they were written out."""
-    values = np.asarray(cells)
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    values = codes.clear_numbers(np.concatenate([np.asarray(chunk) for chunk in chunks]))
     doubt = find_unlisted_code(values, options.real)
     if values.dtype.kind == "f":
         is_large = exceeds_floats(values)
         if is_large and pa.types.is_integer(cells.type):  # long ids, with gaps
-            return Column.of_text(as_text(cells), doubt)
-        if not is_large and (values == np.trunc(values)).all():
+            return Column.of_text(as_text(codes.clear(cells)), doubt)
+        if not is_large and all((part == np.trunc(part)).all() for part in (values[:1], values)):
             values = values.astype(np.int64)
     return Column(values, doubt=doubt)
 

@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from io import StringIO
 from typing import Any
 
@@ -14,8 +15,15 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from analyses.importing.cells import TEXT, Cells
-from analyses.importing.files.grid import Grid, TableFile, blank_rows, trimmed
-from analyses.importing.files.layout import Layout, after_lines, broken_quote, find_layout, rows
+from analyses.importing.files.grid import Grid, NoShortcut, TableFile, blank_rows, trimmed
+from analyses.importing.files.layout import (
+    Layout,
+    after_lines,
+    broken_quote,
+    find_layout,
+    find_scores,
+    rows,
+)
 from analyses.importing.files.margins import Margins
 from analyses.importing.files.sources import Source
 from analyses.importing.files.text import Block, Text, refuse_long_row
@@ -40,10 +48,10 @@ def open_delimited(source: Source, options: ReadOptions) -> TableFile:
         "header_row": layout.header.line,
     }
 
-    def read(wanted: Sequence[int]) -> Iterator[Grid]:
+    def read(wanted: Sequence[int], floats: frozenset[int] = frozenset()) -> Iterator[Grid]:
         margins = Margins(layout.header._replace(cells=names))
         short_rows = 0
-        for grid in margins.data(_body(text, layout)):
+        for grid in margins.data(_body(text, replace(layout, floats=floats))):
             short = grid.lines[grid.marks["short"]]
             if len(short) and not options.short_rows:
                 raise _too_short(short[0])
@@ -52,7 +60,13 @@ def open_delimited(source: Source, options: ReadOptions) -> TableFile:
         encoding = text.encoding or "utf_8"
         report.update(encoding=encoding, rows_skipped=margins.skipped, short_rows=short_rows)
 
-    return TableFile(source.name, names, read, report, layout.delimiter == ";", unit="line")
+    def shortcut(as_written: Collection[int]) -> Iterator[Grid]:
+        return read(range(len(names)), frozenset(find_scores(layout).difference(as_written)))
+
+    hints_decimal_comma = layout.delimiter == ";"
+    has_points = not hints_decimal_comma and options.decimal != ","
+    file = TableFile(source.name, names, read, report, hints_decimal_comma, unit="line")
+    return replace(file, shortcut=shortcut) if has_points else file
 
 
 def _body(text: Text, layout: Layout) -> Iterator[Grid]:
@@ -60,6 +74,8 @@ def _body(text: Text, layout: Layout) -> Iterator[Grid]:
     line, unfinished = 0, b""
     for block, grid in _split_ahead(_blocks_under_header(text, layout), layout):
         if unfinished or grid is None:
+            if layout.floats:
+                raise NoShortcut
             line, lines = line if unfinished else block.line, unfinished + block.text
             grid, line_count = _irregular_rows(lines, layout, line)
             line, unfinished = line + line_count, after_lines(lines, line_count)
@@ -102,6 +118,8 @@ def _regular_rows(block: Block, layout: Layout) -> Grid | None:
         columns = _split(block.text, layout, multiline=False)
     except pa.ArrowInvalid:
         return None
+    if any(pc.any(pc.is_nan(columns[index])).as_py() for index in layout.floats):
+        return None  # Arrow takes even "nan(1)" for a number
     lines = np.arange(len(columns[0]), dtype=np.int64) + block.line
     return Grid(columns, lines).marked(short=np.zeros(len(lines), dtype=bool))
 
@@ -144,13 +162,13 @@ def _split(block: bytes, layout: Layout, *, multiline: bool) -> list[Cells]:
             delimiter=layout.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
         ),
         arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, TEXT),
+            column_types=dict.fromkeys(names, TEXT) | {str(i): pa.float64() for i in layout.floats},
             check_utf8=False,
             null_values=[""],
             strings_can_be_null=True,
         ),
     )
-    return list(map(trimmed, table.columns))
+    return [trimmed(cells) if cells.type == TEXT else cells for cells in table.columns]
 
 
 def _refuse_padding(block: Block, layout: Layout) -> None:

@@ -1,6 +1,7 @@
 """A table as its file spells it: what every file format hands to the rules for cells."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -53,6 +54,10 @@ class Grid:
         return Grid(columns, self.lines[rows], marks)
 
 
+class NoShortcut(Exception):
+    """A column that started as numbers holds something else too."""
+
+
 @dataclass(frozen=True, eq=False)
 class TableFile:
     name: str
@@ -66,6 +71,8 @@ class TableFile:
     """The file is of a kind that is usual where 1.250 means 1250."""
     unit: str = "row"
     sheet: str | None = None
+    shortcut: Callable[[Collection[int]], Iterator[Grid]] | None = field(default=None, repr=False)
+    """A quicker pass, which types some columns other than these. It may raise `NoShortcut`."""
 
     def grids(self, wanted: Sequence[int] | None = None) -> Iterator[Grid]:
         """The rows in bounded memory. No grid is empty, and a column has one type in them all."""
@@ -77,10 +84,17 @@ class TableFile:
                 if len(grid.lines):
                     yield grid
 
-    def whole(self) -> Grid:
+    def whole(self, as_written: Collection[int] = ()) -> Grid:
+        """Columns of text may come as numbers, except those at the positions `as_written`."""
+        if self.shortcut:
+            with suppress(NoShortcut):
+                return self._joined(self.shortcut(as_written))
+        return self._joined(self.grids())
+
+    def _joined(self, runs: Iterator[Grid]) -> Grid:
         grids, rows, size = [], 0, 0
         with naming(self.name):
-            for grid in self.grids():
+            for grid in (run for run in runs if len(run.lines)):
                 grids.append(grid)
                 rows += len(grid.lines)
                 size += sum(cells.nbytes for cells in grid.columns)

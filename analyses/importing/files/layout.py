@@ -20,6 +20,8 @@ OPENING_LINES = 2000
 OPENING_BLOCK_BYTES = 2**16
 DIALECT_LINES = 40
 DIALECT_LINE_BYTES = 200
+ROWS_OF_A_LONG_FILE, ROWS_FOR_SCORES = 90, 5
+SCORE = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]{4,}([eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Layout:
     header: Row
     fields: int
     """The most fields that a row may have."""
+    first_rows: list[Row]
+    floats: frozenset[int] = frozenset()
+    """The columns to parse as numbers while they are split."""
 
 
 def find_layout(text: Text, options: ReadOptions) -> Layout:
@@ -46,7 +51,25 @@ def find_layout(text: Text, options: ReadOptions) -> Layout:
     # Some programs end every data row, but not the header, with a separator.
     body = [row for row in sample if row.line > header.line and row.filled > 1]
     fields = max(len(header.cells), min((len(row.cells) for row in body), default=0))
-    return Layout(delimiter, header, fields)
+    return Layout(delimiter, header, fields, body)
+
+
+def find_scores(layout: Layout) -> set[int]:
+    """Columns that start with many decimals. They hold no codes, so their spelling cannot matter.
+
+    The first is never among them, since notes and totals are known by its words.
+    """
+    if len(layout.first_rows) < ROWS_OF_A_LONG_FILE:
+        return set()
+    first_rows = (row.cells for row in layout.first_rows[:ROWS_FOR_SCORES])
+    named = [index for index, name in enumerate(layout.header.cells) if name][1:]
+    columns = list(zip(*first_rows, strict=False))
+    return {
+        index
+        for index in named
+        if index < len(columns) and any(columns[index])
+        if all(SCORE.fullmatch(cell) for cell in columns[index] if cell)
+    }
 
 
 def rows(text: bytes, delimiter: str, start: int, *, strict: bool) -> Iterator[Row]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from analyses.importing import limits
-from analyses.importing.cells import Cells
+from analyses.importing.cells import Cells, as_text
 from analyses.importing.cells.detection import SIGNS
 from analyses.importing.cells.missing import USUAL_CODES
 from analyses.importing.cells.numbers import looks_like_number
@@ -97,7 +97,7 @@ class Margins:
 def _holds_units(columns: Sequence[Cells]) -> bool:
     """Whether the first row has only words, each over numbers: no label, id or result."""
     for cells in columns:
-        cell, *below = cells[:ROWS_UNDER_UNITS].to_pylist()
+        cell, *below = as_text(cells[:ROWS_UNDER_UNITS]).to_pylist()
         if not cell:
             continue
         if _is_result(cell) or _is_missing(cell) or cell.startswith(tuple(SIGNS)):
@@ -113,7 +113,7 @@ def _is_note_or_total(columns: Sequence[Cells], row: int, *, is_set_apart: bool)
     opening = columns[0][row].as_py() or ""
     if _is_result(opening) or _is_missing(opening):
         return False
-    rest = (cell for cells in columns[1:] if (cell := cells[row].as_py()))
+    rest = (cell for cells in columns[1:] if (cell := as_text(cells[row : row + 1])[0].as_py()))
     if SUMMARY.fullmatch(opening) or STATISTIC.fullmatch(opening):
         is_margin = all(map(looks_like_number, rest))
     else:
