@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--custom-compile-command "make lock"
 
-.PHONY: install run test lint docs simulate benchmark lock
+.PHONY: install run test lint docs simulate benchmark chaos lock
 
 install: .venv/installed
 
@@ -38,6 +38,11 @@ benchmark: install
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.interfaces
 	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.memory
+	$(BIN)/python -m benchmarks.estimates
+
+chaos: install
+	$(BIN)/python -m benchmarks.chaos --seed 1 --faults 200 --analyses 2000
 
 lock:
 	$(LOCK) pyproject.toml --extra production -o requirements.txt

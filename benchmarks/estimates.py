@@ -5,6 +5,7 @@ Exits 1 if an analysis needs more memory than estimated, or over three times the
 
 import argparse
 import ctypes
+import gc
 import sys
 import time
 from pathlib import Path
@@ -24,7 +25,15 @@ FACTOR = 3
 LEAST_SECONDS = 0.05  # below this, a wrong estimate changes nothing
 SAMPLED_NANOSECONDS = 4e7
 
-TABLES = ["200,2,plain", "5000,2,two_sided", "500,12,plain", "50000,2,tied", "200000,2,plain"]
+TABLES = [
+    "200,2,plain",
+    "500,12,plain",
+    "5000,2,two_sided",
+    "30000,2,rounded",
+    "50000,2,tied",
+    "50000,1,rare",
+    "200000,2,plain",
+]
 PARTIAL = {"specificity": [0.8, 1]}
 LAYOUTS: dict[str, dict[str, str]] = {
     "": {},
@@ -48,7 +57,7 @@ ANALYSES: list[tuple[str, str, dict[str, Any]]] = [
     ("compare", "", {"measure": "partial_auc", "partial": PARTIAL}),
     ("cutoff", "", {}),
     ("accuracy", "", {"cutoff": 9}),
-    ("accuracy", "", {"cutoff": list(np.linspace(8, 10, 50)), "prevalence": [0.1, 0.2, 0.3]}),
+    ("accuracy", "", {"cutoff": np.linspace(8, 10, 50).tolist(), "prevalence": [0.1, 0.2, 0.3]}),
     ("likelihood_ratio", "", {"knots": 5, "ttt": True, "prevalence": [0.1, 0.2, 0.3]}),
     *(
         ("groc", "", {"restricted": restricted, "ci": ci})
@@ -99,7 +108,8 @@ def table(n_rows: int, n_markers: int, shape: str) -> pd.DataFrame:
     sick = random.random(n_rows) < (0.03 if shape == "rare" else 0.4)
     noise = random.standard_normal((n_markers, n_rows))
     scores = 9 + (noise * (0.5 + sick) if shape == "two_sided" else noise + 0.8 * sick)
-    markers = {f"m{i}": x.round() if shape == "tied" else x for i, x in enumerate(scores)}
+    digits = {"tied": 0, "rounded": 2}.get(shape, 12)
+    markers = {f"m{i}": x.round(digits) for i, x in enumerate(scores)}
     return pd.DataFrame({"sick": sick, "g": rows % n_markers, "c": rows // 2, **markers})
 
 
@@ -128,6 +138,7 @@ def main() -> int:
     parser.add_argument("tables", nargs="*", default=TABLES, metavar="ROWS,MARKERS,SHAPE")
     tables = parser.parse_args().tables
     stats_engine.warm_up()
+    gc.freeze()  # or a full collection would fall on one analysis at random
     n_misses = 0
     for name in tables:
         n_rows, n_markers, shape = name.split(",")

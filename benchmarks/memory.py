@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import stats_engine
-from benchmarks.server import Server, serving
+from benchmarks.client import Client
+from benchmarks.server import serving
 from benchmarks.timing import study
 
 N_ROWS = 10_000_000
@@ -35,20 +36,20 @@ def in_python(spec: dict[str, Any]) -> int:
 
 def over_rest(specs: list[dict[str, Any]]) -> Iterator[int]:
     with tempfile.TemporaryDirectory() as scratch:
-        table, folder = Path(scratch, "table.parquet"), Path(scratch, "data")
-        study(N_ROWS).to_parquet(table)
-        with serving(folder) as server, table.open("rb") as file:
-            path = server.new_study("Memory")
-            _finish(server, "datasets", server.post(f"{path}/datasets/", files={"file": file}))
+        with serving(Path(scratch)) as (client, _):
+            path = f"studies/{client.new_study()}"
+            upload = {"file": ("table.parquet", study(N_ROWS).to_parquet())}
+            _finish(client, "datasets", client.call("POST", f"{path}/datasets/", files=upload))
         for spec in specs:
-            with serving(folder) as server:
-                _finish(server, "analyses", server.post(f"{path}/analyses/", json=spec))
-                yield resident(pid=server.pid)
+            with serving(Path(scratch)) as (client, process):
+                _finish(client, "analyses", client.call("POST", f"{path}/analyses/", json=spec))
+                peak = resident(pid=process.popen.pid)
+            yield peak
 
 
-def _finish(server: Server, kind: str, job: dict[str, Any]) -> None:
+def _finish(client: Client, kind: str, job: dict[str, Any]) -> None:
     while not job["finished_at"]:
-        job = server.get(f"{kind}/{job['id']}/?wait=60")
+        job = client.call("GET", f"{kind}/{job['id']}/?wait=60")
     if job["error"]:
         raise RuntimeError(job["error"]["message"])
 

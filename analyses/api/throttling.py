@@ -25,7 +25,7 @@ class RateLimit(BaseThrottle):
         if request.user.is_authenticated:
             caller, most = f"user:{request.user.pk}", settings.REQUESTS_PER_MINUTE
         else:
-            caller, most = request.META.get("REMOTE_ADDR"), settings.ANONYMOUS_REQUESTS_PER_MINUTE
+            caller, most = request.META["REMOTE_ADDR"], settings.ANONYMOUS_REQUESTS_PER_MINUTE
         minute, second = divmod(int(time.time()), MINUTE)
         if _count(f"requests:{caller}:{minute}") > most:
             raise Busy(f"You are over the limit of {most:,} requests a minute.", MINUTE - second)

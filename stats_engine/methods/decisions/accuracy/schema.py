@@ -71,7 +71,7 @@ class AccuracyOptions(RatioOptions):
         n_pairs = size.n_pairs if n_tables == 1 else 0
         return Effort(
             once=3 * size.rows * (n_tables + n_pairs),
-            figures=n_tables * (15 + 2 * len(self.prevalence or ())) + 20 * n_pairs,
+            figures=n_tables * (20 + 6 * len(self.prevalence or ())) + 20 * n_pairs,
             memory=Memory(held=24, working=40),
         )
 

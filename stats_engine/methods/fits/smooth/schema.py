@@ -36,13 +36,12 @@ SPECIFICITIES = np.concatenate([[1], special.ndtr(np.linspace(3.7, -2.9, 199)), 
 # The nanoseconds of one fit: fixed, by the square root of the different values, and for each.
 COSTS = {
     "binormal": (80_000, 0, 110),
-    "proper": (100_000, 120_000, 100),
-    "bigamma": (100_000, 380_000, 200),
+    "proper": (100_000, 160_000, 100),
+    "bigamma": (100_000, 600_000, 200),
     "normal": (13_000, 0, 5),
     "kernel": (60_000, 0, 20),
     "bayesian_bootstrap": (14_000, 0, 3),
 }
-JACKKNIFE_NANOSECONDS, JACKKNIFE_FITS = 15_000_000, 4
 
 
 def _has_delta(model: str, transform: str) -> bool:
@@ -130,13 +129,14 @@ class SmoothOptions(CurveOptions):
             stored = len(self.measures) + SPECIFICITIES.size + 2
             return effort._replace(
                 replicates=self.replicates,
-                each=fit + 0.5 * size.draws(size.n_paired),
+                each=fit + 2 * size.draws(size.n_paired),
                 stored=stored,
                 values=size.n_samples * stored,
                 memory=Memory(128, working, in_each_thread=96 + 8 * size.n_paired),
             )
         if size.n_paired > 1 and self.uses_delta and self.model in CURVES:
-            return effort._replace(once=effort.once + JACKKNIFE_NANOSECONDS + JACKKNIFE_FITS * fit)
+            jackknife = 1e7 + 12 * self.fit_nanoseconds(min(size.distinct, 300)) + 3 * fit
+            return effort._replace(once=effort.once + jackknife)
         return effort
 
     def fit_nanoseconds(self, n_values: int) -> float:

@@ -48,14 +48,13 @@ class GrocOptions(GaucOptions):
         binned = min(size.distinct, MOST_BINS)
         relabelling = 500 + 3 * size.draws()
         if self.model == "normal":
-            each = relabelling + 3 * size.distinct + 3 * binned
+            each: float = relabelling + 3 * size.distinct + 3 * binned
             memory = Memory(in_each_thread=16)
             return Effort(replicates=self.replicates, each=each, stored=8, values=4, memory=memory)
-        # The time of unnested rules grows with the square of the values.
-        testing = (
-            20 * binned if self.restricted else size.distinct * (14 + min(size.distinct / 130, 160))
-        )
-        refitting = size.distinct * (12 if self.restricted else 10 + size.distinct / 400)
+        if self.restricted:
+            testing, refitting = 20.0 * binned, 12.0 * size.distinct
+        else:  # a pass over the controls for each bend of the curve
+            testing = refitting = size.rows * (2.5 + min(size.distinct / 22, 10 + size.rows / 250))
         each = relabelling + testing + refitting * (self.ci == "bootstrap")
         return self.with_validation(
             Effort(replicates=self.replicates, each=each, stored=2, values=1), size
