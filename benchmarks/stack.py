@@ -13,7 +13,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,7 +22,7 @@ import redis
 import yaml
 
 from benchmarks.client import Client
-from benchmarks.processes import PATIENCE, Process, environment, free_port
+from benchmarks.processes import PATIENCE, Process, environment, eventually, free_port
 
 CHECKOUT = Path(__file__).parent.parent
 COMPOSE_FILE = CHECKOUT / "docker-compose.yml"
@@ -120,6 +120,22 @@ class Stack:
         else:
             settings = self.settings(service) | {"TMPDIR": str(self.logs)} | settings
             self._spawn(name, command, env=environment(**settings), cwd=self.logs)
+
+    def revive(self) -> None:
+        for name, process in list(self.processes.items()):
+            if not process.is_alive:
+                self.start(name)
+
+    def wait_for(self, name: str) -> None:
+        """Until it serves, which for a worker is when it has forked."""
+        probes: dict[str, Callable[[], object]] = {
+            "postgres": self._postgres_answers,
+            "redis": self._redis_answers,
+            "web": self.client.is_healthy,
+            "beat": lambda: True,
+        }
+        serves = probes.get(name.partition(".")[0], lambda: self.processes[name].children())
+        eventually(lambda: self.processes[name].is_alive and serves())
 
     def run(self, *command: str | Path, **settings: str) -> str:
         """Like `docker compose run web ...`."""

@@ -1,6 +1,7 @@
 """What some tests need from the machine, and what happens where it is missing."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,3 +17,9 @@ def require(condition, reason):
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def require_servers():
+    require(shutil.which("redis-server"), "redis-server is not installed")
+    has_postgres = shutil.which("initdb") or Path("/usr/lib/postgresql").exists()
+    require(has_postgres, "PostgreSQL's server is not installed")

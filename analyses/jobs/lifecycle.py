@@ -51,7 +51,8 @@ def accept(job: Job, queue: Queue, n_shards: int = 1) -> None:
 def claim_next(queue: Queue, worker: str) -> Claim | None:
     """Take the unit whose turn it is, if there is one, and wake a worker for the next."""
     for unit, is_last in line.in_turn(queue):
-        if kind_of(unit.job).may_start(unit.job) and (claim := _take(unit, worker)):
+        may_start = kind_of(unit.job).may_start(unit.job) and not line.is_kept_apart(unit)
+        if may_start and (claim := _take(unit, worker)):
             if not is_last:
                 messages.wake(queue)
             return claim
@@ -125,11 +126,14 @@ def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
     """Take running units from their workers, and put them back at the front of the line.
 
     `lost` counts against a unit, which fails in the end if it kills every worker that tries it.
+    A lost worker may be frozen with the job's lock in hand. That job is left for the next call.
     """
     running = units.filter(status=Status.RUNNING)
     for taken in running:
         job = taken.job
-        with _locked(job):
+        with _locked(job, skip_locked=lost) as has_lock:
+            if not has_lock:
+                continue
             unit = running.filter(pk=taken.pk)  # asks again, now that nobody else can change it
             if lost and unit.filter(n_lost__gte=MOST_LOSSES - 1).update(
                 status=Status.FAILED, n_lost=MOST_LOSSES
@@ -149,11 +153,13 @@ def requeue(units: QuerySet[Unit], *, lost: bool) -> None:
 
 
 @contextmanager
-def _locked(job: Job) -> Iterator[None]:
+def _locked(job: Job, *, skip_locked: bool = False) -> Iterator[bool]:
     with writing():
-        if connection.features.has_select_for_update:  # in SQLite, writing locks everything
-            job.while_unfinished().select_for_update(no_key=True).values_list("pk").first()
-        yield
+        if connection.features.has_select_for_update:
+            row = job.while_unfinished().select_for_update(no_key=True, skip_locked=skip_locked)
+            yield row.values_list("pk").first() is not None
+        else:
+            yield True  # in SQLite, writing locks everything
 
 
 def _sum_up_progress(unit: Unit) -> float:

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Case, Max, Min, Q, QuerySet, When
+from django.db.models.functions import Coalesce
 
 from analyses.jobs import messages
 from analyses.models import Analysis, Job, Queue, Status, Unit
+
+SUSPECT_AFTER = 2  # losses
 
 
 def join(job: Job, queue: Queue, n_shards: int) -> None:
@@ -36,11 +39,24 @@ def front(queue: Queue) -> int:
 
 def in_turn(queue: Queue) -> Iterator[tuple[Unit, bool]]:
     """Each waiting unit, and whether it is the last. Others may take any of them meanwhile."""
-    waiting = _waiting(queue).select_related("analysis").order_by("turn")
+    waiting = _waiting(queue).select_related("analysis").order_by("turn", "-attempt")
     passed_over: list[UUID] = []
     while first_two := list(waiting.exclude(pk__in=passed_over)[:2]):
         yield first_two[0], len(first_two) == 1
         passed_over.append(first_two[0].pk)
+
+
+def is_kept_apart(unit: Unit) -> bool:
+    """Units that keep losing their worker go one at a time: short ones first, then the oldest.
+
+    Otherwise one that kills its worker would be retried beside its victims, until all had failed.
+    """
+    if unit.n_lost < SUSPECT_AFTER:
+        return False
+    suspects = Unit.objects.filter(status__in=Status.unfinished(), n_lost__gte=SUSPECT_AFTER)
+    short_first = Case(When(queue=Queue.SHORT, then=0), default=1)
+    age = Coalesce("analysis__created_at", "dataset__created_at")
+    return suspects.order_by(short_first, age, "index").first() != unit
 
 
 def _add(

@@ -9,15 +9,16 @@ from benchmarks.processes import BIN, PATIENCE, Process, environment, free_port
 
 
 class Embedded:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, **settings):
+        self.folder, self.settings = folder, settings
+        self.launcher = []
         self.data_dir = folder / "data"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
 
     def command(self, *arguments):
-        return [BIN / "rocservice", *arguments, "--data-dir", self.data_dir]
+        return [*self.launcher, BIN / "rocservice", *arguments, "--data-dir", self.data_dir]
 
     def run(self, *arguments, **settings):
         return subprocess.run(
@@ -31,7 +32,7 @@ class Embedded:
     def start(self, *flags):
         command = self.command("serve", "--port", str(self.port), *flags)
         self.process = Process(
-            command, self.folder / "serve.log", env=environment(), cwd=self.folder
+            command, self.folder / "serve.log", env=environment(**self.settings), cwd=self.folder
         )
         self.process.wait_until(lambda: self.url in self.output)
 
@@ -43,7 +44,8 @@ class Embedded:
         return Client(self.url, self.run("token", "ada").stdout.strip())
 
     def query(self, sql):
-        with closing(sqlite3.connect(self.data_dir / "rocservice.sqlite3")) as database:
+        file = self.data_dir / "rocservice.sqlite3"
+        with closing(sqlite3.connect(file, timeout=PATIENCE, isolation_level=None)) as database:
             return database.execute(sql).fetchall()
 
     def kill(self):

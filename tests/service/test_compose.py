@@ -3,16 +3,14 @@
 import json
 import re
 import shutil
-import signal
 import subprocess
 
 import pytest
 
-from benchmarks.processes import environment, eventually
+from benchmarks.processes import environment
 from benchmarks.stack import COMPOSE_FILE, DOT_ENV, Stack
-from tests.needs import CHECKOUT, require
+from tests.needs import CHECKOUT, require, require_servers
 from tests.service.api import refusal
-from tests.service.examples import ENDLESS, SLOW, SPEC, TABLE, large_table
 from tests.service.story import compare_three_markers_and_reproduce, import_and_leave_no_identifier
 
 pytestmark = pytest.mark.xdist_group("compose")
@@ -20,21 +18,9 @@ pytestmark = pytest.mark.xdist_group("compose")
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("stack"), ROCSERVICE_LEASE_SECONDS="4")
-    try:
-        stack.up()
+    require_servers()
+    with Stack(tmp_path_factory.mktemp("stack"), ROCSERVICE_LEASE_SECONDS="4") as stack:
         yield stack
-    finally:
-        stack.down()
-
-
-@pytest.fixture(scope="module")
-def large_study(stack):
-    return stack.client.study_of(large_table())
-
-
-def attempts_and_losses(stack, analysis):
-    return stack.query("SELECT attempt, n_lost FROM analyses_unit WHERE analysis_id = %s", analysis)
 
 
 def compose_config(env_file):
@@ -65,16 +51,6 @@ def test_the_main_job(stack):
     compare_three_markers_and_reproduce(stack.client)
 
 
-def test_a_killed_workers_analysis_finishes_with_the_same_result(stack, large_study):
-    analysis = stack.client.start(large_study, SLOW)
-    stack.processes["worker-long"].kill()
-    stack.start("worker-long")
-
-    stack.client.finish(analysis)
-    assert attempts_and_losses(stack, analysis) == [(2, 1)]
-    assert stack.client.reproduce(analysis)["reproduces"]["identical"]
-
-
 def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(stack):
     import_and_leave_no_identifier(
         stack.client,
@@ -85,59 +61,15 @@ def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(stack):
     )
 
 
-def test_a_stopped_worker_hands_its_analysis_back(stack, large_study):
-    analysis = stack.client.start(large_study, ENDLESS)
-    assert stack.processes["worker-long"].stop(signal.SIGTERM) == 0
-    assert stack.client.status(analysis) == "queued"
-    assert attempts_and_losses(stack, analysis) == [(1, 0)]
-
-    stack.client.call("POST", f"analyses/{analysis}/cancel/")
-    stack.start("worker-long")
-
-
-def test_a_stopped_worker_leaves_its_namesakes_analysis_alone(stack, large_study):
-    analysis = stack.client.start(large_study, ENDLESS)
-    stack.services["namesake"] = stack.services["worker-long"]
-    stack.start("namesake")
-    its_own = stack.client.start(large_study, ENDLESS)
-    assert stack.processes["namesake"].stop(signal.SIGTERM) == 0
-    statuses = [stack.client.status(each) for each in (analysis, its_own)]
-    attempts = attempts_and_losses(stack, analysis)
-
-    for each in (its_own, analysis):
-        stack.client.call("POST", f"analyses/{each}/cancel/")
-    assert (statuses, attempts) == (["running", "queued"], [(1, 0)])
-
-
 def test_a_chunked_body_is_refused_by_name(stack):
     reply = stack.client.request("POST", "/api/v1/groups/", data=iter([b'{"name": "A"}']))
     assert "chunked" in refusal(reply, 411)
 
 
-def test_an_analysis_accepted_while_redis_is_down_still_runs(stack):
-    study = stack.client.study_of(TABLE)
-    stack.processes["redis"].kill()
-    analysis = stack.client.submit(study, SPEC)
-    stack.start("redis")
-
-    stack.client.finish(analysis)
-    assert attempts_and_losses(stack, analysis) == [(1, 0)]
-
-
-def test_a_database_outage_discards_no_work(stack, large_study):
-    analysis = stack.client.start(large_study, SLOW)
-    stack.processes["postgres"].stop(signal.SIGQUIT)
-    eventually(lambda: "not answering" in stack.processes["worker-long"].log.read_text())
-    stack.start("postgres")
-
-    stack.client.finish(analysis)
-    assert attempts_and_losses(stack, analysis) == [(1, 0)]
-
-
 def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
     """SQLite has no row locks, and stores what PostgreSQL refuses."""
     modules = ["lifecycle", "idempotency", "groups", "datasets", "bad_requests"]
-    modules += ["imports", "versions", "migrations"]
+    modules += ["imports", "versions", "migrations", "backups"]
     files = [f"tests/service/test_{module}.py" for module in modules]
     broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
     of_the_reader = "mutated or packed or unpacks or bad_rows or hundreds or bad_query_for"

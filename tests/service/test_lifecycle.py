@@ -14,7 +14,7 @@ from analyses.jobs import lifecycle, messages, outages, recovery
 from analyses.jobs import work as working
 from analyses.jobs.failures import Failure
 from analyses.jobs.heartbeat import Heartbeat
-from analyses.models import Analysis, Answer, ColumnPiece, Dataset, Unit
+from analyses.models import Analysis, Answer, ColumnPiece, Dataset, Queue, Unit
 from benchmarks.processes import PATIENCE, eventually
 from rocservice.celery import app
 from stats_engine import Cancelled
@@ -148,6 +148,17 @@ def test_an_analysis_that_keeps_killing_its_worker_fails(queue):
         lose_the_worker()
     assert status() == "failed"
     assert "memory" in Analysis.objects.get().error["message"]
+
+
+def test_an_analysis_that_dies_beside_a_killer_is_retried_apart_from_it(submit):
+    killer, victim = submit(), submit()
+    for _ in range(lifecycle.MOST_LOSSES):
+        while lifecycle.claim_next(Queue.SHORT, "doomed"):
+            pass
+        lose_the_worker()
+    work()
+    ends = [Analysis.objects.get(pk=each).status for each in (killer, victim)]
+    assert ends == ["failed", "succeeded"]
 
 
 def test_a_clean_shutdown_requeues_only_its_own_units_and_is_no_loss(claim):

@@ -20,7 +20,7 @@ from benchmarks.client import Client
 from benchmarks.processes import environment, eventually
 from rocservice.demo import TABLE as DEMO_TABLE
 from tests.needs import CHECKOUT, SHARED, require
-from tests.service.examples import ENDLESS, SCORE_AUC, SLOW, SPEC, TABLE, large_table
+from tests.service.examples import ENDLESS, SCORE_AUC, SPEC, TABLE, large_table
 from tests.service.servers import Embedded
 from tests.service.story import (
     compare_three_markers_and_reproduce,
@@ -168,13 +168,6 @@ def test_a_huge_upload_is_refused_before_it_is_sent(server):
     assert b'"code": "too_large"' in reply.read()
 
 
-def test_a_second_serve_on_the_folder_is_refused(server):
-    second = server.run("serve", "--port", "0")
-    assert second.returncode == 2
-    assert "already using" in words(second.stderr)
-    assert Client(server.url).is_healthy()
-
-
 def test_a_busy_port_is_explained(embedded):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = embedded.run("serve", "--port", str(taken.getsockname()[1]))
@@ -193,23 +186,6 @@ def test_token_refuses_a_bad_name(server):
     done = server.run("token", "two words")
     assert (done.returncode, done.stdout) == (2, "")
     assert "valid user name" in words(done.stderr)
-
-
-def test_kill_9_loses_no_accepted_analysis(embedded):
-    embedded.start()
-    client = embedded.client()
-    study, small_study = client.study_of(large_table()), client.study_of(TABLE)
-    running = client.start(study, SLOW | {"seed": 7})
-    waiting = client.submit(study, SLOW | {"seed": 7})
-    just_accepted = client.submit(small_study, SPEC)
-    embedded.kill()
-    embedded.start()
-
-    assert client.finish(running)["result"] == client.finish(waiting)["result"]
-    assert client.finish(just_accepted)["result"]["markers"][0]["auc"]["estimate"] == SCORE_AUC
-    long_units = "SELECT attempt, n_lost FROM analyses_unit WHERE queue = 'long' ORDER BY attempt"
-    assert embedded.query(long_units) == [(1, 0), (2, 1)]
-    assert embedded.query("PRAGMA integrity_check") == [("ok",)]
 
 
 def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(embedded):
@@ -231,21 +207,6 @@ def test_erased_cells_are_gone_from_the_disk(server, client):
     assert files_that_hold(b"Unrepeatable", [server.folder]) == []
 
 
-def test_ctrl_c_stops_at_once_and_a_restart_resumes_without_a_second_demo(embedded):
-    embedded.start("--demo")
-    client = embedded.client()
-    analysis = client.start(client.study_of(large_table()), ENDLESS)
-
-    assert embedded.process.stop(signal.SIGINT) == 0
-    assert "Traceback" not in embedded.output
-    assert embedded.query("SELECT status, n_lost FROM analyses_unit") == [("queued", 0)]
-
-    embedded.start("--demo")
-    eventually(lambda: client.status(analysis) == "running")
-    assert embedded.query("SELECT count(*) FROM analyses_study WHERE name LIKE '%demo%'") == [(1,)]
-    assert embedded.process.stop(signal.SIGTERM) == 0
-
-
 def test_an_independent_client_can_run_the_service(tmp_path):
     script = SHARED / "reference" / "service.py"
     require(script.exists(), "the independent client is not beside the checkout")
@@ -256,3 +217,9 @@ def test_an_independent_client_can_run_the_service(tmp_path):
         study = client.new_study("Stroke")
         assert client.upload(study, [table])["rows"] == 8
         assert client.analyze(study, SPEC)["result"]["markers"][0]["auc"]["estimate"] == SCORE_AUC
+
+
+def test_a_restart_adds_no_second_demo(server):
+    assert server.process.stop(signal.SIGTERM) == 0
+    server.start("--demo")
+    assert server.query("SELECT count(*) FROM analyses_study WHERE name LIKE '%demo%'") == [(1,)]

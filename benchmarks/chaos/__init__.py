@@ -1,0 +1,1 @@
+"""Random faults under load, to test that no accepted analysis is lost, stuck or finished twice."""
