@@ -5,7 +5,7 @@ import secrets
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictFloat, model_validator
 
 from stats_engine.errors import listed, quoted
 from stats_engine.labels import label_key
@@ -16,7 +16,7 @@ MAX_LABELS = 1000
 MAX_NAME_LENGTH = 1000
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
 
-Limits = tuple[float | None, float | None]
+Limits = tuple[StrictFloat | None, StrictFloat | None]  # or false would be a limit of 0
 
 
 def _one_label(given: object) -> object:
