@@ -1,5 +1,6 @@
 """What Celery's processes check at their start, and the signs of life that they give."""
 
+import logging
 import time
 from typing import Any
 
@@ -8,14 +9,18 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
 
-from analyses.jobs.outages import through_outages
+from analyses.jobs.outages import OUTAGE, through_outages
 from rocservice import installation, logs, migration_state
 from rocservice.celery import app
 from rocservice.healthcheck import give_pulse
 from rocservice.monitoring.metrics import RECONCILED_AT
 
+logger = logging.getLogger(__name__)
+
 PULSE_EVERY = settings.RECONCILE_EVERY.total_seconds()
 PULSE_LASTS = 3 * PULSE_EVERY
+
+_next_look = 0.0
 
 
 class Pulse(bootsteps.StartStopStep):
@@ -38,6 +43,21 @@ def prepare_worker(**_: object) -> None:
         through_outages(migration_state.require_current)
     connection.close()  # a child forked from here must not share it
     app.steps["consumer"].add(Pulse)
+    signals.task_prerun.connect(watch_migrations)
+
+
+def watch_migrations(**_: object) -> None:
+    """Somebody may upgrade the database under a running worker. It looks once a lease."""
+    global _next_look
+    if time.monotonic() < _next_look:
+        return
+    _next_look = time.monotonic() + settings.LEASE.total_seconds()
+    try:
+        migration_state.require_current()
+    except installation.Unusable as error:
+        logger.error("%s", str(error))
+    except OUTAGE:
+        connection.close()  # the task will meet the outage too, and report it
 
 
 @signals.beat_init.connect

@@ -199,9 +199,7 @@ def test_backups_under_load_move_an_installation_to_sqlite_and_back(stack, publi
     assert [public.outcome(each["id"]) for each in (original, moved)] == [original, moved]
     assert moved["reproduces"]["identical"]
     assert public.reproduce(original["id"])["reproduces"]["identical"]
-    eventually(
-        lambda: stack.query("SELECT bool_and(status = 'succeeded') FROM analyses_unit")[0][0]
-    )
+    eventually(lambda: not stack.query("SELECT 1 FROM analyses_unit WHERE status != 'succeeded'"))
 
 
 def test_probes_and_health_checks_tell_when_a_server_hangs(stack, tmp_path):
@@ -249,12 +247,14 @@ def test_every_log_is_json_and_holds_nothing_that_a_client_wrote(stack, public):
 
 def test_web_and_workers_refuse_the_database_of_a_newer_release(stack):
     stack.query("INSERT INTO django_migrations VALUES (999, 'analyses', '9999_future', now())")
-    names = ["web.2", "worker-short.2"]
+    names, complaint = ["web.2", "worker-short.2"], "does not know the migration analyses.9999"
     try:
         for name in names:
             stack.start(name)
         for name in names:
             assert stack.processes[name].popen.wait(PATIENCE) == CANNOT_START
-            assert "does not know the migration analyses.9999" in stack.processes[name].output
+            assert complaint in stack.processes[name].output
+        running = [stack.processes[name] for name in stack.processes if "control" in name]
+        eventually(lambda: any(complaint in process.output for process in running))
     finally:
         stack.query("DELETE FROM django_migrations WHERE id = 999")
