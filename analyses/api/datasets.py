@@ -2,7 +2,12 @@ from contextlib import closing
 from typing import Annotated
 from uuid import UUID
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from drf_spectacular.utils import (
+    OpenApiExample,
+    OpenApiParameter,
+    extend_schema,
+    extend_schema_view,
+)
 from pydantic import Field, NonNegativeInt, PositiveInt
 from rest_framework import status
 from rest_framework.request import Request
@@ -52,6 +57,12 @@ ROWS: JSONSchema = {
     "rows": {"type": "array", "items": {"type": "object"}},
     "recipe": nullable({"anyOf": [component("Recipe"), TEXT]}),
 }
+TWO_ROWS = OpenApiExample(
+    "Two rows",
+    {"rows": [{"outcome": "poor", "score": 9}, {"outcome": "good", "score": 2}]},
+    media_type=RowsParser.media_type,
+    request_only=True,
+)
 
 
 def bodies(**more: object) -> dict[str, object]:
@@ -93,6 +104,7 @@ class Datasets(JobResource[Dataset]):
         summary="Upload files or rows",
         parameters=[WAIT],
         request=bodies(append=APPEND),
+        examples=[TWO_ROWS],
         responses={201: DatasetSerializer, 200: DatasetSerializer},
     )
     def create(self, request: Request, **address: UUID) -> Response:
@@ -152,6 +164,7 @@ class Datasets(JobResource[Dataset]):
     @extend_schema(
         summary="List the tables, codes and units in files, and store nothing",
         request=bodies(),
+        examples=[TWO_ROWS],
         responses={200: component("Inventory")},
     )
     def inventory(self, request: Request, **address: UUID) -> Response:

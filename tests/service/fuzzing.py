@@ -91,6 +91,10 @@ def objects_for(operation, is_valid):
     return Unfinished() if is_valid and operation.endswith("/cancel/") else Objects()
 
 
+def dataset_in(body):
+    return body.get("dataset") if isinstance(body, dict) else None
+
+
 def runnable(spec):
     """The generated options and seed, on columns that the method can use."""
     generated = {key: spec[key] for key in ("options", "seed") if spec.get(key) is not None}
@@ -107,8 +111,10 @@ def before_call(context, case, kwargs):
     for name, value in case.path_parameters.items():
         if re.fullmatch(UUID, str(value)):
             case.path_parameters[name] = getattr(objects, kind.replace("-", "_"))
-    if key := case.headers.get(KEY):  # the same key with each body would only get 409
-        case.headers[KEY] = f"{next(serial)}{key}"[: max(len(str(key)), 10)]
+    if kind == "studies" and re.fullmatch(UUID, str(dataset_in(case.body))):
+        case.body["dataset"] = objects.datasets
+    if is_valid and (key := case.headers.get(KEY)):  # one key for all bodies would only get 409
+        case.headers[KEY] = f"{next(serial)}{key}"[: max(len(key), 10)]
     if is_valid and case.method == "POST":
         lend_to_body(case, objects)
 

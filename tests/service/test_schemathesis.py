@@ -11,7 +11,7 @@ COLLEAGUE = "bob"
 # Every check but one. A request can fit the document and rightly get 400, say for a wrong column.
 CHECKS = ["--checks=all", "--exclude-checks=positive_data_acceptance"]
 QUICK = ["--seed=1", "--max-examples=15", "--phases=examples,fuzzing,stateful"]
-LONG = ["--max-examples=25"]  # a new seed, and also every boundary of every field
+LONG = ["--max-time=120"]  # a new seed, and also every boundary of every field
 
 
 def fuzz(client, folder, *flags):
