@@ -1,0 +1,108 @@
+"""Lists with 10 analyses stored and with 10,000, on both databases: `python -m benchmarks.lists`.
+
+Requests go to the application in this process, so that no web server's time hides a difference.
+"""
+
+import logging
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import django
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from benchmarks.processes import BIN, environment
+from benchmarks.race import TWO, spec
+from benchmarks.stack import Stack
+from benchmarks.timing import duration, study
+
+FEW, MANY, MOST_RATIO = 10, 10_000, 1.5
+N_TIMINGS = 100
+
+
+def furnish(http: Client) -> tuple[str, list[str]]:
+    """A study with one analysis. Returns its id, and the addresses to time."""
+
+    def create(path: str, **body: Any) -> str:
+        return str(http.post(f"/api/v1/{path}", body, "application/json").json()["id"])
+
+    within = f"studies/{create('studies/', group=create('groups/', name='G'), name='S')}/"
+    dataset = create(f"{within}datasets/", rows=study(200).to_dict("records"))
+    analysis = create(f"{within}analyses/", **spec("compare", TWO, {}))
+    http.post(f"/api/v1/analyses/{analysis}/cancel/")
+    queries = ["", "limit=10", f"limit=10&dataset={dataset}", f"reproduces={analysis}"]
+    queries += ["status=running", "method=roc", "created_by=nobody"]
+    paths = [f"{within}analyses/?{query}" for query in queries]
+    paths += ["groups/", "studies/", f"{within}datasets/", f"analyses/{analysis}/"]
+    return analysis, paths
+
+
+def copy_until(total: int, analysis: str) -> None:
+    from analyses.models import Analysis
+
+    fields = dict(Analysis.objects.values().get(pk=analysis))
+    missing = total - Analysis.objects.count()
+    Analysis.objects.bulk_create(
+        (Analysis(**fields | {"id": uuid4()}) for _ in range(missing)), 500
+    )
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")  # as it would by itself within a minute
+
+
+def cost(http: Client, path: str) -> tuple[float, int]:
+    """The best time, and the number of queries."""
+    times = []
+    for _ in range(N_TIMINGS):
+        start = time.perf_counter()
+        http.get(f"/api/v1/{path}")
+        times.append(time.perf_counter() - start)
+    with CaptureQueriesContext(connection) as queries:
+        if (reply := http.get(f"/api/v1/{path}")).status_code != 200:
+            raise RuntimeError(reply.text)
+    return min(times), len(queries)
+
+
+def measure(token: str) -> bool:
+    django.setup()
+    logging.disable(logging.INFO)  # a line for each request
+    http = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
+    analysis, paths = furnish(http)
+    costs = []
+    for total in (FEW, MANY):
+        copy_until(total, analysis)
+        costs.append([cost(http, path) for path in paths])
+    print(f"\n| On {connection.display_name} | {FEW} | {MANY:,} | Ratio | Queries |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    outcomes = []
+    for path, (few, n_few), (many, n_many) in zip(paths, *costs, strict=True):
+        cells = [duration(few), duration(many), f"{many / few:.1f}×", f"{n_few} and {n_many}"]
+        title = re.sub("[0-9a-f-]{36}", "ID", path).rstrip("?")
+        print(f"| `{title}` | {' | '.join(cells)} |")
+        outcomes.append(many <= MOST_RATIO * few and n_many == n_few)
+    return all(outcomes)
+
+
+def measure_with(**settings: str) -> bool:
+    """In a new process, since Django reads its settings once."""
+    given = environment(**settings, DJANGO_SETTINGS_MODULE="rocservice.settings")
+    token = subprocess.check_output([BIN / "rocservice", "token", "ada"], env=given, text=True)
+    command = [sys.executable, "-m", "benchmarks.lists", token.strip()]
+    return subprocess.run(command, env=given).returncode == 0
+
+
+def main() -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        on_sqlite = measure_with(ROCSERVICE_DATA_DIR=f"{folder}/data")
+        with Stack(Path(folder)) as stack:
+            return measure_with(**stack.settings()) and on_sqlite
+
+
+if __name__ == "__main__":
+    sys.exit(not (measure(sys.argv[1]) if sys.argv[1:] else main()))
