@@ -38,6 +38,8 @@ benchmark: install
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.interfaces
 	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.service
+	$(BIN)/python -m benchmarks.lists
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.estimates
 

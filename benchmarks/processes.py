@@ -61,7 +61,7 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
+                process_group=0,  # in a session of its own, Linux would ignore its `nice`
                 **options,
             )
 

@@ -11,7 +11,7 @@ from typing import Any
 import stats_engine
 from benchmarks.client import Client
 from benchmarks.race import TWO, spec
-from benchmarks.setups import SETUPS, UNLIMITED
+from benchmarks.setups import SETUPS
 from benchmarks.stack import Stack
 from benchmarks.timing import duration, study
 
@@ -59,7 +59,7 @@ def time_latency(title: str, client: Client) -> bool:
 
 
 def time_long_analysis(folder: Path, n_workers: int) -> tuple[float, str]:
-    with Stack(folder, scale={"worker-long": n_workers}, **UNLIMITED) as stack:
+    with Stack(folder, scale={"worker-long": n_workers}) as stack:
         client, large = stack.client, stack.client.study_of(table(LONG_ROWS))
         warming = LONG | {"options": LONG["options"] | {"replicates": 20_000}}
         client.finish(client.submit(large, warming))

@@ -10,19 +10,17 @@ from benchmarks.client import Client
 from benchmarks.server import serving
 from benchmarks.stack import Stack
 
-UNLIMITED: dict[str, str] = {}
-
 
 @contextmanager
 def embedded() -> Iterator[Client]:
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder), **UNLIMITED) as server:
+    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server:
         yield server.client
 
 
 @contextmanager
 def production() -> Iterator[Client]:
     scale = {"worker-long": os.cpu_count() or 1}
-    with tempfile.TemporaryDirectory() as folder, Stack(Path(folder), scale, **UNLIMITED) as stack:
+    with tempfile.TemporaryDirectory() as folder, Stack(Path(folder), scale) as stack:
         yield stack.client
 
 

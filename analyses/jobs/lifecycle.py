@@ -43,11 +43,6 @@ class Claim:
         return Unit.objects.filter(pk=self.unit.pk, status=Status.RUNNING, attempt=self.attempt)
 
 
-def accept(job: Job, queue: Queue, n_shards: int = 1) -> None:
-    """Queue a new job. Call it in the transaction that completes the job's row."""
-    line.join(job, queue, n_shards)
-
-
 def claim_next(queue: Queue, worker: str) -> Claim | None:
     """Take the unit whose turn it is, if there is one, and wake a worker for the next."""
     for unit, is_last in line.in_turn(queue):
@@ -181,4 +176,5 @@ def _move(job: Job, status: Status, **changes: object) -> None:
 def _finalise(job: Job, status: Status, **outcome: object) -> None:
     _move(job, status, finished_at=timezone.now(), **outcome)
     transaction.on_commit(lambda: waiting.announce_final(job.pk))
+    transaction.on_commit(lambda: logger.info("Job %s %s", job.pk, status.value))
     transaction.on_commit(lambda: kind_of(job).after_end(job), robust=True)

@@ -4,7 +4,7 @@ A group's units get consecutive turns, starting just behind the front of the que
 waits for a unit or two of each other group, however many those have queued.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -17,19 +17,20 @@ from analyses.models import Analysis, Job, Queue, Status, Unit
 SUSPECT_AFTER = 2  # losses
 
 
-def join(job: Job, queue: Queue, n_shards: int) -> None:
-    group = job.study.group_id
+def join(queue: Queue, jobs: Sequence[tuple[Job, int]]) -> None:
+    """Queue one group's jobs, each in so many shards, in the transaction that saves them."""
+    group = jobs[0][0].study.group_id
     turns = _waiting(queue).aggregate(
         front=Min("turn", default=0), own=Max("turn", filter=Q(group=group), default=0)
     )
-    _add(job, queue, n_shards, stage=0 if n_shards > 1 else None, turn=max(turns.values()) + 1)
+    units = [unit for job, n in jobs for unit in _units(job, n, stage=0 if n > 1 else None)]
+    _add(units, queue, first_turn=max(turns.values()) + 1)
 
 
 def follow(last: Unit, stage: int | None, progress: float) -> None:
     """Queue a job's next stage, or with None its end, ahead of its group's unstarted work."""
-    job, queue = last.job, Queue(last.queue)
-    index = job.units.count()
-    _add(job, queue, last.n_shards, stage, turn=front(queue), index=index, progress=progress)
+    queue, index = Queue(last.queue), last.job.units.count()
+    _add(_units(last.job, last.n_shards, stage, index, progress), queue, front(queue))
 
 
 def front(queue: Queue) -> int:
@@ -59,32 +60,29 @@ def is_kept_apart(unit: Unit) -> bool:
     return suspects.order_by(short_first, age, "index").first() != unit
 
 
-def _add(
-    job: Job,
-    queue: Queue,
-    n_shards: int,
-    stage: int | None,
-    *,
-    turn: int,
-    index: int = 0,
-    progress: float = 0,
-) -> None:
+def _units(
+    job: Job, n_shards: int, stage: int | None, first_index: int = 0, progress: float = 0
+) -> list[Unit]:
     """The shards of a stage or, with None, the one unit that ends the job."""
-    shards = [None] if stage is None else range(n_shards)
-    Unit.objects.bulk_create(
+    return [
         Unit(
             **{"analysis" if isinstance(job, Analysis) else "dataset": job},
             group_id=job.study.group_id,
-            queue=queue,
             n_shards=n_shards,
             stage=stage or 0,
             shard=shard,
-            index=index + offset,
-            turn=turn + offset,
+            index=index,
             progress=progress,
         )
-        for offset, shard in enumerate(shards)
-    )
+        for index, shard in enumerate([None] if stage is None else range(n_shards), first_index)
+    ]
+
+
+def _add(units: list[Unit], queue: Queue, first_turn: int) -> None:
+    """One message will do, since each claim wakes a worker for the next."""
+    for turn, unit in enumerate(units, first_turn):
+        unit.queue, unit.turn = queue, turn
+    Unit.objects.bulk_create(units)
     transaction.on_commit(lambda: messages.wake(queue))
 
 

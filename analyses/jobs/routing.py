@@ -3,12 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
 
 from django.conf import settings
 
-from analyses.jobs import lifecycle
-from analyses.models import Analysis, Queue, Unit
+from analyses.jobs import line
+from analyses.models import Analysis, Queue
 from stats_engine import Workload
 
 LONGEST_SHORT_WORK = 2.0  # seconds on one core, by the engine's estimate
@@ -33,25 +32,5 @@ def send(analyses: Sequence[Analysis], workloads: Sequence[Workload]) -> None:
     by_queue: dict[Queue, list[tuple[Analysis, int]]] = defaultdict(list)
     for analysis, (queue, n_shards) in zip(analyses, routes, strict=True):
         by_queue[queue].append((analysis, min(n_shards, most_shards)))
-    for queue, [(first, n_shards), *others] in by_queue.items():
-        lifecycle.accept(first, queue, n_shards)
-        if others:
-            _line_up_behind(first.units.latest("turn"), others)
-
-
-def _line_up_behind(last: Unit, others: list[tuple[Analysis, int]]) -> None:
-    """In one statement. They need no message, since each claim wakes a worker for the next."""
-    turns = count(last.turn + 1)
-    Unit.objects.bulk_create(
-        Unit(
-            analysis=analysis,
-            group_id=last.group_id,
-            queue=last.queue,
-            n_shards=n_shards,
-            shard=index if n_shards > 1 else None,
-            index=index,
-            turn=next(turns),
-        )
-        for analysis, n_shards in others
-        for index in range(n_shards)
-    )
+    for queue, jobs in by_queue.items():
+        line.join(queue, jobs)

@@ -17,7 +17,9 @@ class Analysis(Job):
     study = models.ForeignKey(Study, models.PROTECT, related_name="analyses", db_index=False)
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="analyses")
     """Null for a method that reads no data."""
-    original = models.ForeignKey("self", models.PROTECT, null=True, related_name="reproductions")
+    original = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="reproductions", db_index=False
+    )
     method = models.CharField(max_length=64)
     spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
     estimated_seconds = models.FloatField(null=True, help_text="On one core.")
@@ -30,6 +32,9 @@ class Analysis(Job):
         verbose_name_plural = "analyses"
         indexes = [
             models.Index(fields=["study", "-created_at"], name="analyses_newest_first"),
+            models.Index(fields=["study", "status", "-created_at"], name="analyses_by_status"),
+            models.Index(fields=["study", "method", "-created_at"], name="analyses_by_method"),
+            models.Index(fields=["original", "study", "-created_at"], name="analyses_by_original"),
             models.Index(
                 fields=["created_by"],
                 condition=models.Q(finished_at=None),

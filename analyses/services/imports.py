@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analyses import sealing, storage, versions
 from analyses.importing import Inventory, check_recipe, read_table, take_inventory
-from analyses.jobs import lifecycle
+from analyses.jobs import lifecycle, line
 from analyses.jobs.failures import Failure
 from analyses.models import Dataset, Queue, Receipt, Role, Study, User, lock_study, writing
 from analyses.services import file_names, sizes
@@ -134,7 +134,7 @@ def _hand_to_worker(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> 
             if twin is None:
                 dataset.created_at = timezone.now()  # which is its place in the line
                 dataset.save(update_fields=["upload_key", "created_at"])
-                lifecycle.accept(dataset, Queue.LONG)
+                line.join(Queue.LONG, [(dataset, 1)])
     return twin or dataset
 
 
