@@ -20,6 +20,8 @@ from typing import Any, Self
 import psycopg
 import redis
 import yaml
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from benchmarks.client import Client
 from benchmarks.processes import PATIENCE, Process, environment, eventually, free_port
@@ -160,7 +162,7 @@ class Stack:
             return cursor.fetchall() if cursor.description else []
 
     def broker(self) -> redis.Redis:
-        return redis.Redis("127.0.0.1", self.ports["redis"], retry=None)
+        return redis.Redis("127.0.0.1", self.ports["redis"], retry=Retry(NoBackoff(), 0))
 
     def _create_database(self) -> None:
         given = self.services["postgres"]["environment"]

@@ -61,9 +61,8 @@ def wreak(
     placed: list[Future[None]] = []
     with ThreadPoolExecutor(N_CONNECTIONS) as pool:
         for number, name in enumerate(names):
-            share, pause = orders[number :: len(names)], random.uniform(0, LONGEST_PAUSE)
-            for order in share:
-                time.sleep(pause / len(share))
+            time.sleep(random.uniform(0, LONGEST_PAUSE))
+            for order in orders[number :: len(names)]:
                 placed.append(pool.submit(random.choice(groups).place, order))
             typer.echo(f"{number + 1:4} {name}", err=True)
             _, fault = FAULTS[name]

@@ -9,10 +9,17 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from random import Random
 
+import psycopg
+
 from benchmarks.chaos.work import LEASE
 from benchmarks.stack import Stack
 
 WORKERS = ("worker-short", "worker-long")
+LONGEST_AMBUSH = 1.0  # seconds
+JUST_CLAIMED = f"""
+    SELECT 1 FROM analyses_unit
+    WHERE status = 'running' AND queue = %s AND lease_until > now() + '{LEASE - 0.05} s'
+"""  # noqa: S608
 
 
 @contextmanager
@@ -60,7 +67,17 @@ def _one_of(services: tuple[str, ...], stack: Stack, random: Random) -> str:
     """Returns once it is up, so that every fault that is counted has hit something."""
     name = random.choice(sorted(n for n in stack.processes if n.partition(".")[0] in services))
     stack.wait_for(name)
+    if name.startswith(WORKERS):
+        _wait_for_work(stack, queue=name.partition(".")[0].removeprefix("worker-"))
     return name
+
+
+def _wait_for_work(stack: Stack, queue: str) -> None:
+    """Briefly. Killing an idle worker would prove less."""
+    deadline = time.monotonic() + LONGEST_AMBUSH
+    with suppress(psycopg.OperationalError), stack.connect(autocommit=True) as database:
+        while time.monotonic() < deadline and not database.execute(JUST_CLAIMED, [queue]).rowcount:
+            time.sleep(0.005)
 
 
 # Each with its share of twenty faults. Those that take long to mend are rarer.

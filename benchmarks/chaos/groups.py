@@ -54,7 +54,7 @@ class Group:
         try:
             self._insist("POST", f"analyses/{analysis}/cancel/")
         except requests.HTTPError as error:
-            if error.response.status_code != HTTPStatus.CONFLICT:
+            if error.response is None or error.response.status_code != HTTPStatus.CONFLICT:
                 raise
             # It had finished, or else an earlier try cancelled it and the reply was lost.
             return bool(self._insist("GET", f"analyses/{analysis}/")["status"] == "cancelled")

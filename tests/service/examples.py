@@ -31,11 +31,10 @@ def large_table():
     return pd.DataFrame({"ill": ill.astype(int), **markers}).to_csv(index=False).encode()
 
 
-def slow_spec(replicates):
-    options = {"test": "bootstrap", "replicates": replicates}
-    return {"method": "compare", "reference": "ill", "markers": ["a", "b"], "options": options}
-
-
-# On the large table and one thread: long enough to be caught running, and too long to wait for.
-SLOW = slow_spec(80_000)
-ENDLESS = slow_spec(1_000_000)
+# On the large table and one thread, it is too long to wait for.
+ENDLESS = {
+    "method": "compare",
+    "reference": "ill",
+    "markers": ["a", "b"],
+    "options": {"test": "bootstrap", "replicates": 1_000_000},
+}
