@@ -78,6 +78,11 @@ else:
     database = environ.Env.db_url_config(env.database_url)
     database["OPTIONS"] = {
         "connect_timeout": 3,
+        # Without these, a host that vanishes would hold a connection's thread for hours.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 4,
+        "tcp_user_timeout": 60_000,  # milliseconds
         "server_side_binding": True,  # or every piece of a table would be sent as hexadecimal SQL
         # A frozen worker must not hold a job's row lock for ever.
         "options": "-c idle_in_transaction_session_timeout=30s",

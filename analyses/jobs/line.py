@@ -28,7 +28,7 @@ def join(queue: Queue, jobs: Sequence[tuple[Job, int]]) -> None:
 
 
 def follow(last: Unit, stage: int | None, progress: float) -> None:
-    """Queue a job's next stage, or with None its end, ahead of its group's unstarted work."""
+    """Queue a job's next stage, or with None its end, starting at the front of the queue."""
     queue, index = Queue(last.queue), last.job.units.count()
     _add(_units(last.job, last.n_shards, stage, index, progress), queue, front(queue))
 
