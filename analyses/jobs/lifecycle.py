@@ -5,6 +5,7 @@ second, so that no two transactions deadlock. Leases use the database's clock.
 """
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 MOST_LOSSES = 5
 NEARLY_DONE = 0.99
+PAUSE_FOR_LOCK = 0.02  # seconds
 
 
 @dataclass(frozen=True)
@@ -44,26 +46,37 @@ class Claim:
 
 
 def claim_next(queue: Queue, worker: str) -> Claim | None:
-    """Take the unit whose turn it is, if there is one, and wake a worker for the next."""
-    for unit, is_last in line.in_turn(queue):
-        may_start = kind_of(unit.job).may_start(unit.job) and not line.is_kept_apart(unit)
-        if may_start and (claim := _take(unit, worker)):
-            if not is_last:
-                messages.wake(queue)
-            return claim
-    return None
+    """Take the unit whose turn it is, if there is one, and wake a worker for the next.
+
+    A locked job is passed over, since a frozen worker may hold the lock. No message tells when it
+    is free again, so a worker that finds nothing else keeps looking.
+    """
+    while True:
+        met_a_lock = False
+        for unit, is_last in line.in_turn(queue):
+            if not kind_of(unit.job).may_start(unit.job) or line.is_kept_apart(unit):
+                continue
+            with _locked(unit.job, skip_locked=True) as has_lock:
+                claim = _take(unit, worker) if has_lock else None
+            met_a_lock |= not has_lock
+            if claim:
+                if met_a_lock or not is_last:
+                    messages.wake(queue)
+                return claim
+        if not met_a_lock:
+            return None
+        time.sleep(PAUSE_FOR_LOCK)
 
 
 def _take(unit: Unit, worker: str) -> Claim | None:
-    with _locked(unit.job):
-        if not Unit.objects.filter(pk=unit.pk, status=Status.QUEUED, attempt=unit.attempt).update(
-            status=Status.RUNNING,
-            attempt=unit.attempt + 1,
-            worker=worker,
-            lease_until=Now() + settings.LEASE,
-        ):
-            return None
-        _move(unit.job, Status.RUNNING, started_at=Coalesce("started_at", Value(timezone.now())))
+    if not Unit.objects.filter(pk=unit.pk, status=Status.QUEUED, attempt=unit.attempt).update(
+        status=Status.RUNNING,
+        attempt=unit.attempt + 1,
+        worker=worker,
+        lease_until=Now() + settings.LEASE,
+    ):
+        return None
+    _move(unit.job, Status.RUNNING, started_at=Coalesce("started_at", Value(timezone.now())))
     return Claim(unit, unit.attempt + 1)
 
 

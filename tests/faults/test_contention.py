@@ -1,5 +1,6 @@
 """Repeats, races and crowds."""
 
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -89,6 +90,17 @@ def test_a_row_that_a_frozen_worker_holds_does_not_stop_the_reconciler(stack, la
         time.sleep(LEASE / 2)  # three of the reconciler's ticks
         lab.lose(other.pid)
         other.trap.catch()
+    assert lab.findings() == {}
+
+
+def test_a_row_that_a_frozen_worker_holds_does_not_stop_its_queue(stack, lab):
+    worker = stack.processes["worker-short"]
+    worker.signal_all(signal.SIGSTOP)
+    stalled, behind = (lab.submit(new_work("short")) for _ in range(2))
+    with row_locked(stack, stalled):
+        worker.signal_all(signal.SIGCONT)
+        eventually(lambda: lab.client.status(behind) == "succeeded")
+        assert lab.client.status(stalled) == "queued"
     assert lab.findings() == {}
 
 
