@@ -51,6 +51,13 @@ def _site(url: str) -> str:
     return url
 
 
+def _for_both_clients(url: str) -> str:
+    """The cache uses this URL too, and would fail on Celery's spelling: no limit would hold."""
+    if "ssl_cert_reqs=CERT_" in url:
+        raise ValueError("Its ssl_cert_reqs must be required, optional or none")
+    return url
+
+
 def variable(field: str) -> str:
     return PREFIX + field.upper()
 
@@ -68,9 +75,9 @@ class Environment(BaseModel):
     database_url: Annotated[str, _url("postgres", "postgresql", "psql", "pgsql")] | None = Field(
         None, description="Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE"
     )
-    broker_url: Annotated[str, _url("redis", "rediss")] | None = Field(
-        None, description="Write it as redis://HOST:6379/0"
-    )
+    broker_url: (
+        Annotated[str, _url("redis", "rediss"), AfterValidator(_for_both_clients)] | None
+    ) = Field(None, description="Write it as redis://HOST:6379/0")
     secret_key: Annotated[str, _secret(50)] | None = Field(None, description=MAKE_A_SECRET)
     metrics_token: Annotated[str, _secret(32)] | None = Field(None, description=MAKE_A_SECRET)
     public_url: Annotated[str, _url("https"), AfterValidator(_site)] | None = Field(

@@ -89,6 +89,8 @@ else:
         **database.get("OPTIONS", {}),
     }
     CELERY_BROKER_URL = env.broker_url or ""
+    if CELERY_BROKER_URL.startswith("rediss://"):  # Celery would accept any certificate
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "socket_timeout": 2,
         "socket_connect_timeout": 1,

@@ -30,6 +30,7 @@ PRODUCTION = {
         ("DATABASE_URL", "mysql://ada:hunter2@db/roc", "must start with postgres://"),
         ("DATABASE_URL", "postgres://ada:hunter2/x@db/roc", "percent-encode"),
         ("BROKER_URL", "localhost:6379", "redis://HOST"),
+        ("BROKER_URL", "rediss://localhost?ssl_cert_reqs=CERT_REQUIRED", "required, optional"),
         ("BROKER_URL", "", "is not set, and ROCSERVICE_DATABASE_URL needs it"),
         ("SECRET_KEY", "", "token_hex"),
         ("SECRET_KEY", "hunter2", "at least 50"),
@@ -71,6 +72,15 @@ def test_every_process_stops_with_one_line(command, tmp_path):
     )
     assert done.returncode == CANNOT_START
     assert re.fullmatch(rb"rocservice cannot start. ROCSERVICE_TOKEN_DAYS: .*\n", done.stderr)
+
+
+def test_a_broker_over_tls_must_show_a_good_certificate():
+    show = "from rocservice.celery import app; print(app.connection_for_write().ssl)"
+    settings = environment(**PRODUCTION | {"ROCSERVICE_BROKER_URL": "rediss://localhost"})
+    shown = subprocess.check_output(
+        ["python", "-c", show], env=settings, cwd=CHECKOUT, text=True, timeout=PATIENCE
+    )
+    assert shown == "{'ssl_cert_reqs': 'required'}\n"
 
 
 def test_every_setting_is_documented_with_its_default():
