@@ -17,6 +17,7 @@ from typing import Any
 from uuid import UUID
 
 logger = logging.getLogger(__name__)
+logging.raiseExceptions = False  # or a line that cannot be formatted is printed with its raw values
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 

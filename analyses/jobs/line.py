@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, Max, Min, Q, QuerySet, When
+from django.db.models import Case, Max, Min, Q, When
 from django.db.models.functions import Coalesce
 
 from analyses.jobs import messages
@@ -19,12 +19,9 @@ SUSPECT_AFTER = 2  # losses
 
 def join(queue: Queue, jobs: Sequence[tuple[Job, int]]) -> None:
     """Queue one group's jobs, each in so many shards, in the transaction that saves them."""
-    group = jobs[0][0].study.group_id
-    turns = _waiting(queue).aggregate(
-        front=Min("turn", default=0), own=Max("turn", filter=Q(group=group), default=0)
-    )
+    own = Max("turn", filter=Q(group=jobs[0][0].study.group_id), default=0)
     units = [unit for job, n in jobs for unit in _units(job, n, stage=0 if n > 1 else None)]
-    _add(units, queue, first_turn=max(turns.values()) + 1)
+    _add(units, queue, first_turn=front(queue, own=own) + 1)
 
 
 def follow(last: Unit, stage: int | None, progress: float) -> None:
@@ -33,14 +30,20 @@ def follow(last: Unit, stage: int | None, progress: float) -> None:
     _add(_units(last.job, last.n_shards, stage, index, progress), queue, front(queue))
 
 
-def front(queue: Queue) -> int:
-    """The turn that is next. Turns start again whenever the queue has been empty."""
-    return int(_waiting(queue).aggregate(front=Min("turn", default=0))["front"])
+def front(queue: Queue, **at_least: Max) -> int:
+    """The turn that is next. What runs counts too, since the first in line may be passed over."""
+    turns = Unit.objects.filter(status__in=Status.unfinished(), queue=queue).aggregate(
+        waiting=Min("turn", filter=Q(status=Status.QUEUED), default=0),
+        running=Max("turn", filter=Q(status=Status.RUNNING), default=0),
+        **at_least,
+    )
+    return int(max(turns.values()))
 
 
 def in_turn(queue: Queue) -> Iterator[tuple[Unit, bool]]:
     """Each waiting unit, and whether it is the last. Others may take any of them meanwhile."""
-    waiting = _waiting(queue).select_related("analysis").order_by("turn", "-attempt")
+    queued = Unit.objects.filter(status=Status.QUEUED, queue=queue)
+    waiting = queued.select_related("analysis").order_by("turn", "-attempt")
     passed_over: list[UUID] = []
     while first_two := list(waiting.exclude(pk__in=passed_over)[:2]):
         yield first_two[0], len(first_two) == 1
@@ -84,7 +87,3 @@ def _add(units: list[Unit], queue: Queue, first_turn: int) -> None:
         unit.queue, unit.turn = queue, turn
     Unit.objects.bulk_create(units)
     transaction.on_commit(lambda: messages.wake(queue))
-
-
-def _waiting(queue: Queue) -> QuerySet[Unit]:
-    return Unit.objects.filter(status=Status.QUEUED, queue=queue)

@@ -65,6 +65,7 @@ def creating(path: Path) -> Iterator[ZipFile]:
             file.flush()
             os.fsync(descriptor)
         Path(partial).replace(path)
+        _make_name_durable(path)
     finally:
         Path(partial).unlink(missing_ok=True)
 
@@ -125,3 +126,12 @@ def _sha256(archive: ZipFile, name: str) -> str:
 
 def _numbers(release: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", release)[:3]]
+
+
+def _make_name_durable(path: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder, and journals a rename
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

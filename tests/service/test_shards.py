@@ -6,7 +6,7 @@ import pytest
 
 import stats_engine
 from analyses import tasks
-from analyses.jobs import lifecycle, recovery, routing
+from analyses.jobs import lifecycle, line, recovery, routing
 from analyses.jobs.failures import Failure
 from analyses.models import Analysis, Queue, Slice, Unit
 from stats_engine.example import example_table
@@ -112,3 +112,11 @@ def test_each_claim_wakes_a_worker_for_the_next_unit(analysis):
         woken.append(queues)
         lifecycle.claim_next(Queue.LONG, "worker")
     assert woken == [[Queue.LONG]] * 4
+
+
+def test_a_unit_that_is_passed_over_does_not_let_newcomers_jump_the_line(submit):
+    for _ in range(5):
+        submit()
+    *_, running = (lifecycle.claim_next(Queue.SHORT, "worker").unit for _ in range(4))
+    Unit.objects.filter(turn=1).update(status="queued")
+    assert line.front(Queue.SHORT) == running.turn

@@ -167,7 +167,7 @@ def test_resampled_steps_are_those_of_the_drawn_subjects(markers, key):
     rows = np.zeros((1, 3 + 2 * rankings[0].n_controls))
     distance.resampled_steps(key, 5, rows, 3, *strata(rankings, corners_only=True))
     found = [plain.cases_above(*each, True) for each in drawn_values(twins.word(key, 5), rankings)]
-    assert rows[0] * rankings[0].n_cases == approx([0, 0, 0, *found[0], *found[1]])
+    assert rows[0] == approx([0, 0, 0, *found[0], *found[1]])
 
 
 @given(st.lists(samples, min_size=2, max_size=4), st.sampled_from(distance.NORMS))
