@@ -179,8 +179,8 @@ def test_an_exception_fails_the_analysis_and_logs_no_value(
     served = owner.read(f"analyses/{analysis}/")
     assert (served["status"], served["error"]["code"]) == ("failed", code)
     assert "poor" not in caplog.text
-    assert f"Job {analysis} failed" in caplog.text
-    assert ("Traceback" in caplog.text) == (code != "invalid")
+    errors = [record.getMessage() for record in caplog.records if record.levelno >= logging.ERROR]
+    assert errors == [f"Job {analysis} failed"] * (code != "invalid")
 
 
 def test_methods_are_listed_with_their_options(owner):
