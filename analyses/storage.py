@@ -14,6 +14,7 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
+from analyses import memory
 from analyses.column_files import decode, encode
 from analyses.models import ColumnPiece, Dataset, UploadPiece, writing
 
@@ -49,6 +50,8 @@ def store_columns(dataset: Dataset, frame: pd.DataFrame, transaction: Transactio
 def load_columns(dataset: Dataset, names: Iterable[str]) -> pd.DataFrame:
     positions = {name: position for position, name in enumerate(dataset.columns)}
     wanted = {positions[name]: name for name in names}
+    if len(wanted) * (dataset.rows or 0) > memory.WORTHWHILE_CELLS:
+        memory.give_back()
     files: dict[int, list[bytes | memoryview]] = {position: [] for position in wanted}
     for some in batches((position, 0) for position in wanted):
         pieces = dataset.pieces.filter(column__in=some).order_by("column", "index")

@@ -56,7 +56,7 @@ def _store_answer(analysis: Analysis, claim: Claim, answer: dict[str, Any]) -> N
 def _load(analysis: Analysis) -> tuple[pd.DataFrame | None, stats_engine.Spec]:
     if analysis.dataset_id is None:
         return None, stats_engine.complete_spec(analysis.spec, [])
-    dataset = Dataset.objects.only("columns").get(pk=analysis.dataset_id)
+    dataset = Dataset.objects.only("columns", "rows").get(pk=analysis.dataset_id)
     spec = stats_engine.complete_spec(analysis.spec, dataset.columns)
     return storage.load_columns(dataset, spec.used_columns), spec
 
