@@ -1,7 +1,6 @@
 """Imports beside the bare parser of each format: `python -m benchmarks.imports [--memory]`."""
 
 import json
-import re
 import subprocess
 import sys
 import tempfile
@@ -18,10 +17,10 @@ import pyreadstat
 
 from analyses.importing import Upload, read_table
 from benchmarks import fhir_export, lab_export
+from benchmarks.memory import MOST_BYTES, resident
 from benchmarks.server import ROCSERVICE, Server, serving
 from benchmarks.timing import duration, least_time
 
-MOST_MEMORY = 2 * 10**9
 # Linux would count the memory of this process towards a child that it forks.
 PEAK_OF_COMMAND = (
     "import resource, subprocess, sys; subprocess.check_output(sys.argv[1:]);"
@@ -137,14 +136,13 @@ def measure_memory(title: str, paths: list[Path], recipe: dict[str, Any]) -> boo
         start = time.perf_counter()
         upload(server, paths, recipe)
         times.append(time.perf_counter() - start)
-        status = Path(f"/proc/{server.process.popen.pid}/status").read_text()
-        peaks += [1024 * int(size) for size in re.findall(r"VmHWM:\s*(\d+)", status)]
+        peaks.append(resident(pid=server.process.popen.pid))
     size = sum(path.stat().st_size for path in paths)
     cells = [f"{duration(t)}, {peak / 1e9:.2f} GB" for t, peak in zip(times, peaks, strict=True)]
     print(f"| {title} | {size / 1e9:.1f} GB | {' | '.join(cells)} |", flush=True)
     for path in paths:
         path.unlink()
-    return max(peaks) < MOST_MEMORY
+    return max(peaks) < MOST_BYTES
 
 
 def main() -> bool:

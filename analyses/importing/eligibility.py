@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from analyses.importing.cells import TEXT, quoted_if_harmless
+from analyses.importing.cells import TEXT, Mask, quoted_if_harmless
 from analyses.importing.cells.columns import Column
 from analyses.importing.cells.detection import MEASURED, split_signs
 from analyses.importing.cells.labels import label_keys
@@ -19,8 +18,6 @@ from analyses.importing.recipe import Criterion
 from stats_engine import InputError
 from stats_engine.errors import quoted
 from stats_engine.labels import label_text
-
-Mask = NDArray[np.bool_]
 
 TRUTH_VALUES = {"true": "1", "false": "0"}
 UNDECIDED = (

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from stats_engine.errors import quoted
 
 Cells: TypeAlias = Any
 """One column as an Arrow array. pyarrow publishes no types."""
+Mask: TypeAlias = NDArray[np.bool_]
 
 TEXT = pa.large_string()
 DIGITS_OF_A_DATE = 4

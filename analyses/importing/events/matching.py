@@ -10,13 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analyses.importing.cells import TEXT, Cells, as_text
+from analyses.importing.cells import TEXT, Cells, Mask, as_text
 from analyses.importing.cells.names import find_columns
 from analyses.importing.exports.model import Events, EventTable
 from analyses.importing.recipe import Selection
 from stats_engine.labels import label_key
 
-Mask: TypeAlias = NDArray[np.bool_]
 Positions: TypeAlias = NDArray[np.intp]
 
 

@@ -11,14 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from analyses.importing import limits
-from analyses.importing.cells import Cells
+from analyses.importing.cells import Cells, Mask
 from analyses.importing.files.errors import naming
 from analyses.importing.limits import refuse_above
 from stats_engine import InputError
 from stats_engine.errors import quoted
 
 Lines: TypeAlias = NDArray[np.int64]
-Mask: TypeAlias = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
