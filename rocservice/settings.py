@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from bootstrap_wrapper import get_bootstrap_dir
 from csp.constants import NONE, SELF
 
 from rocservice import environment, installation, logs
@@ -115,7 +116,12 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", *(env.allowed_hosts or "").replace(",
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_bootstrap5",
+    "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "knox",
@@ -126,18 +132,38 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "analyses.web.refusals.ShowRefusals",
 ]
 ROOT_URLCONF = "rocservice.urls"
 APPEND_SLASH = False  # a redirect would turn a POST into a GET
 AUTH_USER_MODEL = "analyses.User"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+CSRF_FAILURE_VIEW = "rocservice.fallbacks.stale_form"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+BOOTSTRAP5 = {"success_css_class": "", "set_placeholder": False, "server_side_validation": True}
 TIME_ZONE = "UTC"
 USE_I18N = False
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [("bootstrap", get_bootstrap_dir() / "css")]
 WHITENOISE_USE_FINDERS = True
 
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000

@@ -4,14 +4,11 @@ import logging
 from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import DisallowedHost, SuspiciousOperation
-from django.http import HttpRequest, JsonResponse
+from django.http import JsonResponse
 from rest_framework import exceptions
 
-from analyses.jobs.outages import OUTAGE
-from analyses.services.errors import Busy, Conflict, Forbidden, Missing
-from analyses.storage import Erased
-from stats_engine import InputError
+from analyses.refusals import OUTAGE_MESSAGE, status_of
+from analyses.services.errors import Busy
 
 logger = logging.getLogger(__name__)
 
@@ -30,15 +27,6 @@ CODES: dict[int, str] = {
     HTTPStatus.TOO_MANY_REQUESTS: "busy",
     HTTPStatus.INTERNAL_SERVER_ERROR: "internal_error",
     HTTPStatus.SERVICE_UNAVAILABLE: "unavailable",
-}
-STATUSES = {
-    InputError: HTTPStatus.BAD_REQUEST,
-    SuspiciousOperation: HTTPStatus.BAD_REQUEST,  # Django's limits, such as on the number of files
-    Forbidden: HTTPStatus.FORBIDDEN,
-    Missing: HTTPStatus.NOT_FOUND,
-    Conflict: HTTPStatus.CONFLICT,
-    Erased: HTTPStatus.CONFLICT,
-    Busy: HTTPStatus.TOO_MANY_REQUESTS,
 }
 
 
@@ -61,40 +49,21 @@ def reply_to(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
         if challenge := getattr(error, "auth_header", None):
             reply["WWW-Authenticate"] = challenge
         return reply
-    if isinstance(error, OUTAGE):
+    status = status_of(error)
+    if status is None:
+        return None
+    if status == HTTPStatus.SERVICE_UNAVAILABLE:
         return _unavailable(error)
-    for kind, status in STATUSES.items():
-        if isinstance(error, kind):
-            reply = refusal(status, str(error))
-            if isinstance(error, Busy):
-                reply["Retry-After"] = error.retry_after
-            return reply
-    return None
-
-
-def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
-    if isinstance(exception, DisallowedHost):
-        return refusal(400, "This host name is not in the server's ROCSERVICE_ALLOWED_HOSTS.")
-    return refusal(400, "The request is malformed.")
-
-
-def no_such_address(request: HttpRequest, exception: Exception) -> JsonResponse:
-    return refusal(
-        404, "No such address. Ids are UUIDs, paths end in a slash, and /api/v1/ lists them."
-    )
-
-
-def server_error(request: HttpRequest) -> JsonResponse:
-    return refusal(500, "Something went wrong on the server. Its log has the details.")
+    reply = refusal(status, str(error))
+    if isinstance(error, Busy):
+        reply["Retry-After"] = error.retry_after
+    return reply
 
 
 def _unavailable(error: Exception) -> JsonResponse:
     logger.warning("The database did not answer a request", exc_info=error)
-    reply = refusal(
-        503,
-        "The database is not answering. The request may have taken effect: repeat it with the same"
-        " Idempotency-Key, if it has one.",
-    )
+    advice = "Repeat it with the same Idempotency-Key, if it has one."
+    reply = refusal(503, f"{OUTAGE_MESSAGE} {advice}")
     reply["Retry-After"] = OUTAGE_RETRY_SECONDS
     return reply
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
@@ -23,7 +24,7 @@ EDIT_OR_DELETE: Verbs = {**EDIT, "delete": "destroy"}
 page = TemplateView.as_view(template_name="analyses/api.html")
 
 urlpatterns = [
-    path("", csrf_exempt(require_safe(page)), name="api-page"),
+    path("", login_not_required(csrf_exempt(require_safe(page))), name="api-page"),
     path("schema/", Document.as_view(), name="schema"),
     path("groups/", Groups.as_view(LIST)),
     path("groups/<uuid:id>/", Groups.as_view(EDIT)),

@@ -1,4 +1,5 @@
-from analyses.models.analyses import Analysis, Answer, Slice
+from analyses.models.analyses import Analysis, Answer, Purpose, Slice
+from analyses.models.audit import AuditEntry
 from analyses.models.base import Owned, writing
 from analyses.models.datasets import ColumnPiece, Dataset, UploadPiece
 from analyses.models.groups import Membership, ResearchGroup, Role
@@ -10,6 +11,7 @@ from analyses.models.users import User
 __all__ = [
     "Analysis",
     "Answer",
+    "AuditEntry",
     "ColumnPiece",
     "Dataset",
     "Definition",
@@ -17,6 +19,7 @@ __all__ = [
     "Marker",
     "Membership",
     "Owned",
+    "Purpose",
     "Queue",
     "Receipt",
     "Recipe",

@@ -3,10 +3,15 @@ from typing import Any
 
 from django.db import models
 
-from analyses.models.base import ExactJSONField
+from analyses.models.base import NAME_LENGTH, ExactJSONField
 from analyses.models.datasets import Dataset
 from analyses.models.jobs import Job, Status
 from analyses.models.studies import Study
+
+
+class Purpose(models.TextChoices):
+    PLANNED = "planned"
+    EXPLORATORY = "exploratory"
 
 
 class Analysis(Job):
@@ -24,6 +29,11 @@ class Analysis(Job):
     spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
     estimated_seconds = models.FloatField(null=True, help_text="On one core.")
     estimated_bytes = models.PositiveBigIntegerField(null=True, help_text="In one worker, at most.")
+
+    title = models.CharField(max_length=NAME_LENGTH, blank=True)
+    notes = models.TextField(blank=True)
+    purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.EXPLORATORY)
+    purpose_changed_at = models.DateTimeField(null=True, help_text="Null if as it was submitted.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     result_sha256 = models.CharField(max_length=64, blank=True)

@@ -22,11 +22,16 @@ class NewMember(Frozen):
     role: Role = Role.VIEWER
 
 
-def require_role(actor: User, group_id: UUID, needed: Role) -> None:
+def role_in(actor: User, group_id: UUID) -> Role:
     role = actor.memberships.filter(group=group_id).values_list("role", flat=True).first()
     if role is None:
         raise Missing("You are not in this group.")
-    if not Role(role).includes(needed):
+    return Role(role)
+
+
+def require_role(actor: User, group_id: UUID, needed: Role) -> None:
+    role = role_in(actor, group_id)
+    if not role.includes(needed):
         raise Forbidden(f"This needs the role {needed} in the group, and yours is {role}.")
 
 

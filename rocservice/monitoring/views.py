@@ -1,6 +1,7 @@
 """/healthz, /readyz and /metrics."""
 
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
@@ -27,12 +28,14 @@ def database_state() -> str:
 _migrations, _jobs, _broker = Probe(database_state), Probe(of_database), Probe(of_broker)
 
 
+@login_not_required
 @csrf_exempt
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
+@login_not_required
 @csrf_exempt
 @require_safe
 def readyz(request: HttpRequest) -> JsonResponse:
@@ -47,6 +50,7 @@ def readyz(request: HttpRequest) -> JsonResponse:
     return JsonResponse(state, status=200 if is_ready else 503)
 
 
+@login_not_required
 @csrf_exempt
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:

@@ -1,0 +1,1 @@
+"""The pages: a thin door onto the same services as the API."""

@@ -1,0 +1,1 @@
+"""Signing in, accounts, groups and their audit trails."""

@@ -1,0 +1,1 @@
+"""The list of studies, a study's overview, and its markers and reference standards."""

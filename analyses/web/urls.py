@@ -1,0 +1,5 @@
+from django.urls import include, path
+
+AREAS = ["people", "studies", "data", "analyses", "manuscript"]
+
+urlpatterns = [path("", include(f"analyses.web.{area}.urls")) for area in AREAS]
