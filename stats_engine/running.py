@@ -1,7 +1,7 @@
 """Checking, running and presenting an analysis."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,19 @@ import pandas as pd
 from stats_engine.answer import Answer
 from stats_engine.budget import Budget, refusal
 from stats_engine.core.driver import Driver, Run
+from stats_engine.core.points import curve_points
+from stats_engine.core.ranking import rank
 from stats_engine.core.shards import Gathering, Shard, Slicing, StageOver
 from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
+from stats_engine.data.samples import BinaryData
 from stats_engine.effort import Size
 from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS
+from stats_engine.results import CurvePoints
 from stats_engine.spec import Spec
 from stats_engine.workload import Extent, Workload, refuse_oversized, size_up
 
@@ -89,6 +93,20 @@ def present(answer: Mapping[str, Any]) -> Presentation:
     limited = options.uses_values and any(marker.limits for marker in spec.markers)
     methods = words.paragraph(shown.methods, STAND_INS if limited else None, software)
     return shown.model_copy(update={"methods": methods})
+
+
+def whole_curves(
+    frame: pd.DataFrame, spec: GivenSpec, entries: Collection[str]
+) -> dict[str, CurvePoints]:
+    """Every point of the empirical curves of these markers or groups, which a result thins."""
+    _, data = _prepare(frame, spec)
+    return {
+        sample.name: curve_points(
+            rank(sample.cases, sample.controls), sample.marker, len(frame) + 1
+        )
+        for sample in cast(BinaryData, data).samples  # no other kind of data has such curves
+        if sample.name in entries
+    }
 
 
 def warm_up() -> None:

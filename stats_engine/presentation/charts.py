@@ -1,14 +1,19 @@
 """The house style of charts, as Vega-Lite data. Users' text goes into data, never expressions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from stats_engine.presentation.model import Chart
+from stats_engine.presentation import wrapping
+from stats_engine.presentation.hovering import is_hover
+from stats_engine.presentation.model import Chart, Series
 
 Layer = dict[str, Any]
 Item = TypeVar("Item")
 
 SIDE = 340
+LEGEND_LABEL_WIDTH = SIDE - 36
+LINE_HEIGHT = 13
+FIXED_HEIGHT = {"fixed_height": True}
 GREY = "#777777"
 # Okabe and Ito's colours suit colour-blind readers; the dashes survive greyscale.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9", "#777777"]
@@ -19,8 +24,19 @@ DASHED = {"color": "#333333", "strokeDash": [5, 3]}
 CONFIG = {
     "font": "Arial, Helvetica, Liberation Sans, sans-serif",
     "background": "white",
+    "lineBreak": "\n",
+    # Vega-Lite would describe each mark by an expression with the axes' titles, users' text, in it.
+    "aria": False,
     "view": {"stroke": None},
-    "title": {"fontSize": 14, "anchor": "start", "frame": "group", "subtitleColor": "#444444"},
+    "title": {
+        "fontSize": 14,
+        "anchor": "start",
+        "frame": "group",
+        "subtitleColor": "#444444",
+        "subtitleFontSize": 11,
+        "offset": 8,
+    },
+    "text": {"fontSize": 11, "lineHeight": LINE_HEIGHT},
     "axis": {
         "labelFontSize": 11,
         "labelLimit": 260,
@@ -38,33 +54,54 @@ CONFIG = {
         "labelLimit": 600,
         "titleFontWeight": "normal",
         "titleLimit": 600,
-        "symbolType": "stroke",
-        "symbolSize": 700,
+        # A stroke that is long enough to show its dashes, in a row no taller than its text.
+        "symbolType": "M-1,0L5,0",
+        "symbolSize": 100,
+        "labelOffset": 23,
         "symbolStrokeWidth": 2,
         "symbolOpacity": 1,
-        "rowPadding": -10,
+        "rowPadding": 3,
+        "offset": 10,
     },
 }
 
 
 def chart(
-    title: str, layers: Sequence[Layer], *, notes: Sequence[str] = (), height: int = SIDE
+    title: str,
+    layers: Sequence[Layer],
+    *,
+    coordinates: Sequence[Series],
+    notes: Sequence[str] = (),
+    height: int = SIDE,
+    width: int = SIDE,
 ) -> Chart:
+    heading = {
+        "text": wrapping.lines(title, width, font_size=15),  # bold is wider
+        "subtitle": [line for note in notes for line in wrapping.lines(note, width)],
+    }
     definition = {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
-        "title": {"text": title, "subtitle": list(notes)} if notes else title,
-        "width": SIDE,
+        "description": ". ".join([title, *notes]),
+        "title": heading if notes else {"text": heading["text"]},
+        "width": width,
         "height": height,
-        "layer": list(layers),
+        "layer": sorted(layers, key=is_hover),  # on top, or marks would take the pointer from it
         "config": CONFIG,
     }
-    return Chart(title=title, vega_lite=definition)
+    return Chart(title=title, vega_lite=definition, coordinates=list(coordinates))
 
 
-def overlaid(base: Chart, title: str, layers: Sequence[Layer], notes: Sequence[str]) -> Chart:
-    """A chart under a new title and notes, with more layers on top."""
-    definition = base.vega_lite
-    return chart(title, [*definition["layer"], *layers], notes=notes, height=definition["height"])
+def overlaid(
+    base: Chart, layers: Sequence[Layer], coordinates: Sequence[Series], notes: Sequence[str]
+) -> Chart:
+    """A chart with new notes, and more layers on top."""
+    return chart(
+        base.title,
+        [*base.vega_lite["layer"], *layers],
+        coordinates=[*base.coordinates, *coordinates],
+        notes=notes,
+        height=base.vega_lite["height"],
+    )
 
 
 def first_few(items: Sequence[Item], most: int, what: str) -> tuple[Sequence[Item], list[str]]:
@@ -74,11 +111,19 @@ def first_few(items: Sequence[Item], most: int, what: str) -> tuple[Sequence[Ite
 
 
 def layer(rows: Sequence[dict[str, Any]], mark: dict[str, Any], **encoding: Any) -> Layer:
-    return {"data": {"values": list(rows)}, "mark": mark, "encoding": encoding}
+    """A row's `series` is its label in the legend of `by_series`."""
+    broken = {label: _legend_label(label) for label in {row.get("series") for row in rows} if label}
+    values = [row | {"series": broken[row["series"]]} for row in rows] if broken else list(rows)
+    return {"data": {"values": values}, "mark": mark, "encoding": encoding}
+
+
+def _legend_label(label: str) -> str:
+    return "\n".join(wrapping.lines(label, LEGEND_LABEL_WIDTH))
 
 
 def quantity(field: str, title: str | None = None, **more: Any) -> dict[str, Any]:
-    return {"field": field, "type": "quantitative", **({"title": title} if title else {}), **more}
+    titled = {"title": wrapping.lines(title, SIDE, font_size=12)} if title else {}
+    return {"field": field, "type": "quantitative", **titled, **more}
 
 
 def share_axis(field: str, title: str) -> dict[str, Any]:
@@ -88,13 +133,25 @@ def share_axis(field: str, title: str) -> dict[str, Any]:
 
 def category_axis(labels: Sequence[str], title: str) -> tuple[dict[str, Any], Layer]:
     """An x axis with the i-th label at i, so that marks can also lie between two of them."""
-    axis = {"labels": False, "ticks": False, "grid": False, "titlePadding": 24}
+    rows, padding = category_labels(dict(enumerate(labels)))
+    axis = {"labels": False, "ticks": False, "grid": False, "titlePadding": padding}
     scale = {"domain": [-0.5, len(labels) - 0.5], "nice": False}
     x = quantity("x", title, scale=scale, axis=axis)
-    rows = [{"x": place, "label": label} for place, label in enumerate(labels)]
-    rows = rows[:: 1 + (len(rows) - 1) // MOST_CATEGORY_LABELS]
-    text = {"type": "text", "baseline": "top", "dy": 6, "limit": SIDE / len(rows)}
-    return x, layer(rows, text, x=x, y={"value": "height"}, text={"field": "label"})
+    return x, labels_beneath(rows, x)
+
+
+def category_labels(labels: Mapping[int, str]) -> tuple[list[dict[str, Any]], int]:
+    """Rows for `labels_beneath` of as many as there is room for, and the height that they need."""
+    shown = list(labels.items())[:: 1 + max(len(labels) - 1, 0) // MOST_CATEGORY_LABELS]
+    broken = {place: wrapping.lines(label, SIDE / len(shown) - 3) for place, label in shown}
+    rows = [{"x": place, "label": "\n".join(lines)} for place, lines in broken.items()]
+    return rows, 11 + LINE_HEIGHT * max(map(len, broken.values()), default=0)
+
+
+def labels_beneath(rows: Sequence[dict[str, Any]], x: dict[str, Any]) -> Layer:
+    """As marks, because an axis could show them only through an expression."""
+    text = {"type": "text", "baseline": "top", "dy": 6}
+    return layer(rows, text, x=x, y={"value": "height"}, text={"field": "label"})
 
 
 def dots(rows: Sequence[dict[str, Any]], colour: str, **encoding: Any) -> Layer:
@@ -106,9 +163,11 @@ def dots(rows: Sequence[dict[str, Any]], colour: str, **encoding: Any) -> Layer:
 def by_series(labels: Sequence[str], legend_title: str | None = None) -> dict[str, Any]:
     """Colour and dash for the field `series`, with one legend for both."""
 
+    title = legend_title and wrapping.lines(legend_title, SIDE)
+
     def channel(styles: Sequence[Any]) -> dict[str, Any]:
-        scale = {"domain": list(labels), "range": list(styles[: len(labels)])}
-        return {"field": "series", "type": "nominal", "scale": scale, "title": legend_title}
+        scale = {"domain": list(map(_legend_label, labels)), "range": list(styles[: len(labels)])}
+        return {"field": "series", "type": "nominal", "scale": scale, "title": title}
 
     return {"color": channel(COLOURS), "strokeDash": channel(DASHES)}
 
@@ -128,9 +187,3 @@ def upright(xs: Sequence[float], style: dict[str, Any]) -> Layer:
 def horizontal(ys: Sequence[float], style: dict[str, Any]) -> Layer:
     """Level lines across the whole chart."""
     return layer([{"y": y} for y in ys], {"type": "rule", **style}, y=quantity("y"))
-
-
-def hover(rows: Sequence[dict[str, Any]], fields: Sequence[str], **encoding: Any) -> Layer:
-    """Unseen points that show `fields` under the pointer."""
-    tooltip = [{"field": field, "type": "nominal"} for field in fields]
-    return layer(rows, {"type": "circle", "size": 80, "opacity": 0}, tooltip=tooltip, **encoding)

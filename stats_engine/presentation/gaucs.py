@@ -1,15 +1,16 @@
 """What every method that reports generalized AUCs says and shows of them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
 
 from stats_engine.core.gauc import GaucOptions
 from stats_engine.core.tails import TwoSidedCurve
-from stats_engine.presentation import charts, words
+from stats_engine.presentation import charts, operating_points, words
 from stats_engine.presentation.charts import Layer
-from stats_engine.presentation.curve_charts import X, Y
+from stats_engine.presentation.curve_charts import Counted, X, Y, joined, legend, lines_through
+from stats_engine.presentation.hovering import Spot, hover
 from stats_engine.presentation.model import Chart
-from stats_engine.results import CurvePoints, Entry, Estimate
+from stats_engine.results import Entry, Estimate
 from stats_engine.spec import Spec
 
 GAUC_TITLE = "Area under the generalized ROC curve"
@@ -20,9 +21,7 @@ GAUC_NOTE = (
 AS_FITTED = "Two-sided curves are drawn as fitted, which flatters them"
 
 
-class HasGauc(Protocol):
-    @property
-    def name(self) -> str: ...
+class HasGauc(Counted, Protocol):
     @property
     def gauc(self) -> Estimate: ...
     @property
@@ -69,32 +68,27 @@ def gauc_chart(
     shown = highest(entries, charts.MOST_SERIES)
     if len(shown) < len(entries):
         notes = [*notes, f"The {len(shown)} highest gAUCs of {len(entries):,}"]
-    lines = {
-        f"{entry.name}: {words.with_interval(entry.gauc)}": path(entry.curve, as_steps=as_steps)
-        for entry in shown
-    }
-    return charts.chart("Generalized ROC curves", curve_layers(lines, legend_title), notes=notes)
+    areas = [words.with_interval(entry.gauc) for entry in shown]
+    labels, title = legend(shown, areas, legend_title)
+    curves = [operating_points.spots(entry.curve, entry.name) for entry in shown]
+    paths = [path(curve, as_steps=as_steps) for curve in curves]
+    coordinates = [operating_points.two_sided_series(entry.name, entry.curve) for entry in shown]
+    layers = curve_layers(labels, paths, title, joined(curves))
+    return charts.chart("Generalized ROC curves", layers, coordinates=coordinates, notes=notes)
 
 
-def path(
-    curve: TwoSidedCurve | CurvePoints, *, as_steps: bool = False
-) -> list[tuple[float, float]]:
+def path(curve: Sequence[Spot], *, as_steps: bool = False) -> list[Spot]:
     """From the origin. Unnested rules are joined by steps, as their area is."""
-    points = [(0.0, 0.0)]
-    for sensitivity, specificity in zip(curve.sensitivity, curve.specificity, strict=True):
+    points: list[Spot] = [(0.0, 0.0, {})]
+    for spot in curve:
         if as_steps:
-            points.append((1 - specificity, points[-1][1]))
-        points.append((1 - specificity, sensitivity))
+            points.append((spot[0], points[-1][1], {}))
+        points.append(spot)
     return points
 
 
-def curve_layers(lines: Mapping[str, Sequence[tuple[float, float]]], legend: str) -> list[Layer]:
-    rows: list[dict[str, Any]] = [
-        {"series": label, "point": k, "x": x, "y": y}
-        for label, points in lines.items()
-        for k, (x, y) in enumerate(points)
-    ]
-    mark = {"type": "line", "strokeWidth": 2, "strokeJoin": "round"}
-    style = charts.by_series(list(lines), legend)
-    curves = charts.layer(rows, mark, x=X, y=Y, order=charts.quantity("point"), **style)
-    return [charts.guide((0, 0), (1, 1)), curves]
+def curve_layers(
+    labels: Sequence[str], paths: Sequence[Sequence[Spot]], title: str, spots: Sequence[Spot]
+) -> list[Layer]:
+    lines = lines_through(labels, paths, title, X, Y)
+    return [charts.guide((0, 0), (1, 1)), lines, hover(spots, X, Y)]

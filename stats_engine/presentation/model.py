@@ -1,9 +1,16 @@
 """What a method says of its result. All of it is plain text: a renderer does its own escaping."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
-from stats_engine.results import Output
+from pydantic import Field, InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from stats_engine.results import CurvePoints, Output
+
+Columns = Mapping[str, Sequence[float | str | None]]
+"""By their headings, and all of one length."""
 
 
 class Table(Output):
@@ -18,10 +25,30 @@ class Table(Output):
         return cls(title=title, columns=list(columns), rows=rows, note=note)
 
 
+@dataclass(frozen=True)
+class Thinned:
+    """How to get all of a series that was read off a marker's or a group's thinned curve."""
+
+    entry: str
+    n_points: int
+    columns_of: Callable[[CurvePoints], Columns] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Series:
+    """The numbers behind one line, band or set of marks, at full precision."""
+
+    name: str
+    columns: Columns
+    thinned: bool = False
+    source: Thinned | None = None
+
+
 class Chart(Output):
     title: str
     vega_lite: dict[str, Any]
     """A complete Vega-Lite definition, with its data inline."""
+    coordinates: SkipJsonSchema[list[InstanceOf[Series]]] = Field(default=[], exclude=True)
 
 
 class Presentation(Output):

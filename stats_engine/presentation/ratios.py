@@ -10,7 +10,8 @@ from scipy import special
 from stats_engine.core.ratios import Ratio, RatioOptions, complement
 from stats_engine.presentation import charts, words
 from stats_engine.presentation.charts import Layer
-from stats_engine.presentation.model import Chart
+from stats_engine.presentation.hovering import Spot, hover
+from stats_engine.presentation.model import Chart, Series
 from stats_engine.results import OpenEstimate
 
 Probability = Callable[[float], OpenEstimate]
@@ -61,8 +62,14 @@ def post_test_chart(
     }
     x = charts.share_axis("x", "Probability before the test")
     y = charts.share_axis("y", "Probability after the test")
-    layers = [charts.guide((0, 0), (1, 1)), *_lines(lines, PRE_TEST, legend_title, x=x, y=y)]
-    return charts.chart("Post-test probability", layers, notes=[*_band_note(lines, level), *notes])
+    headings = "Probability before", "Probability after"
+    layers, coordinates = _lines(lines, PRE_TEST, legend_title, headings, x=x, y=y)
+    return charts.chart(
+        "Post-test probability",
+        [charts.guide((0, 0), (1, 1)), *layers],
+        coordinates=coordinates,
+        notes=[*_band_note(lines, level), *notes],
+    )
 
 
 def predictive_values_chart(
@@ -83,12 +90,13 @@ def predictive_values_chart(
     decades = [10.0**power for power in range(math.ceil(math.log10(rarest)), 1)]
     scale = {"type": "log", "domain": [rarest, 1], "nice": False}
     x = charts.quantity("x", "Prevalence", scale=scale, axis={"values": decades, "format": "~%"})
-    layers = _lines(lines, grid, None, x=x, y=charts.share_axis("y", "Predictive value"))
+    y = charts.share_axis("y", "Predictive value")
+    layers, coordinates = _lines(lines, grid, None, ("Prevalence", "Predictive value"), x=x, y=y)
     said = _band_note(lines, level)
     if prevalences:
         layers.append(charts.upright(prevalences, {"color": charts.GREY}))
         said.append("Upright: the prevalence given")
-    return charts.chart("Predictive values", layers, notes=[*said, *notes])
+    return charts.chart("Predictive values", layers, coordinates=coordinates, notes=[*said, *notes])
 
 
 def _turned_over(ratio: Ratio) -> Probability:
@@ -100,9 +108,14 @@ def _band_note(lines: Mapping[str, Probability], level: float) -> list[str]:
 
 
 def _lines(
-    lines: Mapping[str, Probability], grid: list[float], legend_title: str | None, **axes: Any
-) -> list[Layer]:
-    layers, rows = [], []
+    lines: Mapping[str, Probability],
+    grid: list[float],
+    legend_title: str | None,
+    headings: tuple[str, str],
+    **axes: Any,
+) -> tuple[list[Layer], list[Series]]:
+    layers, rows, coordinates = [], [], []
+    spots: list[Spot] = []
     for (label, line), colour in zip(lines.items(), charts.COLOURS, strict=False):
         points = {x: line(x) for x in grid}
         rows += [{"series": label, "x": x, "y": each.estimate} for x, each in points.items()]
@@ -110,5 +123,26 @@ def _lines(
         if band and len(lines) <= MOST_BANDS:
             area = {"type": "area", "color": colour, "opacity": 0.16}
             layers.append(charts.layer(band, area, **axes, y2={"field": "y2"}))
+        spots += _spots(label, points, headings)
+        coordinates.append(_series(label, points, headings))
     style = charts.by_series(list(lines), legend_title)
-    return [*layers, charts.layer(rows, {"type": "line", "strokeWidth": 2}, **axes, **style)]
+    layers.append(charts.layer(rows, {"type": "line", "strokeWidth": 2}, **axes, **style))
+    return [*layers, hover(spots, **axes)], coordinates
+
+
+def _spots(
+    label: str, points: Mapping[float, OpenEstimate], headings: tuple[str, str]
+) -> list[Spot]:
+    before, after = headings
+    return [
+        (x, at.estimate, {"Line": label, before: words.rounded_percent(x), after: shown})
+        for x, at in points.items()
+        if at.estimate is not None
+        for shown in [words.percent_with_interval(at)]
+    ]
+
+
+def _series(label: str, points: Mapping[float, OpenEstimate], headings: tuple[str, str]) -> Series:
+    lower, upper = zip(*(at.ci or (None, None) for at in points.values()), strict=True)
+    line = {headings[0]: list(points), headings[1]: [at.estimate for at in points.values()]}
+    return Series(label, {**line, "Lower limit": lower, "Upper limit": upper})

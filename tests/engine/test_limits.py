@@ -75,7 +75,7 @@ def test_each_cutoff_of_a_curve_gives_its_point(sample):
     spec = {"method": "roc", "reference": REFERENCE, "markers": [marker]}
     answer = stats_engine.run(frame, spec).to_dict()
     chart = leaves(stats_engine.present(answer).charts[0].vega_lite)
-    rules = list(dict.fromkeys(v for k, v in chart.items() if k.endswith(".Rule")))[1:-1]
+    rules = list(dict.fromkeys(v for k, v in chart.items() if k.endswith(".Cutoff")))[1:-1]
     curve = answer["result"]["markers"][0]["curve"]
     assert [float(rule.split()[-1]) for rule in rules] == curve["cutoffs"][1:-1]
     assert ("=" in curve["rule"]) == ("=" in rules[-1])

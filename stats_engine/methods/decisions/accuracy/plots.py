@@ -12,7 +12,7 @@ from stats_engine.methods.decisions.accuracy.schema import (
 from stats_engine.presentation import charts, words
 from stats_engine.presentation.forest import differences_chart, forest_chart
 from stats_engine.presentation.histograms import CELL_COLOURS, CELL_NAMES, histogram_chart
-from stats_engine.presentation.model import Chart
+from stats_engine.presentation.model import Chart, Series
 from stats_engine.presentation.ratios import post_test_chart, predictive_values_chart
 from stats_engine.spec import Spec
 
@@ -50,7 +50,7 @@ def accuracy_charts(result: AccuracyResult, options: AccuracyOptions, spec: Spec
 
 def _table_chart(title: str, table: TwoByTwo) -> Chart:
     places = product(("Positive", "Negative"), ("Cases", "Controls"))
-    inks = ("black", "white", "white", "black")
+    inks = ("black", "white", "black", "black")  # whichever has more contrast
     rows = [
         {"result": result, "truth": truth, "name": name, "count": f"{count:,}"}
         | {"fill": fill, "ink": ink}
@@ -73,7 +73,11 @@ def _table_chart(title: str, table: TwoByTwo) -> Chart:
         charts.layer(rows, count, **grid, color=ink, text={"field": "count"}),
         charts.layer(rows, name, **grid, color=ink, text={"field": "name"}),
     ]
-    return charts.chart("The 2×2 table", layers, notes=[f"Positive if {title}"], height=220)
+    counts = Series(title, {"Cell": CELL_NAMES, "Count": table.cells})
+    notes = [f"Positive if {title}"]
+    return charts.chart(
+        "The 2×2 table", layers, coordinates=[counts], notes=notes, height=220, width=330
+    )
 
 
 def _measures_chart(tables: Mapping[str, TwoByTwo], level: float, notes: list[str]) -> Chart:

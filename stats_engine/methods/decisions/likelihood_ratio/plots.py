@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from stats_engine.core.ratios import Ratio
 from stats_engine.methods.decisions.likelihood_ratio.schema import (
     LikelihoodRatioEntry,
     LikelihoodRatioOptions,
@@ -14,8 +15,9 @@ from stats_engine.methods.decisions.likelihood_ratio.schema import (
 )
 from stats_engine.presentation import aucs, charts, words
 from stats_engine.presentation.charts import Layer
-from stats_engine.presentation.model import Chart
-from stats_engine.presentation.ratios import post_test_chart
+from stats_engine.presentation.hovering import Spot, hover
+from stats_engine.presentation.model import Chart, Series
+from stats_engine.presentation.ratios import post_test_chart, ratio_with_interval
 from stats_engine.spec import Spec
 
 MOST_CHARTED = 4
@@ -71,12 +73,20 @@ def _ratios_chart(
     axis, level = RatioAxis.around(entry), words.percent(options.level)
     x, spans, layers = _marker_axis(entry, name)
     layers.append(charts.horizontal([1], {"color": "#AAAAAA"}))
-    said = [f"Orange: from the counts, with {level} intervals"]
+    said = [f"Dots and steps: from the counts, with {level} intervals"]
     if entry.tangents:
         joined = not options.at_value and len(entry.tangents) >= 10
         layers += _tangent_layers(entry.tangents, x, axis, joined)
-        said.append(f"Blue: the {options.model} model, with pointwise {level} limits")
-    rows = []
+        marks = "Curve" if joined else "Squares"
+        said.append(f"{marks}: the {options.model} model, with pointwise {level} limits")
+    rows, spots = (
+        [],
+        [
+            _spot(each.value, f"{each.value:.6g}, by the model", each.ratio, axis)
+            for each in entry.tangents or []
+            if (each.ratio.value or 0) == axis.clamp(each.ratio.value or 0)
+        ],
+    )
     for each, (start, end) in zip(entry.intervals, spans, strict=True):
         if (value := each.ratio.value) is not None:
             y = axis.clamp(value)
@@ -84,13 +94,22 @@ def _ratios_chart(
             shape = "circle" if y == value else "triangle-up" if value > y else "triangle-down"
             place = {"x": start / 2 + end / 2, "start": start, "end": end}
             rows.append(place | {"y": y, "low": low, "high": high, "shape": shape})
+            spots.append(_spot(place["x"], each.name, each.ratio, axis))
     within = [row for row in rows if row["shape"] == "circle"]
     if within != rows:
         said.append("Triangles: beyond the axis, as are 0 and ∞")
+    layers += [*_interval_layers(rows, within, x, axis), hover(spots, x, axis.encoding())]
+    coordinates = _coordinates(entry, name)
+    return charts.chart("Likelihood ratios", layers, coordinates=coordinates, notes=said + notes)
+
+
+def _interval_layers(
+    rows: list[dict[str, Any]], within: list[dict[str, Any]], x: dict[str, Any], axis: RatioAxis
+) -> list[Layer]:
     step = {"type": "rule", "color": STEPS, "strokeWidth": 2}
     point = {"type": "point", "filled": True, "color": STEPS, "size": 60, "opacity": 1}
     shapes = {"field": "shape", "type": "nominal", "scale": None}
-    layers += [
+    return [
         charts.layer(
             within, step, x=x | {"field": "start"}, x2={"field": "end"}, y=axis.encoding()
         ),
@@ -99,7 +118,26 @@ def _ratios_chart(
         ),
         charts.layer(rows, point, x=x, y=axis.encoding(), shape=shapes),
     ]
-    return charts.chart("Likelihood ratios", layers, notes=said + notes)
+
+
+def _spot(x: float, result: str, ratio: Ratio, axis: RatioAxis) -> Spot:
+    facts = {"Result": result, "Likelihood ratio": ratio_with_interval(ratio)}
+    return x, axis.clamp(ratio.value or 0), facts
+
+
+def _coordinates(entry: LikelihoodRatioEntry, name: str) -> list[Series]:
+    def columns(ratios: list[Ratio]) -> dict[str, Sequence[float | None]]:
+        lower, upper = zip(*(ratio.ci or (None, None) for ratio in ratios), strict=True)
+        values = [ratio.value for ratio in ratios]
+        return {"Likelihood ratio": values, "Lower limit": lower, "Upper limit": upper}
+
+    results = {"Result": [each.name for each in entry.intervals]}
+    counted = Series(name, {**results, **columns([each.ratio for each in entry.intervals])})
+    if not entry.tangents:
+        return [counted]
+    values = {"Value": [each.value for each in entry.tangents]}
+    modelled = {**values, **columns([each.ratio for each in entry.tangents])}
+    return [counted, Series(f"{name}, by the model", modelled)]
 
 
 def _marker_axis(
@@ -166,4 +204,9 @@ def _time_on_test_chart(curves: TimesOnTest, name: str) -> Chart:
         **charts.by_series(list(classes)),
     )
     notes = ["Diagonal: an exponential distribution", "A concave curve means a rising hazard"]
-    return charts.chart("Total time on test", [charts.guide((0, 0), (1, 1)), lines], notes=notes)
+    coordinates = [
+        Series(label, {"Share of the class": curve.fraction, "Scaled total time": curve.scaled_ttt})
+        for label, curve in classes.items()
+    ]
+    layers = [charts.guide((0, 0), (1, 1)), lines]
+    return charts.chart("Total time on test", layers, coordinates=coordinates, notes=notes)

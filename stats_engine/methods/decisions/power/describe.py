@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from stats_engine.methods.decisions.power.schema import PowerOptions, PowerResult
 from stats_engine.presentation import charts, words
-from stats_engine.presentation.model import Chart, Presentation, Table
+from stats_engine.presentation.hovering import Spot, hover
+from stats_engine.presentation.model import Chart, Presentation, Series, Table
 from stats_engine.spec import Spec
 
 NAMES = {"power": "power", "auc": "AUC", "sensitivity": "sensitivity", "specificity": "specificity"}
@@ -134,7 +135,22 @@ def _chart(result: PowerResult, options: PowerOptions) -> Chart:
         notes.append(f"Dashed: the goal of {options.goal:g}")
     layers += [charts.dots(*each, x=x, y=y) for each in zip(chosen, charts.COLOURS, strict=False)]
     title = f"{'Power' if options.is_test else 'Precision'} by study size"
-    return charts.chart(title, layers, notes=notes)
+    spots, coordinates = _readings(result, "Power" if options.is_test else "Half-width")
+    return charts.chart(title, [*layers, hover(spots, x, y)], coordinates=coordinates, notes=notes)
+
+
+def _readings(result: PowerResult, heading: str) -> tuple[list[Spot], list[Series]]:
+    spots: list[Spot] = []
+    coordinates = []
+    for curve in result.by_size:
+        counted = "Controls" if curve.measure == "specificity" else "Cases"
+        spots += [
+            (size, value, {"Size": f"{size:,} {counted.lower()}", heading: words.number(value)})
+            for size, value in zip(curve.sizes, curve.values, strict=True)
+        ]
+        name = words.capitalised(NAMES[curve.measure])
+        coordinates.append(Series(name, {counted: curve.sizes, heading: curve.values}))
+    return spots, coordinates
 
 
 def _method_sentences(options: PowerOptions) -> Iterator[str]:

@@ -1,17 +1,18 @@
 """`compare_curves` in words, tables and charts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from stats_engine.core.kernels import Floats
 from stats_engine.methods.generalized.compare_curves.schema import (
     CompareCurvesOptions,
     CompareCurvesResult,
 )
-from stats_engine.presentation import aucs, charts, words
+from stats_engine.presentation import aucs, charts, operating_points, words
 from stats_engine.presentation.curve_charts import X, Y, roc_chart
-from stats_engine.presentation.model import Chart, Presentation, Table
+from stats_engine.presentation.model import Chart, Presentation, Series, Table
 from stats_engine.presentation.panels import stacked
 from stats_engine.results import AucEntry
 from stats_engine.spec import Spec
@@ -91,7 +92,8 @@ def _chart(entries: Sequence[AucEntry], level: float) -> Chart:
     notes = ["Thick grey line: the mean curve"]
     if len(shown) < len(entries):
         notes.append(f"The {len(shown)} curves furthest from the mean of {len(entries):,}")
-    curves = roc_chart([entries[i] for i in shown], level).vega_lite["layer"]
+    ordinary = roc_chart([entries[i] for i in shown], level)
+    curves = ordinary.vega_lite["layer"]
     lines = next(layer for layer in curves if "color" in layer["encoding"])
     style = {channel: lines["encoding"][channel] for channel in ("color", "strokeDash")}
     gaps = [
@@ -107,4 +109,18 @@ def _chart(entries: Sequence[AucEntry], level: float) -> Chart:
         charts.layer(gaps, lines["mark"] | {"strokeWidth": 1.5}, x=X, y=gap, **style),
     ]
     above = [charts.layer(middle, thick, x=X, y=Y), *curves]
-    return stacked("ROC curves", [(above, charts.SIDE), (beneath, GAPS_HEIGHT)], notes=notes)
+    panels = [(above, charts.SIDE), (beneath, GAPS_HEIGHT)]
+    coordinates = ordinary.coordinates + _gap_series(
+        {entries[i].name: heights[i] for i in shown}, mean
+    )
+    return stacked("ROC curves", panels, coordinates=coordinates, notes=notes)
+
+
+def _gap_series(heights: Mapping[str, Floats], mean: Floats) -> list[Series]:
+    columns = operating_points.accuracy_columns(mean.tolist(), (1 - DRAWN_AT).tolist())
+    across = {"1 - specificity": columns["1 - specificity"]}
+    gaps = [
+        Series(f"{name}, gap", across | {"Sensitivity less the mean": (height - mean).tolist()})
+        for name, height in heights.items()
+    ]
+    return [Series("Mean curve", columns), *gaps]

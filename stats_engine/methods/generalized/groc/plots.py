@@ -10,9 +10,11 @@ from stats_engine.core.tails import Cutoff
 from stats_engine.labels import label_text
 from stats_engine.methods.generalized.groc.schema import GrocEntry, GrocOptions
 from stats_engine.methods.generalized.groc.youden import axis_position
-from stats_engine.presentation import charts, gaucs, words
+from stats_engine.presentation import charts, gaucs, operating_points, words
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.curve_charts import X, Y
+from stats_engine.presentation.histograms import histogram_series
+from stats_engine.presentation.hovering import Spot, hover
 from stats_engine.presentation.model import Chart
 from stats_engine.presentation.panels import stacked
 from stats_engine.spec import Marker, Spec
@@ -46,15 +48,22 @@ def _beside_ordinary(
 ) -> Chart:
     two_sided = f"Both ends: {kind.lower()} gAUC {words.with_interval(entry.gauc)}"
     ordinary = f"High values alone: AUC {words.with_interval(entry.auc)}"
-    lines = {
-        two_sided: gaucs.path(entry.curve, as_steps=not options.restricted),
-        ordinary: gaucs.path(entry.empirical_curve),
-    }
+    both = operating_points.spots(entry.curve, "Both ends")
+    high = operating_points.spots(entry.empirical_curve, "High values alone")
+    paths = [gaucs.path(both, as_steps=not options.restricted), high]
+    legend += f"; {entry.n_cases:,} cases, {entry.n_controls:,} controls"
     best = [{"x": 1 - entry.youden.specificity, "y": entry.youden.sensitivity}]
-    layers = [*gaucs.curve_layers(lines, legend), charts.layer(best, BEST_RULE, x=X, y=Y)]
-    counts = f"{entry.n_cases:,} cases, {entry.n_controls:,} controls"
-    notes = [*notes, f"Dot: the best rule by Youden's index; {counts}"]
-    return charts.chart(f"Generalized ROC curve of {entry.name}", layers, notes=notes)
+    layers = [
+        *gaucs.curve_layers([two_sided, ordinary], paths, legend, both + high),
+        charts.layer(best, BEST_RULE, x=X, y=Y),
+    ]
+    coordinates = [
+        operating_points.two_sided_series("Both ends", entry.curve),
+        operating_points.empirical_series(entry.name, entry.empirical_curve, "High values alone"),
+    ]
+    notes = [*notes, f"Dot: the best rule by Youden's index, {entry.youden.rule}"]
+    title = f"Generalized ROC curve of {entry.name}"
+    return charts.chart(title, layers, coordinates=coordinates, notes=notes)
 
 
 class _MarkerAxis:
@@ -63,7 +72,12 @@ class _MarkerAxis:
     def __init__(self, marker: Marker, edges: Sequence[float]) -> None:
         self.low, self.high = edges[0], edges[-1]
         self._marker = marker
-        self._grades = [label_text(level) for level in marker.levels or []]
+        self._grades = {
+            place: label_text(level)
+            for place, level in enumerate(marker.levels or [])
+            if self.low <= place <= self.high
+        }
+        self._labels, self._labels_height = charts.category_labels(self._grades)
 
     def place(self, cutoff: Cutoff, *, upper: bool) -> float:
         if cutoff is None:
@@ -73,21 +87,14 @@ class _MarkerAxis:
     def encoding(self, *, labelled: bool) -> dict[str, Any]:
         numbered = labelled and not self._grades
         axis = {"tickCount": 6, "grid": False, "labels": numbered, "ticks": not self._grades}
-        axis["titlePadding"] = 22 if self._grades else 4
+        axis["titlePadding"] = self._labels_height if self._grades else 4
         scale = {"domain": [self.low, self.high], "nice": False, "zero": False}
-        title = self._marker.name if labelled else None
-        return charts.quantity("x", scale=scale, axis=axis) | {"title": title}
+        x = charts.quantity("x", self._marker.name, scale=scale, axis=axis)
+        return x if labelled else x | {"title": None}
 
     def grade_labels(self) -> list[Layer]:
-        """As marks, because an axis could show them only through an expression."""
-        rows = [
-            {"x": place, "grade": grade}
-            for place, grade in enumerate(self._grades)
-            if self.low <= place <= self.high
-        ]
-        mark = {"type": "text", "baseline": "top", "dy": 6, "limit": charts.SIDE / (len(rows) or 1)}
-        x, y = self.encoding(labelled=True), {"value": "height"}
-        return [charts.layer(rows, mark, x=x, y=y, text={"field": "grade"})] if rows else []
+        x = self.encoding(labelled=True)
+        return [charts.labels_beneath(self._labels, x)] if self._labels else []
 
 
 def _cutoffs_chart(entry: GrocEntry, histogram: Histogram, marker: Marker, smooth: bool) -> Chart:
@@ -107,6 +114,7 @@ def _cutoffs_chart(entry: GrocEntry, histogram: Histogram, marker: Marker, smoot
         if cutoff is not None:
             dots.append({"x": axis.place(cutoff, upper=upper), "y": 1 - best.specificity})
     layers += [charts.layer(dots, BEST_RULE, x=x, y=y), *axis.grade_labels()]
+    layers.append(hover(_spots(entry, axis), x, y))
     above = axis.encoding(labelled=False)
     cuts = charts.layer(dots, {"type": "rule", "color": charts.GREY, "strokeDash": [2, 2]}, x=above)
     panels = [
@@ -114,7 +122,22 @@ def _cutoffs_chart(entry: GrocEntry, histogram: Histogram, marker: Marker, smoot
         (layers, CUTOFFS_HEIGHT),
     ]
     notes = ["Shaded below: the values called positive at each specificity", "Dots: the best rule"]
-    return stacked(f"Cutoffs for {entry.name}", panels, notes=notes)
+    coordinates = [
+        operating_points.two_sided_series(entry.name, entry.curve),
+        histogram_series(f"{entry.name}, distribution", histogram),
+    ]
+    return stacked(f"Cutoffs for {entry.name}", panels, coordinates=coordinates, notes=notes)
+
+
+def _spots(entry: GrocEntry, axis: _MarkerAxis) -> list[Spot]:
+    curve = entry.curve
+    rules = operating_points.spots(curve)
+    return [
+        (axis.place(cutoff, upper=upper), false_share, facts)
+        for upper, cutoffs in ((False, curve.lower_cutoffs), (True, curve.upper_cutoffs))
+        for cutoff, (false_share, _, facts) in zip(cutoffs, rules, strict=True)
+        if cutoff is not None
+    ]
 
 
 def _tail(
