@@ -26,10 +26,20 @@ class RateLimit(BaseThrottle):
             caller, most = f"user:{request.user.pk}", settings.REQUESTS_PER_MINUTE
         else:
             caller, most = request.META["REMOTE_ADDR"], settings.ANONYMOUS_REQUESTS_PER_MINUTE
-        minute, second = divmod(int(time.time()), MINUTE)
-        if _count(f"requests:{caller}:{minute}") > most:
-            raise Busy(f"You are over the limit of {most:,} requests a minute.", MINUTE - second)
+        _limit(f"requests:{caller}", most, "requests")
         return True
+
+
+def count_failure(request: Request) -> None:
+    """DRF refuses a request without a valid token before it asks any throttle."""
+    most = settings.ANONYMOUS_REQUESTS_PER_MINUTE
+    _limit(f"failures:{request.META['REMOTE_ADDR']}", most, "requests without a valid token")
+
+
+def _limit(key: str, most: int, what: str) -> None:
+    minute, second = divmod(int(time.time()), MINUTE)
+    if _count(f"{key}:{minute}") > most:
+        raise Busy(f"You are over the limit of {most:,} {what} a minute.", MINUTE - second)
 
 
 def _count(key: str) -> int:

@@ -4,8 +4,11 @@ from analyses.models.base import Owned, writing
 from analyses.models.datasets import ColumnPiece, Dataset, UploadPiece
 from analyses.models.groups import Membership, ResearchGroup, Role
 from analyses.models.jobs import Job, Queue, Status, Unit
+from analyses.models.links import Invitation, SignInLink
 from analyses.models.receipts import Receipt
+from analyses.models.service_accounts import ServiceAccount
 from analyses.models.studies import Definition, Marker, Recipe, ReferenceStandard, Study, lock_study
+from analyses.models.tokens import Token
 from analyses.models.users import User
 
 __all__ = [
@@ -15,6 +18,7 @@ __all__ = [
     "ColumnPiece",
     "Dataset",
     "Definition",
+    "Invitation",
     "Job",
     "Marker",
     "Membership",
@@ -26,9 +30,12 @@ __all__ = [
     "ReferenceStandard",
     "ResearchGroup",
     "Role",
+    "ServiceAccount",
+    "SignInLink",
     "Slice",
     "Status",
     "Study",
+    "Token",
     "Unit",
     "UploadPiece",
     "User",

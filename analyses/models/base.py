@@ -48,13 +48,19 @@ class ExactJSONField(models.Field):
 class OwnedQuerySet(models.QuerySet[Row]):
     def visible_to(self, user: User) -> Self:
         """The only way from a request to a row. A subquery, unlike a join, cannot repeat rows."""
-        return self.filter(**{f"{self.model.path_to_group}__in": user.memberships.values("group")})
+        rows = self.filter(**{f"{self.model.path_to_group}__in": user.memberships.values("group")})
+        if user.only_study is None:
+            return rows
+        path = self.model.path_to_study
+        return rows.filter(**{path: user.only_study}) if path else rows.none()
 
 
 class Owned(models.Model):
     """A row that belongs to a research group, and that only its members see."""
 
     path_to_group: ClassVar[str]
+    path_to_study: ClassVar[str | None] = None
+    """Without one, its rows are hidden from every token that is limited to a study."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)

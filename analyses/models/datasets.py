@@ -71,7 +71,7 @@ class Dataset(Job):
         ]
 
     def __str__(self) -> str:
-        return f"{self.study}, version {self.version}"
+        return f"version {self.version}" if self.version else "an upload"
 
     @property
     def warnings(self) -> list[dict[str, str]]:

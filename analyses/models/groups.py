@@ -1,6 +1,8 @@
+from typing import Self
+
 from django.db import models
 
-from analyses.models.base import NAME_LENGTH, Owned
+from analyses.models.base import NAME_LENGTH, Owned, OwnedQuerySet, Row
 from analyses.models.users import User
 
 
@@ -13,6 +15,15 @@ class Role(models.TextChoices):
 
     def includes(self, other: "Role") -> bool:
         return Role.values.index(self) >= Role.values.index(other)
+
+
+class ForOwners(OwnedQuerySet[Row]):
+    """Rows that a group's other members do not see."""
+
+    def visible_to(self, user: User) -> Self:
+        if user.only_study:
+            return self.none()
+        return self.filter(group__in=user.memberships.filter(role=Role.OWNER).values("group"))
 
 
 class ResearchGroup(Owned):
@@ -35,4 +46,4 @@ class Membership(Owned):
         constraints = [models.UniqueConstraint(fields=["user", "group"], name="one_role_per_group")]
 
     def __str__(self) -> str:
-        return f"{self.user} in {self.group}"
+        return str(self.user)

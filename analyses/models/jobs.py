@@ -31,6 +31,8 @@ class Queue(models.TextChoices):
 class Job(Owned):
     """An analysis, or a dataset's import. While it has units, only `analyses.jobs` changes it."""
 
+    path_to_study = "study"
+
     study: "models.ForeignKey[Study, Study]"
     units: "models.Manager[Unit]"
 

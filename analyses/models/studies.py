@@ -13,6 +13,7 @@ def new_pseudonym_key() -> bytes:
 
 class Study(Owned):
     path_to_group = "group"
+    path_to_study = "pk"
 
     group = models.ForeignKey(ResearchGroup, models.PROTECT, related_name="studies")
     name = models.CharField(max_length=NAME_LENGTH)
@@ -36,6 +37,7 @@ class Definition(Owned):
     """Some JSON that a study has named. Whatever uses it takes a copy, so it is safe to edit."""
 
     path_to_group = "study__group"
+    path_to_study = "study"
 
     study = models.ForeignKey(Study, models.CASCADE)
     name = models.CharField(max_length=NAME_LENGTH)

@@ -1,21 +1,95 @@
 """The trail of who did and downloaded what."""
 
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
-from analyses.models import AuditEntry, Owned, ResearchGroup, Study, User, writing
+from django.db.models import QuerySet
+from pydantic import AwareDatetime
+
+from analyses.models import AuditEntry, Owned, ResearchGroup, Role, Study, User, writing
 from analyses.models.base import NAME_LENGTH
+from analyses.services.roles import require_role_to_read
+from stats_engine import Frozen
+
+OPERATOR = None
+"""The actor of what is done by a command on the server."""
+
+
+class AuditFilter(Frozen):
+    study: UUID | None = None
+    user: str | None = None
+    token: UUID | None = None
+    action: str | None = None
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    """The first moment that is left out."""
+
+
+def record(actor: User | None, action: str, target: Owned, /, **details: Any) -> None:
+    """Call it in the transaction that does the deed, with an action such as "marker.deleted".
+
+    An entry outlives the erasure of a dataset. So `details` hold counts, and never a cell, a label,
+    or the name of a column or of an uploaded file.
+    """
+    place: Any = getattr(target, "study", target)
+    if isinstance(place, ResearchGroup):
+        record_in(place.pk, None, actor, action, target, **details)
+    else:
+        study_id = place.pk if isinstance(place, Study) else None
+        record_in(place.group_id, study_id, actor, action, target, **details)
 
 
 @writing()
-def record(actor: User, action: str, target: Owned, /, **details: Any) -> None:
-    """Call it in the transaction that does the deed. `details` never hold a patient's value."""
-    place: Any = target if isinstance(target, Study) else getattr(target, "study", target)
+def record_in(
+    group_id: UUID,
+    study_id: UUID | None,
+    actor: User | None,
+    action: str,
+    target: Owned | User,
+    /,
+    **details: Any,
+) -> None:
+    """For a target that no one group owns."""
     AuditEntry.objects.create(
         created_by=actor,
-        group_id=place.pk if isinstance(place, ResearchGroup) else place.group_id,
-        study=place if isinstance(place, Study) else None,
+        token=actor.token if actor else None,
+        group_id=group_id,
+        study_id=study_id,
         action=action,
         target_id=target.pk,
         target_name=str(target)[:NAME_LENGTH],
         details=details,
     )
+
+
+def record_in_groups_of(
+    user: User, actor: User | None, action: str, target: Owned | User, /, **details: Any
+) -> None:
+    for group_id in user.memberships.values_list("group", flat=True):
+        record_in(group_id, None, actor, action, target, **details)
+
+
+def trail(*, actor: User, group: ResearchGroup, only: AuditFilter) -> QuerySet[AuditEntry]:
+    """Newest first. Page through it by `created_at`, and never count it."""
+    require_role_to_read(actor, group, Role.OWNER)
+    wanted: dict[str, UUID | str | datetime | None] = {
+        "study": only.study,
+        "created_by__username": only.user,
+        "token": only.token,
+        "action": only.action,
+        "created_at__gte": only.since,
+        "created_at__lt": only.until,
+    }
+    entries = group.audit_entries.filter(**{key: value for key, value in wanted.items() if value})
+    return entries.select_related("created_by", "study", "token").order_by("-created_at")
+
+
+def actions_in(*, actor: User, group: ResearchGroup) -> list[str]:
+    """Those that the trail holds. One step along an index each, where DISTINCT would read all."""
+    require_role_to_read(actor, group, Role.OWNER)
+    in_order = group.audit_entries.order_by("action").values_list("action", flat=True)
+    actions = [""]
+    while following := in_order.filter(action__gt=actions[-1]).first():
+        actions.append(following)
+    return actions[1:]

@@ -9,9 +9,9 @@ from analyses import storage
 from analyses.importing import Traits
 from analyses.importing.summary import ColumnSummary, summarize
 from analyses.models import Dataset, Role, Study, User, lock_study, writing
-from analyses.services import sizes
+from analyses.services import audit, sizes
 from analyses.services.errors import Conflict, Missing
-from analyses.services.groups import require_role
+from analyses.services.roles import require_role
 from analyses.services.turns import LONG_READS, SHORT_READS
 from stats_engine import InputError
 
@@ -59,6 +59,15 @@ def summarize_columns(dataset: Dataset, names: Sequence[str]) -> list[ColumnSumm
         ]
 
 
+def hand_out_summaries(
+    *, actor: User, dataset: Dataset, names: Sequence[str]
+) -> list[ColumnSummary]:
+    """For the API, where a summary leaves the service as data, and so is recorded."""
+    summaries = summarize_columns(dataset, names)
+    audit.record(actor, "dataset.summarised", dataset, columns=len(summaries))
+    return summaries
+
+
 def erase_dataset(*, actor: User, dataset: Dataset) -> None:
     """Remove its cells, and all of its record that could quote one. Erasing twice is harmless."""
     require_role(actor, dataset.study.group_id, Role.OWNER)
@@ -67,6 +76,8 @@ def erase_dataset(*, actor: User, dataset: Dataset) -> None:
     repeats = Dataset.objects.filter(same_as=dataset)
     with writing():
         lock_study(dataset.study_id)
+        if Dataset.objects.filter(pk=dataset.pk, erased_at=None).exists():
+            audit.record(actor, "dataset.erased", dataset)
         for each in [dataset, *repeats]:
             Dataset.objects.filter(pk=each.pk, erased_at=None).update(
                 status=each.status if each.error else Dataset.Status.ERASED,

@@ -18,9 +18,10 @@ from analyses.models import (
     lock_study,
     writing,
 )
+from analyses.services import audit
 from analyses.services.errors import Conflict, Missing
-from analyses.services.groups import require_role
 from analyses.services.receipts import keep
+from analyses.services.roles import require_role
 from analyses.services.text import Description, Name
 from stats_engine.errors import quoted, unknown
 from stats_engine.labels import label_key
@@ -65,6 +66,7 @@ def define(
     lock_study(study.pk)
     definition = kind(study=study, created_by=actor)
     _save(definition, details)
+    _record(actor, "defined", definition)
     keep(receipt, definition)
     return definition
 
@@ -76,14 +78,20 @@ def redefine(*, actor: User, definition: Definition, changes: Mapping[str, Any])
     current = type(definition).objects.filter(pk=definition.pk).first()
     if current is None:
         raise Missing("It has just been deleted.")
-    _save(current, {**details_of(current), **changes})
+    before = details_of(current)
+    _save(current, {**before, **changes})
+    after = details_of(current)
+    if changed := [key for key in before | after if before.get(key) != after.get(key)]:
+        _record(actor, "edited", current, changed=changed)  # keys only: a value may quote a cell
 
 
 @writing()
 def undefine(*, actor: User, definition: Definition) -> None:
     require_role(actor, definition.study.group_id, Role.ANALYST)
     lock_study(definition.study_id)
-    definition.delete()
+    n_deleted, _ = type(definition).objects.filter(pk=definition.pk).delete()
+    if n_deleted:
+        _record(actor, "deleted", definition)
 
 
 def details_of(definition: Definition) -> dict[str, Any]:
@@ -130,6 +138,11 @@ def _look_up(
             valid = [*defined, *others.values()]
             raise stats_engine.InputError(unknown(f"{what} or column", name, valid))
     return [meanings.get(label_key(one), one) if isinstance(one, str) else one for one in given]
+
+
+def _record(actor: User, verb: str, definition: Definition, **details: object) -> None:
+    noun = str(definition._meta.verbose_name).replace(" ", "_")
+    audit.record(actor, f"{noun}.{verb}", definition, **details)
 
 
 def _save(definition: Definition, given: Mapping[str, Any]) -> None:

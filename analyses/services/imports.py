@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -15,13 +15,13 @@ from analyses.importing import Inventory, check_recipe, read_table, take_invento
 from analyses.jobs import lifecycle, line
 from analyses.jobs.failures import Failure
 from analyses.models import Dataset, Queue, Receipt, Role, Study, User, lock_study, writing
-from analyses.services import file_names, sizes
+from analyses.services import audit, file_names, sizes
 from analyses.services.definitions import recipe_named
 from analyses.services.errors import Busy, Conflict
-from analyses.services.groups import require_role
 from analyses.services.receipts import keep
+from analyses.services.roles import require_role
 from analyses.services.turns import LONG_READS, SHORT_READS
-from analyses.spool import Spool
+from analyses.spool import FileDescription, Spool
 
 RELEASE = version("rocservice")  # another release may read the same files otherwise
 CANCELLED = Failure("cancelled", "The import was cancelled.")
@@ -50,7 +50,7 @@ def import_dataset(
         dataset.upload_sha256 = hashlib.sha256(json.dumps([upload, RELEASE]).encode()).hexdigest()
     if earlier := _just_sent(dataset):
         with writing():
-            keep(receipt, earlier)
+            _acknowledge(dataset, earlier, receipt)
         return earlier, False
     found = _read_now_if_quick(dataset, delivery.spool, receipt) or _hand_to_worker(
         dataset, delivery.spool, receipt
@@ -58,20 +58,39 @@ def import_dataset(
     return found, found.pk == dataset.pk
 
 
+@writing()
 def cancel_import(*, actor: User, dataset: Dataset) -> None:
     require_role(actor, dataset.study.group_id, Role.ANALYST)
     if not lifecycle.cancel(dataset, error=asdict(CANCELLED)):
         raise Conflict("This import has already finished, or is not on a worker.")
+    audit.record(actor, "dataset.cancelled", dataset)
 
 
 def inspect_files(*, actor: User, study: Study, delivery: Delivery) -> Inventory:
     require_role(actor, study.group_id, Role.ANALYST)
-    recipe = _recipe(delivery, study)
+    inventory = _take_inventory(delivery.spool, _recipe(delivery, study))
+    audit.record(actor, "study.files_inspected", study, **_amount(delivery.spool.files))
+    return inventory
+
+
+def _take_inventory(spool: Spool, recipe: Mapping[str, Any] | None) -> Inventory:
     with SHORT_READS.take():
-        if sizes.is_small(delivery.spool):
-            return take_inventory(delivery.spool.uploads(), recipe)
+        if sizes.is_small(spool):
+            return take_inventory(spool.uploads(), recipe)
     with LONG_READS.take():
-        return take_inventory(delivery.spool.uploads(), recipe)
+        return take_inventory(spool.uploads(), recipe)
+
+
+def _acknowledge(upload: Dataset, repeated: Dataset | None, receipt: Receipt | None) -> None:
+    """In the transaction that makes an upload count, or finds that it repeats another."""
+    action = "dataset.uploaded_again" if repeated else "dataset.uploaded"
+    audit.record(upload.created_by, action, repeated or upload, **_amount(upload.files))
+    keep(receipt, repeated or upload)
+
+
+def _amount(files: Sequence[FileDescription]) -> dict[str, int]:
+    """All that the trail may say of files, whose names may be a patient's."""
+    return {"files": len(files), "bytes": sum(int(file["bytes"]) for file in files)}
 
 
 def _recipe(delivery: Delivery, study: Study) -> Mapping[str, Any] | None:
@@ -113,7 +132,7 @@ def _read_now(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Datase
     table = read_table(spool.uploads(), dataset.recipe, key=bytes(dataset.study.pseudonym_key))
 
     def record(outcome: versions.Outcome) -> None:
-        keep(receipt, outcome.get("same_as", dataset))
+        _acknowledge(dataset, outcome.get("same_as"), receipt)
         if "same_as" not in outcome:
             Dataset.objects.filter(pk=dataset.pk).update(
                 status=Dataset.Status.READY, progress=1, finished_at=timezone.now(), **outcome
@@ -130,7 +149,7 @@ def _hand_to_worker(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> 
         with writing():
             lock_study(dataset.study_id)
             twin = _just_sent(dataset)
-            keep(receipt, twin or dataset)
+            _acknowledge(dataset, twin, receipt)
             if twin is None:
                 dataset.created_at = timezone.now()  # which is its place in the line
                 dataset.save(update_fields=["upload_key", "created_at"])

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db import IntegrityError
 
-from analyses.models import Owned, Receipt
+from analyses.models import Owned, Receipt, User
 from analyses.models.base import OwnedQuerySet
 from analyses.services.errors import Conflict
 
@@ -22,6 +22,7 @@ def create_once(
     """
     if receipt is None:
         return create()
+    receipt.limits = _limits_of(receipt.user)
     try:
         return _made_earlier(receipt, rows) or create()
     except (Conflict, IntegrityError):
@@ -36,8 +37,15 @@ def keep(receipt: Receipt | None, row: Owned) -> None:
         receipt.save()
 
 
+def _limits_of(actor: User) -> str:
+    """Tokens with the same limits share their keys, so that a retry may come with a new token."""
+    return f"{actor.only_study or ''}{' read-only' if actor.only_reads else ''}"
+
+
 def _made_earlier(receipt: Receipt, rows: OwnedQuerySet[Row]) -> Row | None:
-    earlier = Receipt.objects.filter(user=receipt.user, key=receipt.key).first()
+    earlier = Receipt.objects.filter(
+        user=receipt.user, limits=receipt.limits, key=receipt.key
+    ).first()
     if earlier is None:
         return None
     if earlier.request_sha256 != receipt.request_sha256:

@@ -1,28 +1,65 @@
+"""People's accounts. There is no sign-up: the operator creates one, or an invitation does."""
+
+from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from knox.models import AuthToken
+from django.db import IntegrityError
 
 from analyses.models import User, writing
-from analyses.services.errors import Forbidden
+from analyses.services.errors import Conflict, Missing
+from analyses.services.tokens import NewToken, create_token_as_operator
 from stats_engine import InputError
+from stats_engine.errors import quoted
+
+TOKEN_NAME = "From the command line"  # noqa: S105 - a name
 
 
 def ensure_user(username: str) -> User:
-    """Find or create a user. Only an operator can: there is no sign-up, and no password."""
-    user = User(username=User.normalize_username(username))
-    user.set_unusable_password()
-    try:
-        user.clean_fields()
-    except ValidationError as error:
-        raise InputError(f"Not a valid user name. {' '.join(error.messages)}") from None
+    """Find a person, or create one with no password. Only the operator may."""
+    user = new_person(username, password=None)
     with writing():
         defaults = {"password": user.password}
         return User.objects.get_or_create(username=user.username, defaults=defaults)[0]
 
 
+def find_user(username: str) -> User:
+    user = User.objects.filter(username=User.normalize_username(username)).first()
+    if user is None:
+        raise Missing(f"There is no user {quoted(username)}.")
+    return user
+
+
 def issue_token(user: User) -> str:
-    """Only the token's hash is stored, so it cannot be shown again."""
-    if not user.is_active:
-        raise Forbidden(f"The user {user.username} has been deactivated.")
-    with writing():
-        _, token = AuthToken.objects.create(user)
-    return str(token)
+    """The secret of a new token with no limits. Only the operator may."""
+    return create_token_as_operator(user=user, details=NewToken(name=TOKEN_NAME)).secret
+
+
+def new_person(username: str, password: str | None) -> User:
+    """Checked, but not yet saved."""
+    user = User(username=User.normalize_username(username))
+    try:
+        user.clean_fields(exclude=["password"])
+    except ValidationError as error:
+        raise InputError(f"Not a valid user name. {' '.join(error.messages)}") from None
+    if password is not None:
+        _require_strong(password, user)
+    user.set_password(password)
+    return user
+
+
+def save_person(user: User) -> None:
+    """Letter case makes no name new, since a reader of provenance would take the two for one."""
+    taken = Conflict(f"The name {quoted(user.username)} is taken. Choose another.")
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise taken
+    try:
+        with writing():
+            user.save()
+    except IntegrityError:
+        raise taken from None
+
+
+def _require_strong(password: str, user: User) -> None:
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from None

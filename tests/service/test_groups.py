@@ -42,7 +42,7 @@ def test_anybody_may_leave_but_not_promote_themselves(cast, members):
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
-        ({"user": "nobody"}, 400, "rocservice token"),
+        ({"user": "nobody"}, 400, "Invite"),
         ({"user": "viewer"}, 409, "already"),
         ({"user": "outsider", "role": "admin"}, 400, "analyst"),
     ],

@@ -1,0 +1,65 @@
+"""The audit trail in plain words."""
+
+from analyses.models import AuditEntry
+
+OPERATOR_NAME = "The operator"
+
+# An action that is not here is worded from its name: "marker.deleted" as "deleted the marker …".
+PHRASES = {
+    "member.added": "added {target} to the group",
+    "member.role_changed": "changed the role of {target}",
+    "member.removed": "removed {target} from the group",
+    "member.left": "left the group",
+    "invitation.issued": "invited {target}",
+    "invitation.revoked": "revoked the invitation for {target}",
+    "invitation.accepted": "joined the group by the invitation for {target}",
+    "dataset.uploaded": "uploaded data",
+    "dataset.uploaded_again": "uploaded the data of {target} again",
+    "dataset.cancelled": "cancelled an import",
+    "dataset.summarised": "read a summary of the columns in {target} of the data",
+    "dataset.erased": "erased {target} of the data",
+    "study.files_inspected": "listed the contents of files, which were not stored",
+    "trail.downloaded": "downloaded the audit trail",
+    "user.link_issued": "issued a sign-in link for {target}",
+    "user.password_cleared": "cleared the password of {target}",
+    "user.two_factor_reset": "switched off two-factor sign-in for {target}",
+}
+
+
+def who(entry: AuditEntry) -> str:
+    return entry.created_by.username if entry.created_by else OPERATOR_NAME
+
+
+def deed(entry: AuditEntry) -> str:
+    """Such as "changed the role of ada (role: analyst, was: viewer)"."""
+    noun, _, verb = _spaced(entry.action).partition(".")
+    if phrase := PHRASES.get(entry.action):
+        words = phrase.format(target=entry.target_name)
+    else:
+        words = f"{verb} the {noun} “{entry.target_name}”"
+    details = [f"{_spaced(key)}: {_shown(value)}" for key, value in entry.details.items()]
+    return f"{words} ({', '.join(details)})" if details else words
+
+
+def sentence(entry: AuditEntry) -> str:
+    return f"{who(entry)} {deed(entry)}."
+
+
+def action_label(action: str) -> str:
+    """Such as "Member role changed", for a list to choose from."""
+    return _spaced(action).replace(".", " ").capitalize()
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _shown(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return " and ".join(map(_shown, value))
+        case None | "":
+            return "none"
+    return str(value)
