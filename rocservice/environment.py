@@ -15,6 +15,9 @@ PREFIX = "ROCSERVICE_"
 FEWEST_DISTINCT_CHARACTERS = 10
 PLACEHOLDERS = ("change", "example", "insecure", "replace", "secret")
 MAKE_A_SECRET = 'Make one with: python3 -c "import secrets; print(secrets.token_hex(32))"'  # noqa: S105
+FROM_THE_PROVIDER = "The provider gives it when you register this service."
+LOOPBACK = ("127.0.0.1", "localhost")
+MAIL_ADDRESS = r"[^\s@<>,]+@[^\s@<>,]+"
 HOST_NAME = r"(\*|[\w.-]+|\[[0-9a-fA-F:.]+\])"
 
 
@@ -58,6 +61,24 @@ def _for_both_clients(url: str) -> str:
     return url
 
 
+def _issuer(url: str) -> str:
+    parts = urlsplit(url)
+    if not parts.hostname or parts.username or parts.query or parts.fragment:
+        raise ValueError("It must name a host, and at most a port and a path")
+    if parts.scheme == "http" and parts.hostname not in LOOPBACK:
+        raise ValueError("It must start with https://")
+    return url.rstrip("/")
+
+
+def _mail_server(url: str) -> str:
+    parts = urlsplit(url)
+    if not parts.hostname or not parts.port or parts.path.strip("/") or parts.query:
+        raise ValueError("It must name a host and a port, and nothing after them")
+    if parts.scheme == "smtp" and parts.password:
+        raise ValueError("Its password would be sent in the clear")
+    return url
+
+
 def variable(field: str) -> str:
     return PREFIX + field.upper()
 
@@ -91,6 +112,19 @@ class Environment(BaseModel):
     log_level: Literal["info", "warning", "error"] = "info"
     token_days: float = Field(90, gt=0, le=36_500)
 
+    oidc_url: Annotated[str, _url("https", "http"), AfterValidator(_issuer)] | None = Field(
+        None, description="Write the provider's issuer, such as https://login.example.org/staff"
+    )
+    oidc_client_id: str | None = Field(None, description=FROM_THE_PROVIDER)
+    oidc_client_secret: str | None = Field(None, description=FROM_THE_PROVIDER)
+    oidc_name: str | None = Field(None, max_length=60, description="Shorten it.")
+    mail_url: (
+        Annotated[str, _url("smtp+tls", "smtp+ssl", "smtp"), AfterValidator(_mail_server)] | None
+    ) = Field(None, description="Write it as smtp+tls://USER:PASSWORD@HOST:587")
+    mail_from: str | None = Field(
+        None, pattern=f"^{MAIL_ADDRESS}$", description="Write it as roc@example.org"
+    )
+
     lease_seconds: float = Field(30, ge=1, le=86_400)
     max_run_hours: float = Field(24, gt=0, le=100_000)
     shard_seconds: float = Field(5, gt=0)
@@ -104,7 +138,13 @@ class Environment(BaseModel):
 
     @model_validator(mode="after")
     def _belong_together(self) -> Self:
-        needs = {"database_url": ["broker_url", "secret_key"], "public_url": ["database_url"]}
+        needs = {
+            "database_url": ["broker_url", "secret_key"],
+            "public_url": ["database_url"],
+            "oidc_url": ["oidc_client_id", "oidc_client_secret"],
+            "oidc_client_id": ["oidc_url"],
+            "mail_url": ["mail_from"],
+        }
         missing = [
             f"{variable(needed)} is not set, and {variable(given)} needs it. {_cure(needed)}"
             for given in needs

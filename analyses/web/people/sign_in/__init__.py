@@ -1,0 +1,1 @@
+"""Who is at the keyboard: the rules that django-allauth follows here."""

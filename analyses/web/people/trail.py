@@ -1,0 +1,107 @@
+"""A group's audit trail, for its owners."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_safe
+
+from analyses.attachments import attachment
+from analyses.models import AuditEntry, ResearchGroup, User
+from analyses.services import audit
+from analyses.services.audit import AuditFilter
+from analyses.services.audit_export import download_trail
+from analyses.services.audit_wording import action_label, deed, who
+from analyses.services.errors import Missing
+from analyses.web.pages import actor
+from analyses.web.people.groups import owned_group
+from analyses.web.people.questions import status_for
+
+PAGE = 50
+DAY_INPUT = forms.DateInput({"type": "date"})
+
+
+class FilterForm(forms.Form):
+    """The person is typed, not chosen, since those who have left are in the trail too."""
+
+    user = forms.CharField(
+        label="Person", required=False, widget=forms.TextInput({"list": "members"})
+    )
+    since = forms.DateField(label="From", required=False, widget=DAY_INPUT)
+    until = forms.DateField(label="To", required=False, widget=DAY_INPUT)
+    field_order = ["user", "study", "action"]
+
+    def __init__(self, data: Any, owner: User, group: ResearchGroup) -> None:
+        super().__init__(data)
+        actions = {a: action_label(a) for a in audit.actions_in(actor=owner, group=group)}
+        self.fields["study"] = forms.ModelChoiceField(
+            group.studies.order_by("name"), required=False, empty_label="Any"
+        )
+        self.fields["action"] = forms.ChoiceField(choices={"": "Any"} | actions, required=False)
+        self.order_fields(self.field_order)
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since and until and until < since:
+            self.add_error("until", "Choose a day that is not before the first.")
+
+    def chosen(self) -> AuditFilter:
+        given = self.cleaned_data
+        is_bounded = given["until"] and given["until"] < date.max
+        return AuditFilter(
+            user=given["user"],
+            study=given["study"] and given["study"].pk,
+            action=given["action"],
+            since=given["since"] and _start_of(given["since"]),
+            until=_start_of(given["until"]) + timedelta(days=1) if is_bounded else None,
+        )
+
+
+@require_safe
+def index(request: HttpRequest, pk: UUID) -> HttpResponse:
+    group, owner = owned_group(request, pk), actor(request)
+    form, entries = FilterForm(request.GET, owner, group), []
+    if form.is_valid():
+        trail = audit.trail(actor=owner, group=group, only=form.chosen())
+        entries = list(_older(trail, request.GET.get("before"), group)[: PAGE + 1])
+    context = {
+        "group": group,
+        "owns": True,
+        "form": form,
+        "members": group.memberships.values_list("user__username", flat=True),
+        "rows": [(entry, who(entry), deed(entry)) for entry in entries[:PAGE]],
+        "older": entries[PAGE - 1].pk if len(entries) > PAGE else None,
+    }
+    return render(request, "web/people/trail.html", context, status=status_for(form))
+
+
+@require_GET
+def download(request: HttpRequest, pk: UUID) -> HttpResponse:
+    group, owner = owned_group(request, pk), actor(request)
+    form = FilterForm(request.GET, owner, group)
+    if not form.is_valid():
+        return index(request, pk)
+    return attachment(download_trail(actor=owner, group=group, only=form.chosen()))
+
+
+def _older(
+    trail: QuerySet[AuditEntry], before: str | None, group: ResearchGroup
+) -> QuerySet[AuditEntry]:
+    """The id orders entries of one moment, so that none falls between two pages."""
+    trail = trail.order_by("-created_at", "-pk")
+    if not before:
+        return trail
+    try:
+        last = group.audit_entries.get(pk=UUID(before))
+    except (ValueError, AuditEntry.DoesNotExist):
+        raise Missing("The audit trail has no such page.") from None
+    moment = last.created_at
+    return trail.filter(created_at__lte=moment).exclude(created_at=moment, pk__gte=last.pk)
+
+
+def _start_of(day: date) -> datetime:
+    return datetime.combine(day, time.min, UTC)
