@@ -12,7 +12,7 @@ from stats_engine.errors import Cancelled, InputError
 from stats_engine.planning import complete_spec, reads_data
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS, Method
-from stats_engine.running import check, check_memory, present, run, run_shard, warm_up
+from stats_engine.running import check, check_memory, present, run, run_shard, warm_up, whole_curves
 from stats_engine.spec import Marker, Reference, Spec, stand_in
 from stats_engine.validation import Frozen, validated
 from stats_engine.workload import Workload
@@ -45,4 +45,5 @@ __all__ = [
     "stand_in",
     "validated",
     "warm_up",
+    "whole_curves",
 ]

@@ -1,6 +1,6 @@
 """Checking, running and presenting an analysis."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -95,18 +95,16 @@ def present(answer: Mapping[str, Any]) -> Presentation:
     return shown.model_copy(update={"methods": methods})
 
 
-def whole_curves(
-    frame: pd.DataFrame, spec: GivenSpec, entries: Collection[str]
-) -> dict[str, CurvePoints]:
-    """Every point of the empirical curves of these markers or groups, which a result thins."""
-    _, data = _prepare(frame, spec)
-    return {
-        sample.name: curve_points(
-            rank(sample.cases, sample.controls), sample.marker, len(frame) + 1
-        )
-        for sample in cast(BinaryData, data).samples  # no other kind of data has such curves
-        if sample.name in entries
-    }
+def whole_curves(frame: pd.DataFrame, spec: GivenSpec) -> Callable[[str], CurvePoints]:
+    """By a marker's or a group's name, every point of the empirical curve that a result thins."""
+    data = cast(BinaryData, _prepare(frame, spec)[1])  # no other kind has such curves
+    samples = {sample.name: sample for sample in data.samples}
+
+    def whole_curve(name: str) -> CurvePoints:
+        sample = samples[name]
+        return curve_points(rank(sample.cases, sample.controls), sample.marker, len(frame) + 1)
+
+    return whole_curve
 
 
 def warm_up() -> None:

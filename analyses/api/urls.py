@@ -7,12 +7,17 @@ from django.views.decorators.http import require_safe
 from django.views.generic import TemplateView
 
 from analyses.api.analyses import Analyses
+from analyses.api.audit import AuditFile, AuditTrail
 from analyses.api.datasets import Datasets
 from analyses.api.definitions import Markers, Recipes, ReferenceStandards
+from analyses.api.downloads import Downloads
 from analyses.api.groups import Groups, Members
+from analyses.api.invitations import Invitations
 from analyses.api.methods import Methods
 from analyses.api.schema import Document
+from analyses.api.service_accounts import ServiceAccounts
 from analyses.api.studies import Studies
+from analyses.api.tokens import ServiceAccountTokens, Tokens
 
 Verbs = dict[str, Any]
 
@@ -30,6 +35,18 @@ urlpatterns = [
     path("groups/<uuid:id>/", Groups.as_view(EDIT)),
     path("groups/<uuid:group>/members/", Members.as_view(LIST)),
     path("members/<uuid:id>/", Members.as_view(EDIT_OR_DELETE)),
+    path("groups/<uuid:group>/audit/", AuditTrail.as_view({"get": "list"})),
+    path("groups/<uuid:group>/audit/csv/", AuditFile.as_view({"get": "download"})),
+    path("groups/<uuid:group>/invitations/", Invitations.as_view(LIST)),
+    path("invitations/<uuid:id>/", Invitations.as_view(READ)),
+    path("invitations/<uuid:id>/revoke/", Invitations.as_view({"post": "revoke"})),
+    path("groups/<uuid:group>/service-accounts/", ServiceAccounts.as_view(LIST)),
+    path("service-accounts/<uuid:id>/", ServiceAccounts.as_view(READ)),
+    path("service-accounts/<uuid:id>/deactivate/", ServiceAccounts.as_view({"post": "deactivate"})),
+    path("service-accounts/<uuid:account>/tokens/", ServiceAccountTokens.as_view(LIST)),
+    path("tokens/", Tokens.as_view(LIST)),
+    path("tokens/<uuid:id>/", Tokens.as_view(READ)),
+    path("tokens/<uuid:id>/revoke/", Tokens.as_view({"post": "revoke"})),
     path("studies/", Studies.as_view(LIST)),
     path("studies/<uuid:id>/", Studies.as_view(EDIT)),
     path("studies/<uuid:study>/datasets/", Datasets.as_view(LIST)),
@@ -46,8 +63,10 @@ urlpatterns = [
     path("reference-standards/<uuid:id>/", ReferenceStandards.as_view(EDIT_OR_DELETE)),
     path("studies/<uuid:study>/analyses/", Analyses.as_view(LIST)),
     path("studies/<uuid:study>/analyses/batch/", Analyses.as_view({"post": "batch"})),
-    path("analyses/<uuid:id>/", Analyses.as_view(READ)),
+    path("analyses/<uuid:id>/", Analyses.as_view(EDIT)),
     path("analyses/<uuid:id>/presentation/", Analyses.as_view({"get": "presentation"})),
+    path("analyses/<uuid:id>/figure/", Downloads.as_view({"get": "figure"})),
+    path("analyses/<uuid:id>/tables/", Downloads.as_view({"get": "tables"})),
     path("analyses/<uuid:id>/cancel/", Analyses.as_view({"post": "cancel"})),
     path("analyses/<uuid:id>/reproduce/", Analyses.as_view({"post": "reproduce"})),
     path("methods/", Methods.as_view({"get": "index"})),

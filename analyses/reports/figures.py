@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, WithJsonSchema, field_validator
 
 from analyses.reports import painter, painting
 from stats_engine import Frozen, InputError
@@ -23,12 +23,19 @@ NARROWEST, WIDEST = 82, 200  # at the narrowest, the smallest text is 6 points
 LOWEST_DPI, HIGHEST_DPI = 300, 1200
 PIXELS_PER_FURTHER_MM = 2.45  # so text grows from 6.6 points in one column to 8.8 in two
 MOST_NAMED_CHARACTERS = 10
+WIDTH_SCHEMA = {
+    "anyOf": [
+        {"type": "string", "enum": list(WIDTHS)},
+        {"type": "number", "minimum": NARROWEST, "maximum": WIDEST},
+    ]
+}
 
 
 class Layout(Frozen):
-    width: float = WIDTHS["single"]
-    """In millimetres, or one of `WIDTHS`."""
+    width: Annotated[float, WithJsonSchema(WIDTH_SCHEMA)] = WIDTHS["single"]
+    """In millimetres, or in columns: `single` is 85, `one-and-a-half` 130 and `double` 175."""
     dpi: Annotated[int, Field(ge=LOWEST_DPI, le=HIGHEST_DPI)] = LOWEST_DPI
+    """Of PNG and TIFF."""
     print_id: bool = True
     """Whether the analysis's id is printed. The metadata have it in any case."""
     print_title: bool = True

@@ -92,5 +92,5 @@ def paint(job: painter.Job) -> tuple[bytes, str]:
 def _painter_of(process_id: int) -> Painter:
     """A forked child must not share its parent's pipes."""
     own = Painter()
-    atexit.register(lambda: os.getpid() == process_id and own.stop())
+    atexit.register(lambda: own.stop() if os.getpid() == process_id else None)
     return own

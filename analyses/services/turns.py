@@ -11,13 +11,14 @@ LONGEST_WAIT = 30  # seconds
 
 
 class Turns:
-    def __init__(self, at_once: int) -> None:
+    def __init__(self, at_once: int, doing: str = "reading as much") -> None:
+        self._doing = doing
         self._free = threading.BoundedSemaphore(at_once)
 
     @contextmanager
     def take(self) -> Iterator[None]:
         if not (self._free.acquire(blocking=False) or self._wait()):
-            raise Busy("The server is reading as much as it can at once. Try again shortly.")
+            raise Busy(f"The server is {self._doing} as it can at once. Try again shortly.")
         try:
             yield
         finally:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rocservice.cli import inputs, terminal
+from rocservice.cli import inputs, outputs, terminal
 from rocservice.cli.flags import SpecFlags
 
 if TYPE_CHECKING:
@@ -29,9 +29,6 @@ def analyze(
     ] = None,
     recipe: inputs.RecipeFile = None,
     as_json: inputs.AsJSON = False,
-    plot: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Save the figure as .png, .svg or .pdf.")
-    ] = None,
     threads: Annotated[int | None, typer.Option(min=1, max=1024, help="Default: all.")] = None,
     reference: Annotated[
         str | None, _flag("The true diagnosis.", "--reference", "-r", metavar="COLUMN")
@@ -77,6 +74,16 @@ def analyze(
         ),
     ] = None,
     seed: Annotated[int | None, _flag("Default: drawn and recorded.", metavar="N")] = None,
+    plot: outputs.Plot = None,
+    figures: outputs.Figures = None,
+    formats: outputs.Formats = None,
+    width: outputs.Width = "single",
+    dpi: outputs.Dpi = 300,
+    no_id: outputs.NoId = False,
+    no_title: outputs.NoTitle = False,
+    tables: outputs.Tables = None,
+    report: outputs.Report = None,
+    checklist: outputs.Checklist = outputs.ChecklistName.STARD,
 ) -> None:
     """Analyse files, with no server.
 
@@ -101,16 +108,25 @@ def analyze(
     )
     wanted = flags.over(inputs.json_object(spec, "--spec"))
     reading = inputs.json_object(recipe, "--recipe")
+    saved = outputs.Outputs(
+        plot, figures, formats, width, dpi, no_id, no_title, tables, report, checklist
+    )
     import stats_engine
 
-    if plot:
-        from stats_engine.presentation.figures import FORMATS
-
-        inputs.check_output(plot, FORMATS, "--plot")
     with inputs.refusing_bad_input():
+        saved.check(files or [])
         needs_table = files or stats_engine.reads_data(wanted)
         table = inputs.read(files or [], reading) if needs_table else None
-        _report(table, _run(table, wanted, threads), as_json, plot)
+        answer = _run(table, wanted, threads)
+        everything = answer.to_dict()
+        everything["provenance"]["import_report"] = table and table.report
+        try:
+            saved.save([everything], table, reading)  # first: the output's reader may stop early
+        finally:  # a figure that is refused must not cost the result
+            if as_json:
+                print(json.dumps(everything))
+            else:
+                _show(table, answer, everything)
 
 
 def _run(table: "Table | None", wanted: dict[str, Any], threads: int | None) -> "Answer":
@@ -121,22 +137,13 @@ def _run(table: "Table | None", wanted: dict[str, Any], threads: int | None) -> 
         return stats_engine.run(frame, spec, stats_engine.Driver(threads, on_progress))
 
 
-def _report(table: "Table | None", answer: "Answer", as_json: bool, plot: Path | None) -> None:
+def _show(table: "Table | None", answer: "Answer", everything: dict[str, Any]) -> None:
     from stats_engine import present
 
-    everything = answer.to_dict()
-    presentation = present(everything) if plot or not as_json else None
-    if plot and presentation:  # first, since whoever reads the output may stop early
-        from stats_engine.presentation.figures import draw
-
-        plot.write_bytes(draw(presentation.charts, plot.suffix[1:].lower()))
-    if as_json:
-        everything["provenance"]["import_report"] = table and table.report
-        print(json.dumps(everything))
-    elif presentation and table:
+    if table:
         from rocservice.cli import reports
 
         warnings = [*reports.warnings_of(table), *answer.warnings]
-        terminal.show(presentation, warnings, reports.main_counts(table.report))
-    elif presentation:
-        terminal.show(presentation, answer.warnings, None)
+        terminal.show(present(everything), warnings, reports.main_counts(table.report))
+    else:
+        terminal.show(present(everything), answer.warnings, None)

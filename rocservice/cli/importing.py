@@ -25,12 +25,8 @@ def import_files(
     """Read files as one table, and show what was read. Pseudonyms differ in every run."""
     reading = inputs.json_object(recipe, "--recipe")
     ending = inputs.check_output(output, WRITERS, "--output") if output else ""
-    if (
-        output
-        and output.exists()
-        and any(output.resolve().is_relative_to(f.resolve()) for f in files)
-    ):
-        raise typer.BadParameter("That would overwrite a file being read.", param_hint="--output")
+    if output:
+        inputs.check_not_read(output, files, "--output")
     from rocservice.cli import reports
 
     with inputs.refusing_bad_input():

@@ -56,6 +56,11 @@ def check_output(path: Path, formats: Collection[str], flag: str) -> str:
     return ending
 
 
+def check_not_read(path: Path, sources: Sequence[Path], flag: str) -> None:
+    if path.exists() and any(path.resolve().is_relative_to(each.resolve()) for each in sources):
+        raise typer.BadParameter("That would overwrite a file being read.", param_hint=flag)
+
+
 def read(paths: Sequence[Path], recipe: dict[str, Any] | None) -> "Table":
     from analyses.importing import read_table
 

@@ -70,6 +70,11 @@ def show_refusal(message: str) -> None:
     Console(stderr=True).print(Text.assemble(("Error: ", "red"), plain(message)), soft_wrap=True)
 
 
+def show_caution(message: str) -> None:
+    text = Text.assemble(("Warning: ", "yellow"), plain(message))
+    Console(stderr=True).print(text, soft_wrap=True)
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     """A bar on standard error that appears only if the work turns out to be long."""

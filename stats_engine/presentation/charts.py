@@ -15,9 +15,10 @@ LEGEND_LABEL_WIDTH = SIDE - 36
 LINE_HEIGHT = 13
 FIXED_HEIGHT = {"fixed_height": True}
 GREY = "#777777"
-# Okabe and Ito's colours suit colour-blind readers; the dashes survive greyscale.
+# Okabe and Ito's colours suit colour-blind readers; the dashes survive greyscale, and the
+# palest colours have those with the most ink.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9", "#777777"]
-DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [12, 4], [4, 4], [1, 4], [8, 2, 2, 2, 2, 2]]
+DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [15, 3], [4, 2], [12, 2, 5, 2], [8, 2, 2, 2, 2, 2]]
 MOST_SERIES = len(COLOURS)
 MOST_CATEGORY_LABELS = 12
 DASHED = {"color": "#333333", "strokeDash": [5, 3]}
@@ -156,7 +157,7 @@ def labels_beneath(rows: Sequence[dict[str, Any]], x: dict[str, Any]) -> Layer:
 
 def dots(rows: Sequence[dict[str, Any]], colour: str, **encoding: Any) -> Layer:
     """Points that stand out from a line."""
-    mark = {"type": "circle", "size": 90, "opacity": 1, "color": colour, "stroke": "white"}
+    mark = {"type": "circle", "size": 110, "opacity": 1, "color": colour, "stroke": "black"}
     return layer(rows, mark, **encoding)
 
 

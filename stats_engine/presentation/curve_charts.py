@@ -140,7 +140,7 @@ def _best_few(entries: Sequence[AucEntry]) -> tuple[Sequence[AucEntry], list[str
 
 def partial_note(partial: Partial) -> str:
     low, high = partial.limits
-    return f"Grey: the partial range, {partial.axis} {low:g} to {high:g}"
+    return f"Grey box: the partial range, {partial.axis} {low:g} to {high:g}"
 
 
 def band_note(band: Band, level: float) -> str:
@@ -154,7 +154,7 @@ def partial_layer(partial: Partial) -> Layer:
     corners = (1 - high, 1 - low, 0, 1) if partial.specificity else (0, 1, low, high)
     return charts.layer(
         [dict(zip(("x", "x2", "y", "y2"), corners, strict=True))],
-        {"type": "rect", "color": charts.GREY, "opacity": 0.15},
+        {"type": "rect", "fill": charts.GREY, "fillOpacity": 0.12, "stroke": charts.GREY},
         x=X,
         y=Y,
         x2={"field": "x2"},
@@ -182,13 +182,14 @@ def _cutoff_labels(spots: Sequence[Spot]) -> list[Layer]:
             apart.append(row)
     dots = {"type": "circle", "color": charts.COLOURS[0], "size": 40, "opacity": 1}
     fitting = [r for r in apart if wrapping.width_of(r["rule"], 11) < (1 - r["x"]) * charts.SIDE]
-    text = {"type": "text", "baseline": "top", "dy": 6, "limit": charts.SIDE / 2}
+    text = {"type": "text", "baseline": "top", "dy": 6}
+    at_edge = {"align": "right", "dy": 10, "limit": charts.SIDE / 2}
     place = {"y": Y, "text": {"field": "rule"}}
     crowded = [row for row in apart if row not in fitting]
     return [
         charts.layer(rows, dots, x=X, y=Y),
         charts.layer(fitting, text | {"align": "left", "dx": 6}, x=X, **place),
-        charts.layer(crowded, text | {"align": "right", "dy": 10}, x={"value": "width"}, **place),
+        charts.layer(crowded, text | at_edge, x={"value": "width"}, **place),
     ]
 
 

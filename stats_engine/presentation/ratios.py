@@ -11,7 +11,7 @@ from stats_engine.core.ratios import Ratio, RatioOptions, complement
 from stats_engine.presentation import charts, words
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.hovering import Spot, hover
-from stats_engine.presentation.model import Chart, Series
+from stats_engine.presentation.model import Chart, Columns, Series
 from stats_engine.results import OpenEstimate
 
 Probability = Callable[[float], OpenEstimate]
@@ -144,5 +144,6 @@ def _spots(
 
 def _series(label: str, points: Mapping[float, OpenEstimate], headings: tuple[str, str]) -> Series:
     lower, upper = zip(*(at.ci or (None, None) for at in points.values()), strict=True)
-    line = {headings[0]: list(points), headings[1]: [at.estimate for at in points.values()]}
+    before, after = headings
+    line: Columns = {before: list(points), after: [at.estimate for at in points.values()]}
     return Series(label, {**line, "Lower limit": lower, "Upper limit": upper})

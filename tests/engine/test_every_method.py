@@ -9,11 +9,11 @@ import pytest
 import vl_convert
 
 import stats_engine
+from analyses.reports.figures import draw
 from stats_engine import METHODS, Cancelled, Driver, InputError
 from stats_engine.core import driver
 from stats_engine.effort import Size
 from stats_engine.example import REFERENCE, example_table
-from stats_engine.presentation.figures import draw
 from tests.engine.analysing import assert_same
 
 FRAME = example_table()

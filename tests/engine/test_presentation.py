@@ -19,7 +19,7 @@ def shown(method, markers, frame=FRAME, **options):
     [
         (["assay", RESERVE], {}, "assay has a higher AUC than reserve, by 0.1"),
         ([RESERVE, "assay"], {}, "assay has a higher AUC than reserve, by 0.1"),
-        ([RESERVE, "assay"], {"alternative": "greater"}, "do not show that reserve is higher"),
+        ([RESERVE, "assay"], {"alternative": "greater"}, "that reserve has a higher AUC than"),
         ([RESERVE, "rival", "assay"], {"alternative": "greater"}, "than one listed after it"),
         (["assay", RESERVE], {"alternative": "greater"}, "one-sided p = "),
         (["assay", "rival"], {}, "does not show equivalence"),

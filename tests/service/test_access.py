@@ -1,4 +1,4 @@
-"""Every address and verb, called by everybody."""
+"""Every address and verb of the API, called by everybody, and with every kind of token."""
 
 import re
 import uuid
@@ -7,9 +7,8 @@ from datetime import timedelta
 import pytest
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
-from knox.models import AuthToken
 
-from analyses.models import Membership, Role, User
+from analyses.models import AuditEntry, Membership, Role, Token, User
 from tests.service.api import ROOT, Caller, refusal
 from tests.service.examples import REFERENCE, SPEC, TABLE
 from tests.service.holdings import disguised, unchanged
@@ -18,8 +17,12 @@ RANK = ["anonymous", "outsider", "viewer", "analyst", "owner"]
 VERBS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE"]
 
 # These belong to no group, and only answer GET.
-PUBLIC = ["/", "/healthz", "/readyz", ROOT, f"{ROOT}schema/"]
+PUBLIC = ["/healthz", "/readyz", ROOT, f"{ROOT}schema/"]
 METRICS = "/metrics"
+
+# To a group's other members, these do not exist. The token is a service account's.
+ONLY_OWNERS_SEE = ("invitations/*", "service-accounts/*", "tokens/*")
+OF_THE_WHOLE_GROUP = ("groups/*", "members/*", *ONLY_OWNERS_SEE)
 
 # The least that a caller must be, and a valid body.
 CALLS = {
@@ -34,6 +37,22 @@ CALLS = {
     ("GET", "members/*/"): ("viewer", None),
     ("PATCH", "members/*/"): ("owner", {"role": "analyst"}),
     ("DELETE", "members/*/"): ("owner", None),
+    ("GET", "groups/*/audit/"): ("owner", None),
+    ("GET", "groups/*/audit/csv/"): ("owner", None),
+    ("GET", "groups/*/invitations/"): ("owner", None),
+    ("POST", "groups/*/invitations/"): ("owner", {"role": "analyst"}),
+    ("GET", "invitations/*/"): ("owner", None),
+    ("POST", "invitations/*/revoke/"): ("owner", None),
+    ("GET", "tokens/"): ("outsider", None),
+    ("POST", "tokens/"): ("outsider", {"name": "New"}),
+    ("GET", "tokens/*/"): ("owner", None),
+    ("POST", "tokens/*/revoke/"): ("owner", None),
+    ("GET", "groups/*/service-accounts/"): ("owner", None),
+    ("POST", "groups/*/service-accounts/"): ("owner", {"name": "new"}),
+    ("GET", "service-accounts/*/"): ("owner", None),
+    ("GET", "service-accounts/*/tokens/"): ("owner", None),
+    ("POST", "service-accounts/*/tokens/"): ("owner", {"name": "New"}),
+    ("POST", "service-accounts/*/deactivate/"): ("owner", None),
     ("GET", "studies/"): ("outsider", None),
     ("POST", "studies/"): ("analyst", {"name": "New"}),
     ("GET", "studies/*/"): ("viewer", None),
@@ -57,7 +76,10 @@ CALLS = {
     ("POST", "studies/*/analyses/"): ("analyst", SPEC),
     ("POST", "studies/*/analyses/batch/"): ("analyst", {"specs": [SPEC, SPEC]}),
     ("GET", "analyses/*/"): ("viewer", None),
+    ("PATCH", "analyses/*/"): ("analyst", {"title": "New"}),
     ("GET", "analyses/*/presentation/"): ("viewer", None),
+    ("GET", "analyses/*/figure/"): ("viewer", None),
+    ("GET", "analyses/*/tables/"): ("viewer", None),
     ("POST", "analyses/*/cancel/"): ("analyst", None),
     ("POST", "analyses/*/reproduce/"): ("viewer", None),
     ("GET", "studies/*/datasets/"): ("viewer", None),
@@ -97,7 +119,9 @@ def send(caller, call, ids, **headers):
 
 
 def test_every_address_has_an_expectation():
-    assert set(routes(get_resolver())) == {*PUBLIC, METRICS, *(ROOT + path for _, path in CALLS)}
+    pages = set(routes(get_resolver("analyses.web.urls")))  # web/test_access.py walks these
+    expected = {*PUBLIC, METRICS, *(ROOT + path for _, path in CALLS)}
+    assert set(routes(get_resolver())) - pages == expected
 
 
 def test_every_other_verb_is_refused(owner, ours):
@@ -120,10 +144,63 @@ def test_a_role_makes_its_calls_and_no_others(cast, ours, who):
     with unchanged():
         for call in CALLS:
             if not allows(who, call):
-                assert send(caller, call, ours).status_code == status, call
+                is_hidden = status == 403 and call[1].startswith(ONLY_OWNERS_SEE)
+                assert send(caller, call, ours).status_code == (404 if is_hidden else status), call
     for call in CALLS:
         if allows(who, call):
             assert send(caller, call, ours).status_code in (200, 201, 204), call
+
+
+def test_a_read_only_token_reads_all_and_writes_nothing(owner, ours):
+    reader = owner.limited(read_only=True)
+    with unchanged():
+        for call in CALLS:
+            if call[0] != "GET":
+                assert "read-only" in refusal(send(reader, call, ours), 403), call
+    for call in CALLS:
+        if call[0] == "GET":
+            assert send(reader, call, ours).status_code == 200, call
+
+
+def test_a_token_for_one_study_does_all_in_it_and_nothing_to_its_group(owner, ours):
+    inside = owner.limited(study=ours["studies"])
+    widening = [("POST", "groups/"), ("POST", "studies/"), ("POST", "tokens/")]
+    elsewhere = [call for call in CALLS if call[1].startswith(OF_THE_WHOLE_GROUP)]
+    elsewhere.append(("POST", "datasets/*/cancel/"))  # which imports into another study
+    with unchanged():
+        for call in widening:
+            assert "limited to one study" in refusal(send(inside, call, ours), 403), call
+        for call in elsewhere:
+            assert send(inside, call, ours).status_code == 404, call
+    for call in CALLS:
+        if call not in widening + elsewhere:
+            assert send(inside, call, ours).status_code in (200, 201, 204), call
+
+
+def test_to_a_token_for_another_study_nothing_here_exists(owner, group, ours):
+    other = owner.create("studies/", {"group": group, "name": "Its own"})["id"]
+    outside = owner.limited(study=other)
+    nothing = {kind: str(uuid.uuid4()) for kind in ours}
+    with unchanged():
+        for call in CALLS:
+            if "*" in call[1] and not allows("outsider", call):
+                foreign = send(outside, call, ours)
+                refusal(foreign, 404)
+                assert disguised(foreign) == disguised(send(outside, call, nothing)), call
+    assert outside.read("groups/")["results"] == []
+    assert [study["id"] for study in outside.read("studies/")["results"]] == [other]
+    assert [token["study"] for token in outside.read("tokens/")["results"]] == [other]
+
+
+def test_every_write_is_on_the_trail_with_its_token(owner, ours):
+    token = owner.user.tokens.get()
+    for call in CALLS:
+        if call[0] != "GET":
+            before = list(AuditEntry.objects.values_list("pk", flat=True))
+            assert send(owner, call, ours).status_code in (200, 201, 204), call
+            added = AuditEntry.objects.exclude(pk__in=before)
+            doers = set(added.values_list("created_by", "token"))
+            assert doers == {(owner.user.pk, token.pk)}, call
 
 
 def test_head_needs_what_get_needs(cast, ours):
@@ -151,6 +228,7 @@ def test_another_groups_object_looks_like_one_that_does_not_exist(cast, ours, wh
 
 def test_a_key_repeats_nothing_for_somebody_who_has_left(cast, ours):
     creating = [call for call in CALLS if call[0] == "POST" and "cancel" not in call[1]]
+    creating.remove(("POST", "tokens/"))  # which stay the caller's own
     keys = {call: {"Idempotency-Key": call[1]} for call in creating}
     for call in creating:
         assert send(cast.owner, call, ours, **keys[call]).status_code in (200, 201), call
@@ -166,9 +244,9 @@ def test_a_token_that_has_lapsed_opens_nothing(owner, ours, lapse):
     if lapse == "deactivated":
         User.objects.update(is_active=False)
     elif lapse == "expired":
-        AuthToken.objects.update(expiry=timezone.now() - timedelta(seconds=1))
+        Token.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     else:
-        AuthToken.objects.all().delete()
+        Token.objects.update(revoked_at=timezone.now())
     with unchanged():
         for call in CALLS:
             refusal(send(owner, call, ours), 401)
@@ -193,7 +271,7 @@ def test_no_role_opens_the_metrics_and_their_token_opens_nothing_else(cast, ours
         refusal(send(prometheus, call, ours), 401)
 
 
-@pytest.mark.parametrize("path", ["/", "/healthz", ROOT, f"{ROOT}schema/"])
+@pytest.mark.parametrize("path", ["/healthz", ROOT, f"{ROOT}schema/"])
 def test_the_front_pages_need_no_database(client, path):
     assert client.get(path, follow=True).status_code == 200
 

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from analyses.web.manuscript import downloads, reports
+
+urlpatterns = [
+    path("analyses/<uuid:pk>/figure/", downloads.figure, name="figure"),
+    path("analyses/<uuid:pk>/tables/", downloads.tables, name="tables"),
+    *reports.urlpatterns,
+]

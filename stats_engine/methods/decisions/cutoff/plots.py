@@ -51,7 +51,7 @@ def _chosen_points_chart(
         layers.append(charts.dots([{"x": x, "y": y}], colour, x=X, y=Y))
         point = operating_points.accuracy_columns([y], [entry.apparent.specificity.estimate])
         chosen.append(Series(f"{entry.name}, chosen", {"Cutoff": [entry.cutoff.estimate], **point}))
-    said = [f"Dot{_where(entry, entries)}: {entry.rule}" for entry in entries]
+    said = [f"Ringed{_where(entry, entries)}: {entry.rule}" for entry in entries]
     if options.criterion == "cost":
         said.append("Tangent: the points of equal expected cost")
     curves = roc_chart(entries, options.level)

@@ -96,9 +96,7 @@ def _tangents_table(
         tangents = entry.tangents or []
         if not options.at_value and len(tangents) > 2 * TANGENT_STRIDE:
             tangents = [*tangents[:-1:TANGENT_STRIDE], tangents[-1]]
-            note = (
-                f'From the {options.model} model, at some percentiles. Set "at_value" for others.'
-            )
+            note = f"From the {options.model} model, at some percentiles. Others can be asked for."
         rows += [[entry.name, f"{each.value:.12g}", *_evidence(each)] for each in tangents]
     columns = [aucs.entry_heading(spec), "Value", *_evidence_columns(options)]
     return Table(title="Likelihood ratios of single values", columns=columns, rows=rows, note=note)

@@ -16,6 +16,7 @@ from stats_engine.presentation.model import Presentation, Table
 from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first, pairs_table
 from stats_engine.spec import Spec
 
+MOST_IN_HEADLINE = 2
 TESTS = {
     ("delong", True): "the paired test of DeLong et al. (1988)",
     ("delong", False): "the unpaired test of DeLong et al. (1988), referred to Student's t",
@@ -78,15 +79,23 @@ def _headline(result: CompareResult, options: CompareOptions) -> str:
     if whole_curves:
         curves = words.series([f"{pair.first} against {pair.second}" for pair in found])
         return f"{n_pairs}, the curves differ for {curves}."
+    return f"{n_pairs}, {_leads(found, result, options)}"
+
+
+def _leads(found: list[ComparedPair], result: CompareResult, options: CompareOptions) -> str:
+    measure = options.compared.in_words
+    ranked = sorted(map(leader_first, found), key=lambda lead: -(lead[2].estimate or 0))
     leads = [
         f"{ahead} has a higher {measure} than {behind} "
         f"by {words.with_interval(lead, options.level)}"
-        for ahead, behind, lead in map(leader_first, found)
+        for ahead, behind, lead in ranked
     ]
     rest = " No other difference is established." if len(found) < len(result.pairs) else ""
     if options.alternative != "two_sided":
         rest += " The tests are one-sided, and the intervals two-sided."
-    return f"{n_pairs}, {words.series(leads, most=4)}.{rest}"
+    if len(leads) > MOST_IN_HEADLINE:
+        return f"{len(leads):,} differences are established. In the largest, {leads[0]}.{rest}"
+    return f"{words.series(leads)}.{rest}"
 
 
 def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions) -> str:
@@ -108,11 +117,12 @@ def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions)
         return f"The curves of {pair.first} and {pair.second} {verdict} ({p}). {difference}."
     if not found:
         question = {
-            "two_sided": "which is higher",
-            "greater": f"that {pair.first} is higher",
-            "less": f"that {pair.first} is lower",
+            "two_sided": f"whether {pair.first} or {pair.second} has the higher {measure}",
+            "greater": f"that {pair.first} has a higher {measure} than {pair.second}",
+            "less": f"that {pair.first} has a lower {measure} than {pair.second}",
         }[options.alternative]
-        return f"{difference}: the data do not show {question} ({p}). {NOT_EQUIVALENCE}"
+        by = words.with_interval(pair.difference, options.level)
+        return f"The data do not show {question}: the difference is {by}; {p}. {NOT_EQUIVALENCE}"
     ahead, behind, lead = leader_first(pair)
     by = words.with_interval(lead, options.level)
     return f"{ahead} has a higher {measure} than {behind}, by {by}; {p}."
@@ -122,10 +132,11 @@ def _margin_headline(pairs: list[ComparedPair], options: CompareOptions) -> str:
     relation = "equivalent" if options.hypothesis == "equivalence" else "non-inferior"
     claim = f"{relation} in {options.compared.in_words}, with a margin of {options.margin:g}"
     if len(pairs) > 1:
-        met = [f"{pair.first} to {pair.second}" for pair in pairs if pair.margin_met]
+        met = [f"{pair.first} against {pair.second}" for pair in pairs if pair.margin_met]
         return (
-            f"Shown to be {claim}: {words.series(met) or 'no pair'}. These {len(pairs):,} "
-            "verdicts rest on unadjusted intervals; see the adjusted p-values."
+            f"In {len(met) or 'none'} of {len(pairs):,} pairs, the first is shown to be {claim}"
+            f"{': ' * bool(met)}{words.series(met)}. These verdicts rest on unadjusted intervals; "
+            "see the adjusted p-values."
         )
     [pair] = pairs
     return (

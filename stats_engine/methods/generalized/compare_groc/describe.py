@@ -72,9 +72,9 @@ def _headline(result: CompareGrocResult, options: CompareGrocOptions) -> str:
     if found:
         return f"{leads[0]}; {p}."
     return (
-        f"The data do not show whether {pair.first} or {pair.second} has the higher {measure} "
-        f"({p}): the first less the second is "
-        f"{words.with_interval(pair.difference, options.level)}. {NOT_EQUIVALENCE}"
+        f"The data do not show whether {pair.first} or {pair.second} has the higher {measure}: "
+        f"the difference is {words.with_interval(pair.difference, options.level)}; {p}. "
+        f"{NOT_EQUIVALENCE}"
     )
 
 

@@ -34,10 +34,11 @@ def _headline(entries: Sequence[GrocEntry], options: GrocOptions, spec: Spec) ->
     grouped = bool(spec.columns.get("group"))
     name = f"{spec.markers[0].name} in group {best.name}" if grouped else best.name
     among = (
-        f"Of {len(entries):,} {aucs.entry_heading(spec).lower()}s, none has a higher generalized "
-        f"AUC than {best.name}; the figures that follow do not allow for picking the best."
+        f"That is the highest of {len(entries):,} {aucs.entry_heading(spec).lower()}s, and these "
+        "figures do not allow for picking the best."
     )
-    return words.paragraph(among if entries[1:] else None, *_finding(best, name, options))
+    lead, *rest = _finding(best, name, options)
+    return words.paragraph(lead, among if entries[1:] else None, *rest)
 
 
 def _finding(entry: GrocEntry, name: str, options: GrocOptions) -> Iterator[str]:

@@ -1,0 +1,56 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel
+from rest_framework.request import Request
+
+from analyses.api.resource import Resource
+from analyses.attachments import attachment
+from analyses.models import Analysis
+from analyses.reports.figures import MEDIA_TYPES
+from analyses.reports.tables import XLSX_TYPE
+from analyses.services.downloads import FigureChoice, TableChoice, download_figure, download_tables
+from stats_engine import validated
+
+
+def _parameters(choice: type[BaseModel]) -> list[OpenApiParameter]:
+    return [
+        OpenApiParameter(name, schema, description=schema.pop("description"))
+        for name, schema in choice.model_json_schema()["properties"].items()
+    ]
+
+
+def _files(*media_types: str) -> dict[Any, Any]:
+    return {(200, media_type): OpenApiTypes.BINARY for media_type in media_types}
+
+
+@extend_schema(tags=["analyses"])
+class Downloads(Resource[Analysis]):
+    """For a manuscript. Each download goes on the audit trail."""
+
+    queryset = Analysis.objects.select_related("study", "created_by", "dataset")
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """`format` chooses the file, so `Accept: image/png` is no reason to refuse."""
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(
+        summary="Download a figure at a journal's size, or its coordinates",
+        parameters=_parameters(FigureChoice),
+        responses=_files(*MEDIA_TYPES.values(), "text/csv"),
+    )
+    def figure(self, request: Request, id: UUID) -> HttpResponse:
+        analysis, choice = self.get_object(), validated(FigureChoice, request.query_params.dict())
+        return attachment(download_figure(actor=self.actor, analysis=analysis, choice=choice))
+
+    @extend_schema(
+        summary="Download one table, or all of them",
+        parameters=_parameters(TableChoice),
+        responses=_files(XLSX_TYPE, "text/csv"),
+    )
+    def tables(self, request: Request, id: UUID) -> HttpResponse:
+        analysis, choice = self.get_object(), validated(TableChoice, request.query_params.dict())
+        return attachment(download_tables(actor=self.actor, analysis=analysis, choice=choice))
