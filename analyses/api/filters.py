@@ -5,9 +5,10 @@ from typing import Any
 
 from django import forms
 from django_filters import rest_framework as filters
+from django_filters.utils import translate_validation
 from rest_framework.request import Request
 
-from analyses.models import Dataset, Status
+from analyses.models import Dataset
 from stats_engine import InputError
 from stats_engine.errors import quoted, unknown
 
@@ -16,7 +17,12 @@ class StrictBackend(filters.DjangoFilterBackend):  # type: ignore[misc]
     """Refuses what DRF would ignore, since a mistyped or blank filter would match every row."""
 
     def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
-        valid = [*self.get_filterset_class(view, queryset).base_filters, "limit", "cursor"]
+        return self.checked(request, queryset, view).qs
+
+    def checked(self, request: Request, queryset: Any, view: Any) -> Any:
+        """The view's filter set, with a query that is valid."""
+        filterset = self.get_filterset(request, queryset, view)
+        valid = [*filterset.base_filters, *(["limit", "cursor"] if view.paginator else [])]
         for key, values in request.query_params.lists():
             if key not in valid:
                 raise InputError(unknown("query key", key, valid))
@@ -26,7 +32,9 @@ class StrictBackend(filters.DjangoFilterBackend):  # type: ignore[misc]
                 raise InputError(f"{key}: Give a value, or leave the key out.")
             if key == "limit" and not re.fullmatch("[1-9][0-9]{0,18}", values[0]):
                 raise InputError(f"limit: Give a whole number from 1, not {quoted(values[0])}.")
-        return super().filter_queryset(request, queryset, view)
+        if not filterset.is_valid():
+            raise translate_validation(filterset.errors)
+        return filterset
 
 
 class VersionFilter(filters.NumberFilter):  # type: ignore[misc]  # django-filter has no types
@@ -45,11 +53,3 @@ class DatasetFilter(filters.FilterSet):  # type: ignore[misc]
     status = filters.ChoiceFilter(choices=Dataset.Status.choices)
     version = VersionFilter()
     sha256 = filters.CharFilter()
-
-
-class AnalysisFilter(filters.FilterSet):  # type: ignore[misc]
-    status = filters.ChoiceFilter(choices=Status.choices)
-    method = filters.CharFilter()
-    dataset = filters.UUIDFilter()
-    reproduces = filters.UUIDFilter(field_name="original")
-    created_by = filters.CharFilter(field_name="created_by__username")

@@ -8,13 +8,15 @@ from uuid import UUID
 
 from pydantic import BaseModel
 from rest_framework import mixins, status, viewsets
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analyses.models import Owned, Receipt, ResearchGroup, Study, User
+from analyses.models import Owned, Receipt, ResearchGroup, Role, Study, User
 from analyses.models.base import NAME_LENGTH, OwnedQuerySet
 from analyses.services.errors import Missing
 from analyses.services.receipts import create_once
+from analyses.services.roles import require_role_to_read, require_writer
 from stats_engine import InputError, validated
 
 Row = TypeVar("Row", bound=Owned)
@@ -37,11 +39,19 @@ class Resource(mixins.ListModelMixin, viewsets.GenericViewSet[Row], Generic[Row]
     def data(self) -> dict[str, Any]:
         return cast(dict[str, Any], self.request.data)  # the parser admits only objects
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method not in SAFE_METHODS:  # no role tells a viewer's writes from its reads
+            require_writer(self.actor)
+
     def get_queryset(self) -> OwnedQuerySet[Row]:
         """The rows of a list."""
         if getattr(self, "swagger_fake_view", False):  # the schema's generator has no user
             return self.queryset.none()
-        rows = self.queryset.visible_to(self.actor)
+        return self.narrow(self.queryset.visible_to(self.actor))
+
+    def narrow(self, rows: OwnedQuerySet[Row]) -> OwnedQuerySet[Row]:
+        """To those of the address."""
         if "study" in self.kwargs:
             return rows.filter(study=self.get_study())
         if "group" in self.kwargs:
@@ -81,6 +91,23 @@ class Resource(mixins.ListModelMixin, viewsets.GenericViewSet[Row], Generic[Row]
     def created(self, create: Callable[[Receipt | None], Row], content: object = None) -> Response:
         return self.show(self.make(create, content), status.HTTP_201_CREATED)
 
+    def created_with_secret(
+        self, field: str, create: Callable[[Receipt | None], tuple[Row, str]]
+    ) -> Response:
+        """The secret is not stored, so a request that repeats its key gets null in its place."""
+        secrets: dict[UUID, str] = {}
+
+        def create_and_note(receipt: Receipt | None) -> Row:
+            row, secret = create(receipt)
+            secrets[row.pk] = secret
+            return row
+
+        row = self.make(create_and_note)
+        reply = self.show(row, status.HTTP_201_CREATED)
+        reply.data[field] = secrets.get(row.pk)
+        reply["Cache-Control"] = "no-store"
+        return reply
+
     def _receipt(self, content: object) -> Receipt | None:
         key = self.request.headers.get(IDEMPOTENCY_HEADER)
         if key is None:
@@ -89,3 +116,12 @@ class Resource(mixins.ListModelMixin, viewsets.GenericViewSet[Row], Generic[Row]
             raise InputError(f"{IDEMPOTENCY_HEADER} must be 1 to {NAME_LENGTH} ASCII characters.")
         request = json.dumps([self.request.path, content], sort_keys=True).encode()
         return Receipt(user=self.actor, key=key, request_sha256=hashlib.sha256(request).hexdigest())
+
+
+class OwnersResource(Resource[Row]):
+    """Tells a group's other members why they get no list, which `visible_to` would only empty."""
+
+    def get_group(self) -> ResearchGroup:
+        group = super().get_group()
+        require_role_to_read(self.actor, group, Role.OWNER)
+        return group

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from analyses.api.openapi import SHOWN_TRAITS, component, nullable
 from analyses.importing import Traits
-from analyses.models import Analysis, Dataset, Definition, Membership, ResearchGroup, Status, Study
+from analyses.models import Dataset, Definition, Membership, ResearchGroup, Study
 from analyses.services.definitions import details_of
 
 RECORD = ["created_by", "created_at"]
@@ -44,10 +44,12 @@ class ResearchGroupSerializer(OwnedSerializer):
 
 class MemberSerializer(OwnedSerializer):
     user = serializers.CharField(source="user.username")
+    is_service = serializers.BooleanField(source="user.is_service")
+    is_active = serializers.BooleanField(source="user.is_active")
 
     class Meta:
         model = Membership
-        fields = ["id", "group", "user", "role", *RECORD]
+        fields = ["id", "group", "user", "role", "is_service", "is_active", *RECORD]
 
 
 class StudySerializer(OwnedSerializer):
@@ -111,40 +113,3 @@ class DatasetSerializer(DatasetSummarySerializer):
         traits = Traits.model_validate(instance.traits)
         shown = traits.model_dump(mode="json", include=set(SHOWN_TRAITS))
         return super().to_representation(instance) | shown
-
-
-class ReproductionSerializer(serializers.Serializer[Analysis]):
-    analysis = serializers.UUIDField(source="original_id")
-    identical = serializers.BooleanField(source="is_identical", allow_null=True)
-
-    def get_attribute(self, instance: Analysis) -> Analysis | None:
-        return instance if instance.original_id else None
-
-
-class AnalysisSummarySerializer(OwnedSerializer):
-    spec = json_field(component("Spec"))
-    error = json_field(nullable(component("Error")))
-    reproduces = ReproductionSerializer(allow_null=True)
-
-    class Meta:
-        model = Analysis
-        fields = [
-            *["id", "study", "dataset", "method", "status", "progress", "error", "reproduces"],
-            *[*RECORD, "started_at", "finished_at", "spec"],
-            *["estimated_seconds", "estimated_bytes"],
-        ]
-
-
-class AnalysisSerializer(AnalysisSummarySerializer):
-    result = json_field(nullable(component("AnyResult")))
-    warnings = json_field(nullable(WARNINGS))
-    provenance = json_field(nullable(component("Provenance")))
-
-    class Meta(AnalysisSummarySerializer.Meta):
-        fields = [*AnalysisSummarySerializer.Meta.fields, "result", "warnings", "provenance"]
-
-    def to_representation(self, instance: Analysis) -> dict[str, Any]:
-        answer = dict.fromkeys(["result", "warnings", "provenance"])
-        if instance.status == Status.SUCCEEDED:
-            answer = instance.read_answer()
-        return super().to_representation(instance) | answer

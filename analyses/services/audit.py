@@ -1,11 +1,11 @@
 """The trail of who did and downloaded what."""
 
-from datetime import datetime
-from typing import Any
+from datetime import UTC, datetime
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
-from pydantic import AwareDatetime
+from pydantic import AfterValidator, AwareDatetime
 
 from analyses.models import AuditEntry, Owned, ResearchGroup, Role, Study, User, writing
 from analyses.models.base import NAME_LENGTH
@@ -16,13 +16,23 @@ OPERATOR = None
 """The actor of what is done by a command on the server."""
 
 
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("Give a time between the years 1 and 9999.") from None
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+
+
 class AuditFilter(Frozen):
     study: UUID | None = None
     user: str | None = None
     token: UUID | None = None
     action: str | None = None
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Moment | None = None
+    until: Moment | None = None
     """The first moment that is left out."""
 
 
@@ -73,6 +83,11 @@ def record_in_groups_of(
 def trail(*, actor: User, group: ResearchGroup, only: AuditFilter) -> QuerySet[AuditEntry]:
     """Newest first. Page through it by `created_at`, and never count it."""
     require_role_to_read(actor, group, Role.OWNER)
+    entries = narrowed(group.audit_entries.all(), only)
+    return entries.select_related("created_by", "study", "token").order_by("-created_at")
+
+
+def narrowed(entries: QuerySet[AuditEntry], only: AuditFilter) -> QuerySet[AuditEntry]:
     wanted: dict[str, UUID | str | datetime | None] = {
         "study": only.study,
         "created_by__username": only.user,
@@ -81,8 +96,7 @@ def trail(*, actor: User, group: ResearchGroup, only: AuditFilter) -> QuerySet[A
         "created_at__gte": only.since,
         "created_at__lt": only.until,
     }
-    entries = group.audit_entries.filter(**{key: value for key, value in wanted.items() if value})
-    return entries.select_related("created_by", "study", "token").order_by("-created_at")
+    return entries.filter(**{key: value for key, value in wanted.items() if value})
 
 
 def actions_in(*, actor: User, group: ResearchGroup) -> list[str]:

@@ -9,6 +9,7 @@ PHRASES = {
     "member.added": "added {target} to the group",
     "member.role_changed": "changed the role of {target}",
     "member.removed": "removed {target} from the group",
+    "member.made_owner": "made {target} an owner",
     "member.left": "left the group",
     "invitation.issued": "invited {target}",
     "invitation.revoked": "revoked the invitation for {target}",

@@ -20,9 +20,10 @@ def role_in(actor: User, group_id: UUID) -> Role:
 
 
 def require_role(actor: User, group_id: UUID, needed: Role) -> None:
-    """The gate of every write in a study, even one that is open to viewers."""
+    """In a study, all that needs more than a viewer is a write."""
     _require_at_least(role_in(actor, group_id), needed)
-    require_writer(actor)
+    if needed != Role.VIEWER:
+        require_writer(actor)
 
 
 def require_role_to_read(actor: User, group: ResearchGroup, needed: Role) -> None:
@@ -34,6 +35,7 @@ def require_role_to_read(actor: User, group: ResearchGroup, needed: Role) -> Non
 def take_charge(actor: User, group_id: UUID, needed: Role = Role.OWNER) -> None:
     """The gate of every write to a group itself. Call it in the transaction that writes."""
     require_all_studies(actor)
+    require_writer(actor)
     lock_group(group_id)
     require_role(actor, group_id, needed)
 

@@ -52,7 +52,8 @@ def _drop_empty_tables() -> None:
 
 
 def _refuse_rows(present: dict[str, tables.Model]) -> None:
-    if any(present[name]._base_manager.exists() for name in present.keys() - FILLED_BY_MIGRATE):
+    holding_data = present.keys() - FILLED_BY_MIGRATE - tables.LEFT_EMPTY
+    if any(present[name]._base_manager.exists() for name in holding_data):
         raise Unusable(
             "This installation is not empty, and was left as it is."
             " Restore into a new data folder or a new database."

@@ -14,6 +14,7 @@ from rocservice.migration_state import Migration
 Model: TypeAlias = type[models.Model]
 
 ROWS_AT_ONCE = 100
+LEFT_EMPTY = {"django_session"}  # whoever read the backup could take over a session with its key
 
 
 def after(migrations: set[Migration]) -> dict[str, Model]:
@@ -28,6 +29,8 @@ def fields_of(model: Model) -> dict[str, Any]:
 
 
 def read(model: Model) -> Iterator[list[Any]]:
+    if model._meta.db_table in LEFT_EMPTY:
+        return
     fields = fields_of(model)
     has_pieces = any(isinstance(field, models.BinaryField) for field in fields.values())
     query = model._base_manager.order_by().values_list(*fields)

@@ -1,24 +1,31 @@
 from typing import Annotated
+from uuid import UUID
 
 import typer
 
-from rocservice import installation
-from rocservice.cli.data_dir import DataDir, use
+from rocservice.cli.data_dir import DataDir
+from rocservice.cli.people import UserName, as_operator
 
 
 def token(
-    user: Annotated[str, typer.Argument(metavar="USER", help="Letters, digits and @ . + - _")],
+    user: UserName,
+    name: Annotated[str, typer.Option(help="What it is for.")] = "From the command line",
+    study: Annotated[UUID | None, typer.Option(metavar="ID", help="Open only this study.")] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Change nothing.")] = False,
+    days: Annotated[
+        float | None, typer.Option(help="How long it lasts.", show_default="ROCSERVICE_TOKEN_DAYS")
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Print a new API token, and create the user if there is none."""
-    use(data_dir)
-    installation.start_django()
+    with as_operator(data_dir):
+        from analyses.models import writing
+        from analyses.services.tokens import NewToken, create_token_as_operator
+        from analyses.services.users import ensure_user
+        from stats_engine import validated
 
-    from analyses.services.errors import Forbidden
-    from analyses.services.users import ensure_user, issue_token
-    from stats_engine import InputError
-
-    try:
-        typer.echo(issue_token(ensure_user(user)))
-    except (Forbidden, InputError) as error:
-        raise typer.BadParameter(str(error), param_hint="USER") from None
+        given = {"name": name, "study": study, "read_only": read_only, "days": days}
+        details = validated(NewToken, given)
+        with writing():  # so that a refusal leaves no new user behind
+            issued = create_token_as_operator(user=ensure_user(user), details=details)
+    typer.echo(issued.secret)

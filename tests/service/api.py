@@ -17,9 +17,14 @@ ROOT = "/api/v1/"
 
 
 class Caller:
-    def __init__(self, user):
+    def __init__(self, user, secret=None):
         self.user = user
-        self.headers = {"Authorization": f"Token {issue_token(user)}"} if user else {}
+        secret = secret or (user and issue_token(user))
+        self.headers = {"Authorization": f"Token {secret}"} if secret else {}
+
+    def limited(self, **limits):
+        """The same user, with a token that this one has issued."""
+        return Caller(self.user, self.create("tokens/", {"name": "Limited", **limits})["secret"])
 
     @property
     def http(self):

@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.conf import settings as django_settings
+from django.core.cache import cache
 
 from analyses import sealing
 from analyses.jobs import messages
@@ -26,6 +27,8 @@ def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, t
 def _fresh_installation(settings, monkeypatch):
     monkeypatch.setattr(settings._wrapped, "SECRET_KEY", "only for tests")
     monkeypatch.setattr(messages, "_paused_until", 0.0)
+    if django_settings.EMBEDDED:
+        cache.clear()  # all tests call from one address, whose failures are counted
 
 
 @pytest.fixture

@@ -47,6 +47,18 @@ class Objects:
         return create(f"groups/{self.groups}/members/", user=COLLEAGUE)
 
     @cached_property
+    def invitations(self):
+        return create(f"groups/{self.groups}/invitations/", role="viewer")
+
+    @cached_property
+    def service_accounts(self):
+        return create(f"groups/{self.groups}/service-accounts/", name="robot")
+
+    @cached_property
+    def tokens(self):
+        return create("tokens/", name="token")
+
+    @cached_property
     def studies(self):
         study = create("studies/", group=self.groups, name="Study")
         upload(study, "table.csv", TABLE)
@@ -125,6 +137,8 @@ def lend_to_body(case, objects):
             case.body["group"] = objects.groups
         case "members":
             case.body["user"] = COLLEAGUE
+        case "tokens" if case.body.get("study"):
+            case.body["study"] = objects.studies
         case "analyses":
             case.body = runnable(case.body)
         case "batch":

@@ -7,7 +7,9 @@ from unittest.mock import patch
 from django.apps import apps
 from django.core import serializers
 
+from analyses.models import ResearchGroup
 from analyses.services import sizes
+from analyses.services.invitations import NewInvitation, invite
 from analyses.services.users import ensure_user
 from tests.service.api import delivered, work
 from tests.service.examples import REFERENCE, SPEC, TABLE, UUID
@@ -21,10 +23,17 @@ def furnish(owner, group, name):
 
     study = create("studies/", group=group, name=name)
     within = f"studies/{study}"
+    account = create(f"groups/{group}/service-accounts/", name="robot")
+    invited = invite(
+        actor=owner.user, group=ResearchGroup.objects.get(pk=group), details=NewInvitation()
+    )
     ids = {
         "methods": "roc",
         "groups": group,
         "members": create(f"groups/{group}/members/", user=ensure_user(name).username),
+        "invitations": str(invited.invitation.pk),
+        "service-accounts": account,
+        "tokens": create(f"service-accounts/{account}/tokens/", name=name),
         "studies": study,
         "datasets": owner.upload(study, TABLE).json()["id"],
         "recipes": create(f"{within}/recipes/", name=name),
@@ -62,4 +71,12 @@ def disguised(reply):
 
 def _everything_stored():
     models = apps.get_app_config("analyses").get_models()
-    return [serializers.serialize("json", model.objects.order_by("pk")) for model in models]
+    return [
+        serializers.serialize("json", model.objects.order_by("pk"), fields=_lasting_fields(model))
+        for model in models
+    ]
+
+
+def _lasting_fields(model):
+    """A token has been used even by a call that is refused."""
+    return [field.name for field in model._meta.fields if field.name != "last_used_at"]

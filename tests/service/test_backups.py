@@ -6,13 +6,19 @@ import zipfile
 from threading import Thread
 
 import pytest
+from allauth.account.models import EmailAddress
+from allauth.mfa.totp.internal.auth import TOTP
+from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db import IntegrityError, connection
 
 from analyses import storage
 from analyses.jobs import lifecycle, recovery
-from analyses.models import Analysis, Queue, Unit, User
+from analyses.models import Analysis, AuditEntry, Queue, Unit, User
+from analyses.services.sign_in_links import issue_link
 from rocservice import backups, migration_state
 from rocservice.backups import archive, tables
 from rocservice.installation import Unusable
@@ -55,6 +61,10 @@ def rewrite(file, change):
 
 def test_every_value_of_every_table_comes_back(owner, group, file):
     ids = furnish(owner, group, "Größe")
+    issue_link(owner.user)
+    TOTP.activate(owner.user, "JBSWY3DPEHPK3PXP")
+    SocialAccount.objects.create(user=owner.user, provider="sso", uid="1", extra_data={"é": [1]})
+    EmailAddress.objects.create(user=owner.user, email="owner@example.org")
     before = stored()
     backups.save(file)
     empty_the_installation()
@@ -63,6 +73,18 @@ def test_every_value_of_every_table_comes_back(owner, group, file):
     assert stored() == before
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert owner.send(ids["studies"], TABLE + b"good,0,1,low,i\n")["version"] == 2
+
+
+def test_a_backup_holds_no_session_and_its_trail_is_append_only_again(owner, group, client, file):
+    client.force_login(owner.user)
+    backups.save(file)
+    assert client.session.session_key.encode() not in file.read_bytes()
+    empty_the_installation()
+    SessionStore().create()  # a visit to the sign-in page does not make an installation full
+    backups.restore(file)
+    assert not Session.objects.exists()
+    with pytest.raises(IntegrityError, match="append-only"):
+        AuditEntry.objects.update(action="nothing")
 
 
 def test_a_backup_shows_one_moment_and_holds_up_no_writer(owner, submit, file, monkeypatch):

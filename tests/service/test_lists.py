@@ -11,11 +11,20 @@ from tests.service.examples import REFERENCE, TABLE
 
 
 @pytest.fixture
-def add_one_of_each(owner, group, study, submit):
+def account(owner, group):
+    return owner.create(f"groups/{group}/service-accounts/", {"name": "robot"})["id"]
+
+
+@pytest.fixture
+def add_one_of_each(owner, group, study, account, submit):
     def add(name):
         ensure_user(name)
         owner.create("groups/", {"name": name})
         owner.create(f"groups/{group}/members/", {"user": name})
+        owner.create(f"groups/{group}/invitations/", {})
+        owner.create(f"groups/{group}/service-accounts/", {"name": name})
+        owner.create(f"service-accounts/{account}/tokens/", {"name": name})
+        owner.create("tokens/", {"name": name})
         owner.create("studies/", {"group": group, "name": name})
         owner.upload(study, TABLE + f"good,0,15,low,{name}\n".encode())
         owner.create(f"studies/{study}/recipes/", {"name": name})
@@ -36,10 +45,11 @@ def read_with_queries(caller, path):
 
 
 def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
-    owner, group, study, add_one_of_each
+    owner, group, study, account, add_one_of_each
 ):
+    ids = {"group": group, "study": study, "account": account}
     paths = [
-        re.sub("<.*>", study if "study" in str(route.pattern) else group, str(route.pattern))
+        re.sub("<uuid:(.*)>", lambda match: ids[match[1]], str(route.pattern))
         for route in urlpatterns
         if "list" in getattr(route.callback, "actions", {}).values()
     ]

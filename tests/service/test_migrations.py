@@ -1,20 +1,23 @@
 """A database of an earlier release opens whole. The JSON file holds what that release stored."""
 
+import hashlib
 import json
 from base64 import b64decode
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
+from django.db import IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from analyses.jobs import recovery
-from analyses.models import Dataset, Study, User
-from tests.service.api import Caller, delivered, work
+from analyses.models import AuditEntry, Dataset, Study, User
+from tests.service.api import Caller, delivered, refusal, work
 
-RELEASE = ("analyses", "0002_analysis_without_dataset")
+RELEASE = [("analyses", "0002_analysis_without_dataset"), ("knox", "0009_extend_authtoken_field")]
 STORED = json.loads((Path(__file__).parent / "release-0.1.0.json").read_text("utf-8"))
 PROVENANCE = STORED["answer"]["provenance"]
 
@@ -25,7 +28,7 @@ def old_models(transactional_db):
     with connection.schema_editor() as editor:
         for table in connection.introspection.table_names():
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    yield MigrationExecutor(connection).migrate([RELEASE]).apps.get_app_config("analyses")
+    yield MigrationExecutor(connection).migrate(RELEASE).apps.get_app_config("analyses")
     call_command("migrate", verbosity=0)
 
 
@@ -78,3 +81,36 @@ def test_a_database_of_the_first_release_opens_whole(old_models):
 
     appended = ada.send(study, b"outcome,score\ngood,0\n", append="true")
     assert (appended["version"], appended["rows"]) == (2, 9)
+
+
+def test_a_token_of_the_first_release_works_until_it_is_revoked(old_models):
+    ada = old_models.get_model("User").objects.create(username="ada")
+    lasting, expired = "a1" * 32, "b2" * 32
+    for secret, days in [(lasting, 30), (expired, -1)]:
+        old_models.apps.get_model("knox", "AuthToken").objects.create(
+            user=ada,
+            digest=hashlib.sha512(secret.encode()).hexdigest(),
+            token_key=secret[:15],
+            expiry=timezone.now() + timedelta(days=days),
+        )
+    call_command("migrate", verbosity=0)
+    caller = Caller(None, lasting)
+
+    listed = {token["status"]: token for token in caller.read("tokens/")["results"]}
+    assert {status: token["name"] for status, token in listed.items()} == {
+        "active": "Begins with a1a1a1",
+        "expired": "Begins with b2b2b2",
+    }
+    refusal(Caller(None, expired).call("GET", "groups/"), 401)
+    assert caller.create("groups/", {"name": "New"})["created_by"] == "ada"
+    assert caller.call("POST", f"tokens/{listed['active']['id']}/revoke/").status_code == 200
+    refusal(caller.call("GET", "groups/"), 401)
+
+
+def test_the_trail_is_append_only_after_every_migration(old_models):
+    """SQLite loses a table's triggers when a migration rebuilds it. A flush would hide that."""
+    call_command("migrate", verbosity=0)
+    Caller(User.objects.create(username="ada")).create("groups/", {"name": "Neurology"})
+    for change in (partial(AuditEntry.objects.update, action=""), AuditEntry.objects.all().delete):
+        with pytest.raises(IntegrityError, match="append-only"):
+            change()

@@ -157,7 +157,9 @@ def test_a_folder_in_other_use_keeps_its_mode_and_gets_private_files(embedded):
 def test_only_a_tokens_hash_is_stored(server, client):
     token = client.headers["Authorization"].split()[1]
     assert client.call("GET", "methods/")["results"]
-    assert token not in str(server.query("SELECT * FROM knox_authtoken"))
+    stored = server.query("SELECT * FROM analyses_token")
+    assert stored
+    assert token not in str(stored)
 
 
 def test_a_huge_upload_is_refused_before_it_is_sent(server):
