@@ -17,7 +17,6 @@ def save_report(
     table: "Table | None" = None,
     recipe: Mapping[str, Any] | None = None,
     checklist: str = "stard",
-    title: str = "",
 ) -> None:
     """Write a report in the format that `path` ends in. `checklist` is "stard" or "tripod".
 
@@ -27,6 +26,4 @@ def save_report(
     from analyses.reports.documents import report
 
     file_format = path.suffix[1:].lower()
-    path.write_bytes(
-        report(answers, file_format, table=table, recipe=recipe, checklist=checklist, title=title)
-    )
+    path.write_bytes(report(answers, file_format, table=table, recipe=recipe, checklist=checklist))

@@ -80,6 +80,8 @@ CALLS = {
     ("GET", "analyses/*/presentation/"): ("viewer", None),
     ("GET", "analyses/*/figure/"): ("viewer", None),
     ("GET", "analyses/*/tables/"): ("viewer", None),
+    ("GET", "analyses/*/report/"): ("viewer", None),
+    ("GET", "studies/*/report/"): ("viewer", None),
     ("POST", "analyses/*/cancel/"): ("analyst", None),
     ("POST", "analyses/*/reproduce/"): ("viewer", None),
     ("GET", "studies/*/datasets/"): ("viewer", None),

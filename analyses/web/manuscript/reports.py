@@ -1,16 +1,111 @@
 """The Report page of a study, and the report of one analysis."""
 
+from typing import Any
 from uuid import UUID
 
+from django import forms
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
+from django.views.decorators.http import require_http_methods, require_safe
+
+from analyses.attachments import attachment
+from analyses.models import Analysis, Study
+from analyses.reports.documents import CHECKLISTS, FORMATS, Style
+from analyses.services.reports import (
+    MOST_ANALYSES,
+    StudyReportChoice,
+    report_analysis,
+    report_study,
+    reportable,
+)
+from analyses.web.pages import actor, find, find_study, study_page
+from analyses.web.refusals import REFUSED_FORM, refusals_on
+from stats_engine import validated
+
+PAGE_SIZE = MOST_ANALYSES
+NONE_CHOSEN = "Tick at least one analysis."
+NOT_REPORTABLE = "One of those ticked is not a finished analysis of this study. Reload the page."
 
 
+class ReportForm(forms.Form):
+    format = forms.ChoiceField(
+        choices=[(key, each.name) for key, each in FORMATS.items()], widget=forms.RadioSelect
+    )
+    checklist = forms.ChoiceField(
+        choices=[(key, f"{each.name}, for {each.suits}") for key, each in CHECKLISTS.items()],
+        widget=forms.RadioSelect,
+    )
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data, initial=Style().model_dump())
+        self.fields["analyses"] = forms.ModelMultipleChoiceField(
+            reportable(study).select_related("created_by"),
+            error_messages={
+                "required": NONE_CHOSEN,
+                "invalid_choice": NOT_REPORTABLE,
+                "invalid_pk_value": NOT_REPORTABLE,
+            },
+        )
+
+    @property
+    def ticked(self) -> list[Analysis]:
+        return list(self.cleaned_data.get("analyses", [])) if self.is_bound else []
+
+
+class Place(forms.Form):
+    after = forms.UUIDField(required=False)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
 def report(request: HttpRequest, pk: UUID) -> HttpResponse:
-    raise NotImplementedError
+    study = find_study(request, pk)
+    form = ReportForm(study, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        oldest_first = [analysis.pk for analysis in reversed(form.ticked)]
+        with refusals_on(form):
+            choice = validated(StudyReportChoice, form.cleaned_data | {"analyses": oldest_first})
+            return attachment(report_study(actor=actor(request), study=study, choice=choice))
+    listed = _listed(study, after=None, ticked=form.ticked)
+    context = {"form": form, "most": MOST_ANALYSES, "tick_all": not form.is_bound} | listed
+    status = REFUSED_FORM if form.is_bound else 200
+    return study_page(request, study, "web/manuscript/report.html", context, status)
+
+
+@require_safe
+def older(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """Further rows for the Report page's list."""
+    study, place = find_study(request, pk), Place(request.GET)
+    last = place.cleaned_data["after"] if place.is_valid() else None
+    after = find(request, Analysis.objects.filter(study=study), last) if last else None
+    return study_page(request, study, "web/manuscript/report_rows.html", _listed(study, after, []))
+
+
+@require_safe
+def analysis_report(request: HttpRequest, pk: UUID) -> HttpResponse:
+    analysis = find(request, Analysis.objects.select_related("study__group", "created_by"), pk)
+    choice = validated(Style, request.GET.dict())
+    return attachment(report_analysis(actor=actor(request), analysis=analysis, choice=choice))
+
+
+def _listed(study: Study, after: Analysis | None, ticked: list[Analysis]) -> dict[str, Any]:
+    """A page of rows. Those ticked on later pages follow it, so that a refusal loses none."""
+    rows = reportable(study).select_related("created_by").order_by("-created_at", "-pk")
+    if after:
+        earlier = Q(created_at__lt=after.created_at) | Q(pk__lt=after.pk)
+        rows = rows.filter(earlier, created_at__lte=after.created_at)
+    found = list(rows[: PAGE_SIZE + 1])
+    page = found[:PAGE_SIZE]
+    return {
+        "rows": page,
+        "last": page[-1] if found[PAGE_SIZE:] else None,
+        "ticked": ticked,
+        "ticked_older": [each for each in ticked if each not in page],
+    }
 
 
 urlpatterns = [
     path("studies/<uuid:pk>/report/", report, name="report"),
-    path("analyses/<uuid:pk>/report/", report, name="analysis-report"),
+    path("studies/<uuid:pk>/report/older/", older, name="report-older"),
+    path("analyses/<uuid:pk>/report/", analysis_report, name="analysis-report"),
 ]

@@ -1,0 +1,130 @@
+"""The participants by outcome, as summaries that single nobody out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analyses.importing import Traits
+from analyses.importing.recipe import ROW_NAMES
+from analyses.importing.summary import DATE, LONGEST_LABEL
+from analyses.importing.traits import DetectionLimits
+from analyses.reports.documents.cohorts import Cohort
+from analyses.reports.documents.model import Row
+from stats_engine.data.columns import read_clusters, read_labels
+from stats_engine.data.truth import Truth
+from stats_engine.labels import in_label_order, label_key, label_text
+from stats_engine.presentation.words import MISSING, rounded_percent
+
+Rows = NDArray[np.intp]
+
+FEWEST = 5
+"""The subjects that a label must have to be named, and that quartiles must rest on."""
+MOST_COLUMNS = 40
+MOST_CELLS = 20_000_000
+MOST_LABELS = 12
+MOST_CODES = 5  # a column with more different numbers is a measurement
+NAMED_LIKE_ID = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|key))\W*$|[a-z]I[dD]$")
+QUARTILES = (0.5, 0.25, 0.75)
+
+
+class Characteristics(NamedTuple):
+    rows: list[Row]
+    described: list[str]
+    n_passed_over: int
+    """Columns that were not looked at, for want of room."""
+
+
+def describe(cohort: Cohort, truth: Truth) -> Characteristics:
+    """The columns that were analysed come first. Raises `Unavailable`."""
+    source, traits = cohort.source, cohort.source.traits or Traits()
+    hidden = {*traits.identifiers, *traits.unusable, cohort.classes.column, cohort.repeated}
+    hidden |= set(ROW_NAMES) if "subjects" in source.report else set()
+    analysed = [name for finding in cohort.results for name in finding.spec.used_columns]
+    others = [name for name in source.columns if not NAMED_LIKE_ID.search(name)]
+    names = [name for name in dict.fromkeys([*analysed, *others]) if name not in hidden]
+    chosen = names[: min(MOST_COLUMNS, MOST_CELLS // cohort.n_rows)]
+    frame = source.load([*chosen, *filter(None, [cohort.repeated])])
+    subjects = read_clusters(frame[cohort.repeated]) if cohort.repeated else None
+    everybody = np.concatenate([truth.case_rows, truth.control_rows])
+    sides = Sides([everybody, truth.case_rows, truth.control_rows], subjects)
+    levels = {m.column: m.levels for each in cohort.results for m in each.spec.markers if m.levels}
+    by_column = {
+        name: list(sides.describe(frame[name], traits.limits.get(name), levels.get(name, ())))
+        for name in chosen
+    }
+    rows = [row for rows in by_column.values() for row in rows]
+    return Characteristics(rows, [n for n in chosen if by_column[n]], len(names) - len(chosen))
+
+
+class Sides(NamedTuple):
+    rows: list[Rows]
+    """Of everybody, of the cases and of the controls."""
+    subjects: Rows | None
+
+    def describe(
+        self, column: pd.Series, limits: DetectionLimits | None, levels: Sequence[Any]
+    ) -> Iterator[Row]:
+        """Nothing for dates and free text."""
+        is_numeric = column.dtype.kind in "iuf"
+        if is_numeric and (limits or (not levels and column.nunique() > MOST_CODES)):
+            values = column.to_numpy(np.float64)
+            cells = [self._quartiles(values, rows, limits) for rows in self.rows]
+            yield Row(cells=[f"{column.name}, median (quartiles)", *cells])
+        elif labels := self._labels(column, levels):
+            yield Row(cells=[f"{column.name}, n (%)", *[""] * len(self.rows)])
+            yield from labels
+        else:
+            return
+        missing = column.isna().to_numpy()
+        if missing[self.rows[0]].any():
+            yield self._share("Missing", missing)
+
+    def _labels(self, column: pd.Series, levels: Sequence[Any]) -> list[Row]:
+        if column.nunique() > MOST_LABELS:
+            return []
+        labels = read_labels(column)
+        names = in_label_order(list(labels.spellings.values()))
+        if any(len(name) > LONGEST_LABEL or re.search(DATE, name) for name in names):
+            return []
+        places = {label_key(level): place for place, level in enumerate(levels)}
+        names.sort(key=lambda name: places.get(name.casefold(), 0))
+        named, rare = [], np.zeros(len(column), np.bool_)
+        for name in names:
+            holds = labels.spread({name.casefold(): 1}, otherwise=0) == 1
+            if self._n_subjects(self.rows[0][holds[self.rows[0]]]) >= FEWEST:
+                named.append(self._share(name, holds))
+            else:
+                rare |= holds
+        if named and rare[self.rows[0]].any():
+            named.append(self._share("Rarer values", rare))
+        return named
+
+    def _share(self, label: str, holds: NDArray[np.bool_]) -> Row:
+        counts = [(int(np.count_nonzero(holds[rows])), rows.size) for rows in self.rows]
+        cells = [f"{n:,} ({rounded_percent(n / total)})" for n, total in counts]
+        return Row(cells=[label, *cells], role="indented")
+
+    def _quartiles(
+        self, values: NDArray[np.float64], rows: Rows, limits: DetectionLimits | None
+    ) -> str:
+        rows = rows[np.isfinite(values[rows])]
+        if self._n_subjects(rows) < FEWEST:
+            return MISSING
+        # Between a measurement and the stand-in for "<5" there is nothing to interpolate.
+        found = np.quantile(values[rows], QUARTILES, method="inverted_cdf" if limits else "linear")
+        return "{} ({} to {})".format(*(_value(each, limits) for each in found.tolist()))
+
+    def _n_subjects(self, rows: Rows) -> int:
+        return rows.size if self.subjects is None else pd.unique(self.subjects[rows]).size
+
+
+def _value(value: float, limits: DetectionLimits | None) -> str:
+    for side, limit in limits.sides.items() if limits else ():
+        if side * value > side * limit.value:
+            signs = "≤≥" if limit.inclusive else "<>"
+            return f"{signs[side > 0]}{label_text(limit.value)}"
+    return (f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}").replace("-", "−")

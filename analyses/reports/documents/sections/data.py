@@ -1,0 +1,164 @@
+"""Where each table came from, who was eligible, and what its outcome and markers are."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from analyses.importing.recipe import OutputColumn
+from analyses.reports.documents import recipe_words
+from analyses.reports.documents.draft import Draft, plain_rows
+from analyses.reports.documents.evidence import Topic
+from analyses.reports.documents.flow import requirements
+from analyses.reports.documents.material import Finding, Material, Source, Unavailable
+from analyses.reports.documents.phrases import counted
+from stats_engine import Marker
+from stats_engine.labels import label_text
+from stats_engine.presentation.words import capitalised, paragraph, series
+from stats_engine.spec import as_list
+
+DIRECTIONS = {
+    "higher": "Higher values were declared to suggest the condition.",
+    "lower": "Lower values were declared to suggest the condition.",
+    "both": "Both extremes were declared to suggest the condition.",
+}
+CHANGED_CELLS = {
+    "recoded_cells": "recoded",
+    "respelled_cells": "given their label's usual spelling",
+}
+
+
+def write(draft: Draft, material: Material) -> None:
+    place = draft.section("Data")
+    for source in material.sources:
+        if len(material.sources) > 1:
+            draft.heading(source.name)
+        draft.facts(source.facts)
+        if source.knows_import:
+            _write_import(draft, source, place)
+        else:
+            draft.say("The record of how this table was imported is not available.", tone="quiet")
+        _write_variables(draft, source, [f for f in material.findings if f.source is source])
+
+
+def _write_import(draft: Draft, source: Source, place: str) -> None:
+    report, recipe = source.report, source.recipe
+    draft.evidence.found(place, Topic.SOURCES)
+    if source.is_appended:
+        counts = report["appended"]
+        draft.say(
+            f"This table extends an earlier version. Its last upload added "
+            f"{counted(counts['added'], 'row')}, replaced {counts['replaced']:,} and repeated "
+            f"{counts['already_there']:,}. What follows describes that upload; earlier rows may "
+            "have been chosen and defined differently."
+        )
+    if recipe and recipe.columns:
+        draft.say(recipe_words.cohort(recipe), lead="Cohort.")
+        draft.evidence.found(place, Topic.IDENTIFICATION)
+    if period := _period(source):
+        draft.say(period, lead="Period.")
+        draft.evidence.found(place, Topic.DATES)
+    if report["keep"]:
+        draft.say(_eligibility(source), lead="Eligibility.")
+        draft.evidence.found(place, Topic.ELIGIBILITY)
+    if preparation := paragraph(*_preparation(source)):
+        draft.say(preparation, lead="Preparation.")
+        draft.evidence.found(place, Topic.PREPARATION)
+    for warning in report.get("warnings", []):
+        draft.say(warning["message"].replace("`", ""), lead="At import.", tone="warning")
+        draft.evidence.found(place, Topic.WARNINGS)
+
+
+def _period(source: Source) -> str | None:
+    if "index" in source.report and "index_month" in source.columns:
+        with suppress(Unavailable):
+            months = source.load(["index_month"])["index_month"]
+            return f"The index events lie in the months from {months.min()} to {months.max()}."
+    return None
+
+
+def _eligibility(source: Source) -> str:
+    steps = source.report["keep"]
+    wanted = requirements(source) or [f"a criterion on {step['column']}" for step in steps]
+    each = [
+        f"{what} ({counted(step['removed'], 'row')} excluded)"
+        for what, step in zip(wanted, steps, strict=True)
+    ]
+    return f"These were required, in order: {'; '.join(each)}. A missing value failed a criterion."
+
+
+def _preparation(source: Source) -> Iterator[str]:
+    report = source.report
+    if n := sum(report.get("rows_skipped", {}).values()):
+        yield f"{counted(n, 'line')} of the file held no data, such as titles and empty rows."
+    for key, change in CHANGED_CELLS.items():
+        if n := sum(report.get(key, {}).values()):
+            yield f"{counted(n, 'cell was', 'cells were')} {change}."
+    if missing := source.recipe and source.recipe.missing:
+        lists = missing.values() if isinstance(missing, dict) else [missing]
+        codes = list(dict.fromkeys(label_text(code) for codes in lists for code in codes))
+        yield f"The codes for a missing value included {series(codes)}."
+    for name, counts in report.get("events", {}).items():
+        for key, why in (
+            ("rows_in_doubt", "uncertain times"),
+            ("rows_immature", "short follow-up"),
+        ):
+            if n := counts.get(key):
+                yield f"For {name}, {counted(n, 'row')} had {why}."
+    for name, sides in report.get("beyond_limits", {}).items():
+        for side, found in sides.items():
+            results = counted(found["results"], "result")
+            limit = label_text(found["limit"])
+            yield f"{results} of {name} lay {side} the detection limit of {limit}, ranked as tied."
+    if source.traits and source.traits.pseudonyms:
+        yield "Identifiers were replaced by pseudonyms."
+
+
+def _write_variables(draft: Draft, source: Source, findings: Sequence[Finding]) -> None:
+    built = {each.name: each for each in source.recipe.columns} if source.recipe else {}
+    variables = list(dict.fromkeys(row for each in findings for row in _variables(each)))
+    rows = [
+        [name, role, paragraph(_origin(built.get(column), source), meaning)]
+        for name, column, role, meaning in sorted(variables, key=lambda row: row[2] != "Outcome")
+    ]
+    caption = "The outcome (reference standard) and the markers (index tests)"
+    table = draft.table(caption, ["Variable", "Role", "Definition"], plain_rows(rows))
+    draft.evidence.found(table, Topic.REFERENCE, Topic.TESTS)
+    timed = {role for _, column, role, _ in variables if _has_window(built.get(column))}
+    if {"Outcome", "Marker"} <= timed:
+        draft.evidence.found(table, Topic.TIMING)
+    if "Outcome" not in timed:
+        draft.evidence.lacks("when the outcome was assessed", Topic.REFERENCE)
+
+
+def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
+    """The name, column, role and meaning of each."""
+    spec = finding.spec
+    if reference := spec.reference:
+        meaning = f"A reference of the kind {reference.kind}."
+        if result := finding.binary_result:
+            cases, controls = result.reference.positive, result.reference.negative
+            meaning = f"Cases had {series(cases, 'or')}, and controls {series(controls, 'or')}."
+        yield reference.column, reference.column, "Outcome", meaning
+        if reference.time:
+            yield reference.time, reference.time, "Follow-up", "The time to the outcome."
+    for marker in spec.markers:
+        yield marker.name, marker.column, "Marker", _meaning(marker)
+    for role, columns in spec.columns.items():
+        for column in as_list(columns):
+            yield column, column, capitalised(role), f"Gives each row's {role}."
+
+
+def _meaning(marker: Marker) -> str:
+    levels = [label_text(level) for level in marker.levels or ()]
+    return paragraph(
+        f"The column {marker.column}." if marker.column != marker.name else None,
+        f"Its grades, from the lowest, are {series(levels)}." if levels else None,
+        DIRECTIONS[marker.direction],
+    )
+
+
+def _origin(column: OutputColumn | None, source: Source) -> str | None:
+    return recipe_words.definition(column, source.recipe) if column and source.recipe else None
+
+
+def _has_window(column: OutputColumn | None) -> bool:
+    return bool(column and (column.days or column.hours))
