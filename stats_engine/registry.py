@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, get_type_hints
 
+from stats_engine.asking import Asking
 from stats_engine.core.driver import Run
 from stats_engine.data.base import Data, NoData
 from stats_engine.options import Options
@@ -33,6 +34,7 @@ class Method:
     compute: Compute
     describe: Describe
     """Turns a result, its options and its spec into words, tables and charts."""
+    asking: Asking
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -41,6 +43,11 @@ class Method:
     @property
     def reads_data(self) -> bool:
         return self.data is not NoData
+
+    @property
+    def heeds_repeats(self) -> bool:
+        """Whether subjects that an import found to repeat become its `cluster` column."""
+        return self.reads_data and "case" not in self.roles
 
 
 @cache
@@ -73,7 +80,7 @@ METHODS = Registry()
 
 
 def method(
-    *, version: int, describe: Describe, examples: Sequence[Mapping[str, Any]]
+    *, version: int, describe: Describe, asking: Asking, examples: Sequence[Mapping[str, Any]]
 ) -> Callable[[Compute], Method]:
     """Declare a function of `(data, options, run)`. Its annotations give the three types."""
 
@@ -89,6 +96,7 @@ def method(
             examples=[{"method": name, "seed": 1, **example} for example in examples],
             compute=compute,
             describe=describe,
+            asking=asking,
         )
 
     return declare

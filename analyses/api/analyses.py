@@ -9,23 +9,28 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 import stats_engine
-from analyses.api.filters import AnalysisFilter
+from analyses.api.analysis_serializers import (
+    AnalysisFilter,
+    AnalysisSerializer,
+    AnalysisSummarySerializer,
+)
 from analyses.api.jobs import WAIT, JobResource
 from analyses.api.openapi import IDEMPOTENCY_KEY, component, json_body, page_of
-from analyses.api.serializers import AnalysisSerializer, AnalysisSummarySerializer
 from analyses.models import Analysis, Status, Study
 from analyses.services.admission import refusing_at
 from analyses.services.analyses import (
+    AnalysisDetails,
     Submission,
     batch_ids,
     cancel_analysis,
+    edit_analysis,
+    fetch_answer,
     reproduce_analysis,
     submit_analyses,
 )
-from analyses.services.errors import Conflict
 from stats_engine.errors import unknown
 
-SUBMISSION_KEYS = [*stats_engine.Spec.model_fields, "dataset"]
+SUBMISSION_KEYS = [*stats_engine.Spec.model_fields, "dataset", *AnalysisDetails.model_fields]
 MOST_SPECS = 1000
 SPECS = {"type": "array", "items": component("Submission"), "minItems": 1, "maxItems": MOST_SPECS}
 BATCH = {
@@ -94,6 +99,12 @@ class Analyses(JobResource[Analysis]):
     def retrieve(self, request: Request, id: UUID) -> Response:
         return self.show(self.awaited(self.get_object(), self.patience()))
 
+    @extend_schema(summary="Edit an analysis's title, notes or purpose", request=AnalysisDetails)
+    def partial_update(self, request: Request, id: UUID) -> Response:
+        analysis = self.get_object()
+        edit_analysis(actor=self.actor, analysis=analysis, changes=self.body(AnalysisDetails))
+        return self.show(self.get_object())
+
     @extend_schema(summary="Cancel an analysis", request=None)
     def cancel(self, request: Request, id: UUID) -> Response:
         cancel_analysis(actor=self.actor, analysis=self.get_object())
@@ -122,9 +133,17 @@ class Analyses(JobResource[Analysis]):
     )
     def presentation(self, request: Request, id: UUID) -> Response:
         analysis = self.awaited(self.get_object(), self.patience())
-        if analysis.status != Status.SUCCEEDED:
-            raise Conflict(f"There is no result to present: this analysis is {analysis.status}.")
-        return Response(stats_engine.present(analysis.read_answer()).model_dump(mode="json"))
+        answer = fetch_answer(actor=self.actor, analysis=analysis)
+        return Response(stats_engine.present(answer).model_dump(mode="json"))
+
+    def show(self, row: Analysis, code: int = status.HTTP_200_OK) -> Response:
+        """A result in the reply to its own submission needs no second entry in the trail."""
+        context = self.get_serializer_context()
+        if row.status == Status.SUCCEEDED:
+            is_new = code == status.HTTP_201_CREATED
+            answer = row.read_answer() if is_new else fetch_answer(actor=self.actor, analysis=row)
+            context["answer"] = answer
+        return Response(AnalysisSerializer(row, context=context).data, code)
 
     def _submit(self, study: Study, submissions: list[Submission]) -> Analysis:
         return self.make(
@@ -141,4 +160,6 @@ def _submission(given: Mapping[str, Any], at: str = "") -> Submission:
             if key not in SUBMISSION_KEYS:
                 raise stats_engine.InputError(unknown("key", key, SUBMISSION_KEYS))
         choice = stats_engine.validated(DatasetChoice, {"dataset": spec.pop("dataset", None)})
-    return Submission(spec, choice.dataset, at)
+    details = {key: spec.pop(key, None) for key in AnalysisDetails.model_fields}
+    said = {key: value for key, value in details.items() if value is not None}
+    return Submission(spec, choice.dataset, at, **said)

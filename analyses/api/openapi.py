@@ -14,6 +14,7 @@ from analyses.importing import Inventory, Traits
 from analyses.importing.recipe import Recipe
 from analyses.importing.summary import ColumnSummary
 from analyses.models.base import NAME_LENGTH
+from analyses.services.analyses import AnalysisDetails
 from analyses.services.definitions import MarkerDetails, RecipeDetails, ReferenceStandardDetails
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.results import Caution
@@ -170,7 +171,8 @@ def _engine_schemas() -> dict[str, JSONSchema]:
 
 def _submission(spec: JSONSchema, method: str, options: JSONSchema) -> JSONSchema:
     dataset = ID | {"description": "By default the newest version."}
-    given = spec["properties"] | {"options": options, "dataset": dataset}
+    details = AnalysisDetails.model_json_schema(ref_template=REFERENCE)["properties"]
+    given = spec["properties"] | {"options": options, "dataset": dataset} | details
     properties = {key: nullable(schema) for key, schema in given.items()}  # null means left out
     about = {"title": method, "description": METHODS[method].summary}
     return spec | about | {"properties": properties | {"method": {"const": method}}}

@@ -2,11 +2,17 @@ import json
 from typing import Any
 
 from django.db import models
+from django.urls import reverse
+from django.utils.text import Truncator
 
 from analyses.models.base import NAME_LENGTH, ExactJSONField
 from analyses.models.datasets import Dataset
 from analyses.models.jobs import Job, Status
 from analyses.models.studies import Study
+from stats_engine import METHODS
+
+MOST_MARKERS_IN_TITLE = 3
+LONGEST_SEARCH = 200
 
 
 class Purpose(models.TextChoices):
@@ -34,6 +40,7 @@ class Analysis(Job):
     notes = models.TextField(blank=True)
     purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.EXPLORATORY)
     purpose_changed_at = models.DateTimeField(null=True, help_text="Null if as it was submitted.")
+    search_text = models.TextField(blank=True, help_text="See `index_for_search`.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     result_sha256 = models.CharField(max_length=64, blank=True)
@@ -44,6 +51,7 @@ class Analysis(Job):
             models.Index(fields=["study", "-created_at"], name="analyses_newest_first"),
             models.Index(fields=["study", "status", "-created_at"], name="analyses_by_status"),
             models.Index(fields=["study", "method", "-created_at"], name="analyses_by_method"),
+            models.Index(fields=["study", "purpose", "-created_at"], name="analyses_by_purpose"),
             models.Index(fields=["original", "study", "-created_at"], name="analyses_by_original"),
             models.Index(
                 fields=["created_by"],
@@ -53,7 +61,40 @@ class Analysis(Job):
         ]
 
     def __str__(self) -> str:
-        return f"{self.method} {self.pk}"
+        return self.shown_title
+
+    def get_absolute_url(self) -> str:
+        return reverse("analysis", args=[self.pk])
+
+    @property
+    def method_title(self) -> str:
+        return METHODS[self.method].asking.title
+
+    @property
+    def marker_names(self) -> list[str]:
+        return [marker["name"] for marker in self.spec["markers"]]
+
+    @property
+    def shown_title(self) -> str:
+        """Its title, or else one such as "Comparison: crp, pct"."""
+        if self.title or not self.marker_names:
+            return self.title or self.method_title
+        names = ", ".join(self.marker_names[:MOST_MARKERS_IN_TITLE])
+        n_more = len(self.marker_names) - MOST_MARKERS_IN_TITLE
+        more = f" and {n_more:,} more" if n_more > 0 else ""
+        by_group = f" by {group}" if (group := self.spec["columns"].get("group")) else ""
+        return Truncator(f"{self.method_title}: {names}{more}{by_group}").chars(NAME_LENGTH)
+
+    @property
+    def shown_purpose(self) -> str:
+        """Never just "Planned" for what was called so only later."""
+        label = Purpose(self.purpose).label
+        return f"{label} (changed after submission)" if self.purpose_changed_at else str(label)
+
+    def index_for_search(self) -> None:
+        """Case is folded here, because SQLite would fold only that of ASCII letters."""
+        markers = [marker[key] for marker in self.spec["markers"] for key in ("name", "column")]
+        self.search_text = "\n".join([self.title, self.notes, *dict.fromkeys(markers)]).casefold()
 
     @property
     def is_identical(self) -> bool | None:
@@ -78,6 +119,15 @@ class Analysis(Job):
             },
         }
         return answer
+
+
+def matching(words: str) -> models.Q:
+    """The analyses that have all these words, or words of which these are parts."""
+    condition = models.Q()
+    for word in words.casefold().split():
+        methods = [n for n, m in METHODS.items() if word in f"{n} {m.asking.title}".casefold()]
+        condition &= models.Q(search_text__contains=word) | models.Q(method__in=methods)
+    return condition
 
 
 class Answer(models.Model):

@@ -1,20 +1,50 @@
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 from uuid import UUID, uuid4, uuid5
 
 from django.db.models import prefetch_related_objects
+from django.utils import timezone
+from pydantic import StringConstraints
 
 import stats_engine
 from analyses.importing import Traits, usable_spec
 from analyses.jobs import lifecycle, routing
-from analyses.models import Analysis, Dataset, Receipt, Role, Status, Study, User, writing
+from analyses.models import (
+    Analysis,
+    AuditEntry,
+    Dataset,
+    Purpose,
+    Receipt,
+    Role,
+    Status,
+    Study,
+    User,
+    writing,
+)
+from analyses.models.base import NAME_LENGTH
+from analyses.services import audit
 from analyses.services.admission import Candidate, check_all, refusing_at, require_room
 from analyses.services.datasets import choose_dataset, with_data
 from analyses.services.definitions import spell_out
 from analyses.services.errors import Conflict
 from analyses.services.groups import require_role
 from analyses.services.receipts import keep
+from analyses.services.text import Description
+
+ONE_VIEWING = timedelta(hours=1)
+
+Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=NAME_LENGTH)]
+
+
+class AnalysisDetails(stats_engine.Frozen):
+    """What people say of an analysis. None of it moves the result, so it can be edited."""
+
+    title: Title = ""
+    notes: Description = ""
+    purpose: Purpose = Purpose.EXPLORATORY
+    """`planned` if it was settled before anybody had seen the data."""
 
 
 class Submission(NamedTuple):
@@ -22,6 +52,9 @@ class Submission(NamedTuple):
     dataset_id: UUID | None = None
     at: str = ""
     """Its place in the request, if that has several."""
+    title: str = ""
+    notes: str = ""
+    purpose: str = Purpose.EXPLORATORY
 
 
 def submit_analyses(
@@ -38,7 +71,8 @@ def submit_analyses(
         prefetch_related_objects([study], "marker_set", "referencestandard_set")
     find_dataset = cache(partial(choose_dataset, study))
     candidates = [_complete(submission, study, find_dataset) for submission in submissions]
-    return _queue(candidates, actor, study, receipt)
+    said = [_details(submission) for submission in submissions]
+    return _queue(candidates, said, actor, study, receipt)
 
 
 def batch_ids(first: UUID, size: int) -> list[UUID]:
@@ -55,20 +89,65 @@ def reproduce_analysis(
         raise Conflict(f"There is no result to reproduce: this analysis is {original.status}.")
     dataset = original.dataset and with_data(original.dataset)
     frozen = stats_engine.complete_spec(original.spec, dataset.columns if dataset else [])
-    return _queue([Candidate(frozen, dataset)], actor, original.study, receipt, original)
+    said = {name: getattr(original, name) for name in ("title", "purpose", "purpose_changed_at")}
+    return _queue([Candidate(frozen, dataset)], [said], actor, original.study, receipt, original)
 
 
 def cancel_analysis(*, actor: User, analysis: Analysis) -> None:
     is_own = analysis.created_by_id == actor.pk
     require_role(actor, analysis.study.group_id, Role.VIEWER if is_own else Role.ANALYST)
-    if not lifecycle.cancel(analysis):
-        raise Conflict("This analysis has already finished.")
+    with writing():
+        if not lifecycle.cancel(analysis):
+            raise Conflict("This analysis has already finished.")
+        audit.record(actor, "analysis.cancelled", analysis)
+
+
+@writing()
+def edit_analysis(*, actor: User, analysis: Analysis, changes: AnalysisDetails) -> None:
+    """Only what `changes` was given is changed."""
+    require_role(actor, analysis.study.group_id, Role.ANALYST)
+    current = Analysis.objects.select_for_update(no_key=True).get(pk=analysis.pk)
+    given = changes.model_dump(mode="json", exclude_unset=True)
+    changed = {name: value for name, value in given.items() if value != getattr(current, name)}
+    if not changed:
+        return
+    # Notes are free text, and might quote a patient.
+    before = {f"former_{name}": getattr(current, name) for name in changed if name != "notes"}
+    for name, value in changed.items():
+        setattr(current, name, value)
+    if "purpose" in changed:  # there are two, so a second change restores the first
+        current.purpose_changed_at = None if current.purpose_changed_at else timezone.now()
+    current.index_for_search()
+    current.save(update_fields=[*changed, "purpose_changed_at", "search_text"])
+    audit.record(actor, "analysis.edited", current, changed=list(changed), **before)
+
+
+def fetch_answer(*, actor: User, analysis: Analysis) -> dict[str, Any]:
+    """The trail gets one entry an hour for each reader, however often a result is asked for."""
+    if analysis.status != Status.SUCCEEDED:
+        raise Conflict(f"There is no result to present: this analysis is {analysis.status}.")
+    lately = AuditEntry.objects.filter(
+        group=analysis.study.group_id,
+        target_id=analysis.pk,
+        action="analysis.viewed",
+        created_by=actor,
+        created_at__gt=timezone.now() - ONE_VIEWING,
+    )
+    if not lately.exists():
+        audit.record(actor, "analysis.viewed", analysis)
+    return analysis.read_answer()
+
+
+def _details(submission: Submission) -> dict[str, Any]:
+    given = {name: getattr(submission, name) for name in AnalysisDetails.model_fields}
+    with refusing_at(submission.at):
+        return stats_engine.validated(AnalysisDetails, given).model_dump(mode="json")
 
 
 def _complete(
     submission: Submission, study: Study, find_dataset: Callable[[UUID | None], Dataset]
 ) -> Candidate:
-    spec, dataset_id, at = submission
+    spec, dataset_id, at = submission.spec, submission.dataset_id, submission.at
     with refusing_at(at):
         if not stats_engine.reads_data(spec):
             if dataset_id:
@@ -82,6 +161,7 @@ def _complete(
 
 def _queue(
     candidates: Sequence[Candidate],
+    said: Sequence[Mapping[str, Any]],
     actor: User,
     study: Study,
     receipt: Receipt | None,
@@ -100,12 +180,30 @@ def _queue(
             spec=spec.to_dict(),
             estimated_seconds=float(f"{workload.seconds:.2g}"),
             estimated_bytes=workload.bytes,
+            **details,
         )
-        for pk, (spec, dataset, _), workload in zip(ids, candidates, workloads, strict=True)
+        for pk, (spec, dataset, _), details, workload in zip(
+            ids, candidates, said, workloads, strict=True
+        )
     ]
+    for analysis in analyses:
+        analysis.index_for_search()
     with writing():
         require_room(actor, len(analyses))
         Analysis.objects.bulk_create(analyses)
         keep(receipt, analyses[0])
+        _record_submission(actor, analyses)
         routing.send(analyses, workloads)
     return analyses[0]
+
+
+def _record_submission(actor: User, analyses: Sequence[Analysis]) -> None:
+    """A batch gets one entry, or it would bury the rest of the trail."""
+    first = analyses[0]
+    if first.original:
+        audit.record(actor, "analysis.reproduced", first.original, reproduction=str(first.pk))
+    elif len(analyses) == 1:
+        audit.record(actor, "analysis.submitted", first, purpose=first.purpose)
+    else:
+        n_planned = sum(each.purpose == Purpose.PLANNED for each in analyses)
+        audit.record(actor, "batch.submitted", first, analyses=len(analyses), planned=n_planned)

@@ -18,6 +18,12 @@ class Data(ABC):
     roles: ClassVar[tuple[str, ...]] = ()
     """The keys that the spec's `columns` may have."""
 
+    reference_kinds: ClassVar[tuple[str, ...]] = ()
+    """Those that it can read. None if it needs no truth."""
+
+    directions: ClassVar[tuple[str, ...]] = ("higher", "lower")
+    """Those that a marker may have. None if its direction makes no difference."""
+
     fewest_samples: ClassVar[int] = 1
 
     @classmethod

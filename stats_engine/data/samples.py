@@ -98,6 +98,7 @@ class BinaryData(Data):
     """Each marker on its own rows, or one marker in each group."""
 
     roles: ClassVar[tuple[str, ...]] = ("group",)
+    reference_kinds: ClassVar[tuple[str, ...]] = ("binary",)
 
     classes: Classes
     samples: list[Sample]

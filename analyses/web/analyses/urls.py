@@ -1,3 +1,22 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from analyses.web.analyses import ask, chart_script, history, result
+
+ASK = "studies/<uuid:pk>/ask/<slug:method>/"
+
+urlpatterns = [
+    path("studies/<uuid:pk>/analyses/", history.history, name="analyses"),
+    path("studies/<uuid:pk>/ask/", ask.choose_question, name="questions"),
+    path(ASK, ask.ask, name="ask"),
+    path(f"{ASK}reference/", ask.reference_details, name="ask-reference"),
+    path(f"{ASK}candidates/", ask.marker_candidates, name="ask-candidates"),
+    path(f"{ASK}markers/", ask.marker_rows, name="ask-markers"),
+    path("analyses/<uuid:pk>/", result.show, name="analysis"),
+    path("analyses/<uuid:pk>/progress/", result.progress, name="analysis-progress"),
+    path("analyses/<uuid:pk>/tables/<int:number>/", result.whole_table, name="analysis-table"),
+    path("analyses/<uuid:pk>/again/", ask.ask_again, name="ask-again"),
+    path("analyses/<uuid:pk>/edit/", result.edit, name="edit-analysis"),
+    path("analyses/<uuid:pk>/cancel/", result.cancel, name="cancel-analysis"),
+    path("analyses/<uuid:pk>/reproduce/", result.reproduce, name="reproduce-analysis"),
+    path("vega.js", chart_script.chart_script, name="chart-script"),
+]

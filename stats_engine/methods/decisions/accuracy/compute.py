@@ -16,6 +16,7 @@ from stats_engine.data.samples import Sample
 from stats_engine.errors import quoted
 from stats_engine.example import REFERENCE, RESERVE
 from stats_engine.methods.decisions.accuracy import paired
+from stats_engine.methods.decisions.accuracy.asking import ASKING
 from stats_engine.methods.decisions.accuracy.data import AccuracyData, Split, splits
 from stats_engine.methods.decisions.accuracy.describe import describe
 from stats_engine.methods.decisions.accuracy.paired import Agreement
@@ -44,7 +45,7 @@ EXAMPLES: list[dict[str, Any]] = [
 ]
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def accuracy(data: AccuracyData, options: AccuracyOptions, run: Run) -> AccuracyResult:
     """How good is a yes/no test, or a cutoff that was fixed beforehand?
 

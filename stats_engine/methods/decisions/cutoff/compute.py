@@ -16,6 +16,7 @@ from stats_engine.core.proportions import wilson_estimate
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.decisions.cutoff.asking import ASKING
 from stats_engine.methods.decisions.cutoff.choice import (
     Criterion,
     Goal,
@@ -61,7 +62,7 @@ class Resampled(NamedTuple):
     out_of_bag: OutOfBag | None = None
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def cutoff(data: CutoffData, options: CutoffOptions, run: Run) -> CutoffResult:
     """Where should the line be drawn, and how well will it do on new patients?
 

@@ -18,6 +18,7 @@ from stats_engine.core.ratios import Ratio, ratio_of_shares
 from stats_engine.data.samples import Sample
 from stats_engine.errors import listed
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.decisions.likelihood_ratio.asking import ASKING
 from stats_engine.methods.decisions.likelihood_ratio.data import (
     MOST_SINGLE_VALUES,
     PERCENTILES,
@@ -71,7 +72,7 @@ class Bin(NamedTuple):
     n_controls: int
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def likelihood_ratio(
     data: LikelihoodRatioData, options: LikelihoodRatioOptions, run: Run
 ) -> LikelihoodRatioResult:

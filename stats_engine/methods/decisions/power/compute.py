@@ -8,6 +8,7 @@ from stats_engine.core.auc import SMALL_CLASS
 from stats_engine.core.driver import Run
 from stats_engine.core.roots import root
 from stats_engine.data.base import NoData
+from stats_engine.methods.decisions.power.asking import ASKING
 from stats_engine.methods.decisions.power.describe import describe
 from stats_engine.methods.decisions.power.designs import achieved, measures
 from stats_engine.methods.decisions.power.schema import (
@@ -38,7 +39,7 @@ EXAMPLES = [
 ]
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def power(data: NoData, options: PowerOptions, run: Run) -> PowerResult:
     """How many subjects does a study need, or what can one of a given size show?
 

@@ -27,6 +27,7 @@ from stats_engine.core.significance import FEWEST_FOR_Z_TEST, all_equal_test, we
 from stats_engine.data.samples import Sample
 from stats_engine.errors import quoted
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.empirical.compare.asking import ASKING
 from stats_engine.methods.empirical.compare.data import CompareData
 from stats_engine.methods.empirical.compare.describe import describe
 from stats_engine.methods.empirical.compare.schema import (
@@ -64,7 +65,7 @@ class Contender(NamedTuple):
     profile: Profile
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def compare(data: CompareData, options: CompareOptions, run: Run) -> CompareResult:
     """Does one marker beat another on the same subjects, or one marker differ between groups?
 

@@ -12,6 +12,7 @@ from stats_engine.core.ranking import rank
 from stats_engine.core.two_sided import warn_if_two_sided
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.empirical.roc.asking import ASKING
 from stats_engine.methods.empirical.roc.data import RocData
 from stats_engine.methods.empirical.roc.describe import describe
 from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
@@ -44,7 +45,7 @@ EXAMPLES = [
 ]
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def roc(data: RocData, options: RocOptions, run: Run) -> RocResult:
     """How well does each marker separate cases from controls?
 

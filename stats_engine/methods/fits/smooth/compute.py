@@ -20,6 +20,7 @@ from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.fits.smooth import cautions, readings, uncertainty
+from stats_engine.methods.fits.smooth.asking import ASKING
 from stats_engine.methods.fits.smooth.data import SmoothData
 from stats_engine.methods.fits.smooth.density import KernelCurve
 from stats_engine.methods.fits.smooth.describe import describe
@@ -53,7 +54,7 @@ EXAMPLES = [
 WITH_INTERVALS = (Outcome.FITTED, Outcome.BOUNDARY)
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def smooth(data: SmoothData, options: SmoothOptions, run: Run) -> SmoothResult:
     """What smooth ROC curve underlies these ratings or measurements?
 

@@ -8,6 +8,7 @@ from stats_engine.core.ranking import Ranking, rank
 from stats_engine.core.significance import FEWEST_FOR_Z_TEST
 from stats_engine.example import GRADE, REFERENCE, RESERVE
 from stats_engine.methods.generalized.compare_curves import distance
+from stats_engine.methods.generalized.compare_curves.asking import ASKING
 from stats_engine.methods.generalized.compare_curves.data import CurvesData
 from stats_engine.methods.generalized.compare_curves.describe import describe
 from stats_engine.methods.generalized.compare_curves.schema import (
@@ -29,7 +30,7 @@ EXAMPLES = [
 ]
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def compare_curves(
     data: CurvesData, options: CompareCurvesOptions, run: Run
 ) -> CompareCurvesResult:

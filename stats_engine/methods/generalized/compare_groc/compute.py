@@ -21,6 +21,7 @@ from stats_engine.core.significance import FEWEST_FOR_Z_TEST, wald_test, with_ho
 from stats_engine.core.tails import Rules, two_sided_curve
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE, RESERVE
+from stats_engine.methods.generalized.compare_groc.asking import ASKING
 from stats_engine.methods.generalized.compare_groc.data import ComparedTwoSidedData
 from stats_engine.methods.generalized.compare_groc.describe import describe
 from stats_engine.methods.generalized.compare_groc.schema import (
@@ -61,7 +62,7 @@ class Areas(NamedTuple):
         return Difference(self.values[i] - self.values[j], se)
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def compare_groc(
     data: ComparedTwoSidedData, options: CompareGrocOptions, run: Run
 ) -> CompareGrocResult:

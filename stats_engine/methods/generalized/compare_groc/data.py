@@ -12,6 +12,8 @@ from stats_engine.spec import Marker, Spec
 class ComparedTwoSidedData(ComparedData):
     """Each marker keeps its direction, and at least one is two-sided."""
 
+    directions = ("higher", "lower", "both")
+
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
         if spec.markers and all(marker.direction != "both" for marker in spec.markers):

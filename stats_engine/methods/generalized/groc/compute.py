@@ -10,6 +10,7 @@ from stats_engine.core.points import curve_points, within_limits
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.data.samples import Sample
 from stats_engine.example import GRADE, REFERENCE
+from stats_engine.methods.generalized.groc.asking import ASKING
 from stats_engine.methods.generalized.groc.data import TwoSidedData
 from stats_engine.methods.generalized.groc.describe import describe
 from stats_engine.methods.generalized.groc.empirical import empirical_fields
@@ -31,7 +32,7 @@ EXAMPLES: list[dict[str, Any]] = [
 ]
 
 
-@method(version=1, describe=describe, examples=EXAMPLES)
+@method(version=1, describe=describe, asking=ASKING, examples=EXAMPLES)
 def groc(data: TwoSidedData, options: GrocOptions, run: Run) -> GrocResult:
     """How well does a marker discriminate when both low and high values suggest the condition?
 

@@ -16,6 +16,8 @@ MOST_UNRESTRICTED = 100_000
 class TwoSidedData(BinaryData):
     """Markers whose two ends both suggest the condition, whatever their direction."""
 
+    directions = ()
+
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: GrocOptions) -> Self:
         data = super().prepare(frame, spec, options)

@@ -1,0 +1,32 @@
+"""The pieces of the analysis pages that other pages show."""
+
+from typing import Any
+
+from django import template
+
+from analyses.models import Dataset, Study
+from analyses.web.analyses.history import newest_first
+from analyses.web.analyses.questions import offers
+
+MOST_RECENT = 5
+
+register = template.Library()
+
+
+@register.inclusion_tag("web/analyses/questions.html", takes_context=True)
+def questions(
+    context: template.Context, study: Study, dataset: Dataset | None = None
+) -> dict[str, Any]:
+    """Of one version of the data, or else of the newest. Viewers are shown none."""
+    everything = offers() if context["may_edit"] else []
+    return {
+        "study": study,
+        "dataset": dataset,
+        "common": [offer for offer in everything if not offer.question.is_specialist],
+        "specialist": [offer for offer in everything if offer.question.is_specialist],
+    }
+
+
+@register.inclusion_tag("web/analyses/recent.html")
+def recent_analyses(study: Study) -> dict[str, Any]:
+    return {"study": study, "analyses": newest_first(study)[:MOST_RECENT]}

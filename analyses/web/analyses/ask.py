@@ -1,0 +1,174 @@
+"""The form of a question, and the pieces of it that htmx asks for."""
+
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from analyses.jobs.waiting import wait_for
+from analyses.models import Analysis, Dataset, Role, Study
+from analyses.services.analyses import submit_analyses
+from analyses.services.errors import Conflict, Missing
+from analyses.services.groups import require_role
+from analyses.services.receipts import create_once
+from analyses.web.analyses import chart_script
+from analyses.web.analyses.forms import markers, reference
+from analyses.web.analyses.forms.part import Setting, Typed
+from analyses.web.analyses.forms.question import QuestionForm, blank_entries, entries_like
+from analyses.web.analyses.questions import Offer, find_offer, offer_behind
+from analyses.web.pages import actor, find, find_study, study_page
+from analyses.web.refusals import REFUSED_FORM, refusals_on
+from stats_engine import InputError, Marker, Spec
+
+SHORT_WAIT = 2  # seconds
+MOST_OFFERED = 40
+MOST_ADDED_AT_ONCE = 100
+
+
+@require_safe
+def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
+    return study_page(request, _study_to_ask_of(request, pk), "web/analyses/new.html", {})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
+    study = _study_to_ask_of(request, pk)
+    offer = find_offer(method, request.GET.get("question"))
+    if offer.method.reads_data and not usable_versions(study).exists():
+        return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
+    setting = _setting(request, study, offer) if offer.method.reads_data else None
+    if request.method != "POST":
+        blank = Typed.of(blank_entries(offer, setting))
+        return _form_page(request, study, QuestionForm(blank, offer, setting))
+    is_sent = "redraw" not in request.POST  # as when another version is picked
+    form = QuestionForm(Typed(request.POST, is_sent), offer, setting)
+    if is_sent and (analysis := _submit(request, study, form)):
+        return redirect_when_quick(analysis)
+    return _form_page(request, study, form)
+
+
+@require_safe
+def ask_again(request: HttpRequest, pk: UUID) -> HttpResponse:
+    earlier = find(request, Analysis.objects.all(), pk)
+    study = _study_to_ask_of(request, earlier.study_id)
+    offer, setting = offer_behind(Spec.model_validate(earlier.spec)), None
+    if earlier.dataset_id:
+        versions = usable_versions(study)
+        dataset = versions.filter(pk=earlier.dataset_id).first() or versions.first()
+        if dataset is None:
+            return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
+        setting = Setting(offer, study, dataset)
+    filled = Typed.of(entries_like(earlier, offer, setting))
+    return _form_page(request, study, QuestionForm(filled, offer, setting))
+
+
+@require_safe
+def reference_details(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
+    setting = _setting_of_piece(request, pk, method)
+    if not setting.offer.method.data.reference_kinds:
+        raise Missing("This question needs no reference standard.")
+    entries = reference.source_entries(setting, request.GET.get("reference-source", ""))
+    entries["reference-kind"] = request.GET.getlist("reference-kind")
+    form = reference.ReferenceForm(Typed.of(entries), setting)
+    return render(request, "web/analyses/form/reference_details.html", {"reference": form})
+
+
+@require_safe
+def marker_candidates(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
+    setting = _setting_of_piece(request, pk, method)
+    context = _picker(setting, request.GET.get("search", ""))
+    return render(request, "web/analyses/form/candidates.html", context)
+
+
+@require_safe
+def marker_rows(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
+    """For the one that was picked, or else for all that match a search."""
+    setting = _setting_of_piece(request, pk, method)
+    matching = markers.candidates(setting, request.GET.get("search", ""))
+    picked = [each for each in matching if request.GET.get("pick") in (None, each.key)]
+    meant = [Marker.model_validate(each.meaning) for each in picked[:MOST_ADDED_AT_ONCE]]
+    rows = markers.marker_forms(Typed.of(markers.marker_entries(setting, meant)), setting)
+    return render(request, "web/analyses/form/markers.html", {"markers": rows})
+
+
+def redirect_when_quick(analysis: Analysis) -> HttpResponse:
+    """A quick analysis arrives finished. One that is plainly slow shows its progress at once."""
+    if (analysis.estimated_seconds or 0) < SHORT_WAIT:
+        wait_for(analysis, SHORT_WAIT)
+    return redirect(analysis)
+
+
+def usable_versions(study: Study) -> Any:
+    ready = study.datasets.filter(status=Dataset.Status.READY)
+    return ready.defer("report", "recipe", "files").versions()
+
+
+def _study_to_ask_of(request: HttpRequest, pk: UUID) -> Study:
+    study = find_study(request, pk)
+    require_role(actor(request), study.group_id, Role.ANALYST)
+    return study
+
+
+def _setting(request: HttpRequest, study: Study, offer: Offer) -> Setting:
+    versions = usable_versions(study)
+    if given := request.POST.get("dataset") or request.GET.get("dataset"):
+        try:
+            versions = versions.filter(pk=given)
+        except forms.ValidationError:
+            versions = versions.none()
+    if dataset := versions.first():
+        return Setting(offer, study, dataset)
+    raise Conflict("This study has no such version of its data, or it has been erased.")
+
+
+def _setting_of_piece(request: HttpRequest, pk: UUID, method: str) -> Setting:
+    study = _study_to_ask_of(request, pk)
+    return _setting(request, study, find_offer(method, request.GET.get("question")))
+
+
+def _submit(request: HttpRequest, study: Study, form: QuestionForm) -> Analysis | None:
+    submission = form.read()
+    if submission is None:
+        return None
+    user = actor(request)
+    receipt = form.receipt(user, submission)
+    with refusals_on(form):
+        try:
+            return create_once(
+                receipt,
+                Analysis.objects.all(),
+                lambda: submit_analyses(
+                    actor=user, study=study, submissions=[submission], receipt=receipt
+                ),
+            )
+        except InputError as error:
+            form.place_refusal(str(error))
+    return None
+
+
+def _form_page(request: HttpRequest, study: Study, form: QuestionForm) -> HttpResponse:
+    context = {"form": form, "offer": form.offer, "chart_script": chart_script.address()}
+    if form.setting:
+        context |= _picker(form.setting, "") | {
+            "versions": usable_versions(study).values("pk", "version", "rows", "created_at"),
+            "is_importing": study.datasets.in_line().exists(),
+        }
+    status = REFUSED_FORM if form.is_bound else 200
+    return study_page(request, study, "web/analyses/ask.html", context, status)
+
+
+def _picker(setting: Setting, search: str) -> dict[str, Any]:
+    matching = markers.candidates(setting, search)
+    return {
+        "setting": setting,
+        "query": urlencode({"question": setting.offer.question.key, "dataset": setting.dataset.pk}),
+        "search": search,
+        "candidates": matching[:MOST_OFFERED],
+        "n_matching": len(matching),
+        "n_hidden": max(len(matching) - MOST_OFFERED, 0),
+        "may_add_all": search.strip() and 1 < len(matching) <= MOST_ADDED_AT_ONCE,
+    }

@@ -1,0 +1,1 @@
+"""The form of a question, generated from its method's declaration."""

@@ -1,0 +1,53 @@
+"""The engine quotes the keys of a spec when it refuses. A page has other words for them."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from stats_engine import METHODS
+from stats_engine.asking import Wording
+
+QUOTED = re.compile(r'"([^"]*)"')
+LEADING_PLACE = re.compile(r"^(?:markers|columns|reference|options)(?:\.([\w.]+))?: ")
+JSON_LIST = re.compile(r"\[(-?[0-9.]+), (-?[0-9.]+)\]")
+BARE_WORDS = {
+    "markers": "markers",
+    "reference": "reference standard",
+    "levels": "grades",
+    "limits": "detection limits",
+    "direction": "direction",
+    "columns.group": "column of groups",
+    "positive": "positive",
+    "negative": "negative",
+}
+
+
+@dataclass(frozen=True)
+class Glossary:
+    wordings: Mapping[str, Wording]
+    """Of the method's options and roles."""
+    users_words: Collection[str]
+    """The names and labels in the data, which stay as they are though a key be spelt the same."""
+
+    def keys_in(self, message: str) -> list[str]:
+        place = LEADING_PLACE.match(message)
+        named = [word for word in QUOTED.findall(message) if word not in self.users_words]
+        return [place[1], *named] if place and place[1] else named
+
+    def translate(self, message: str) -> str:
+        text = QUOTED.sub(self._word, LEADING_PLACE.sub("", message))
+        text = text.replace("”: true", "”").replace("”: false", "”: “No”")
+        return JSON_LIST.sub(r"\1; \2", text)
+
+    def _word(self, quote: re.Match[str]) -> str:
+        word = quote[1]
+        if word in self.users_words:
+            return f"“{word}”"
+        return BARE_WORDS.get(word) or f"“{self._labels.get(word, word)}”"
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        methods = {name: method.asking.title for name, method in METHODS.items()}
+        choices = {v: text for w in self.wordings.values() for v, text in w.choices.items()}
+        return methods | choices | {name: each.label for name, each in self.wordings.items()}

@@ -1,0 +1,66 @@
+"""Every analysis that a study has run."""
+
+from uuid import UUID
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from analyses.models import Analysis, Purpose, Status, Study
+from analyses.models.analyses import LONGEST_SEARCH, matching
+from analyses.web.pages import find_study, study_page
+from analyses.web.refusals import REFUSED_FORM
+from stats_engine import METHODS
+
+PAGE_SIZE = 20
+
+
+def _methods() -> list[tuple[str, str]]:
+    titles = ((name, method.asking.title) for name, method in METHODS.items())
+    return [("", "Any"), *sorted(titles, key=lambda choice: choice[1])]
+
+
+class HistoryFilter(forms.Form):
+    search = forms.CharField(
+        required=False,
+        max_length=LONGEST_SEARCH,
+        widget=forms.SearchInput({"placeholder": "Title, notes, marker or method"}),
+    )
+    method = forms.ChoiceField(required=False, choices=_methods)
+    purpose = forms.ChoiceField(required=False, choices=[("", "Any"), *Purpose.choices])
+    status = forms.ChoiceField(required=False, choices=[("", "Any"), *Status.choices])
+    after = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    def narrow(self, rows: QuerySet[Analysis]) -> QuerySet[Analysis]:
+        given = self.cleaned_data
+        chosen = {name: given[name] for name in ("method", "purpose", "status") if given[name]}
+        narrowed = rows.filter(matching(given["search"]), **chosen)
+        if last := given["after"] and rows.filter(pk=given["after"]).first():
+            earlier = narrowed.filter(created_at__lte=last.created_at)
+            return earlier.exclude(created_at=last.created_at, pk__gte=last.pk)
+        return narrowed
+
+
+@require_safe
+def history(request: HttpRequest, pk: UUID) -> HttpResponse:
+    study, form = find_study(request, pk), HistoryFilter(request.GET)
+    found = list(form.narrow(newest_first(study))[: PAGE_SIZE + 1]) if form.is_valid() else []
+    context = {
+        "form": form,
+        "analyses": found[:PAGE_SIZE],
+        "last": found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
+        "is_narrowed": any(request.GET.values()),
+    }
+    status = REFUSED_FORM if form.errors else 200
+    return study_page(request, study, "web/analyses/history.html", context, status)
+
+
+def newest_first(study: Study) -> QuerySet[Analysis]:
+    """With all that a row of the list shows."""
+    rows = study.analyses.select_related("created_by", "dataset", "original")
+    return rows.order_by("-created_at", "-pk").only(
+        *["study", "method", "spec", "title", "notes", "purpose", "purpose_changed_at"],
+        *["status", "created_at", "result_sha256"],
+        *["created_by__username", "dataset__version", "original__result_sha256"],
+    )

@@ -1,0 +1,42 @@
+"""The questions that the registered methods answer."""
+
+from dataclasses import dataclass
+
+from analyses.services.errors import Missing
+from stats_engine import METHODS, Method, Spec
+from stats_engine.asking import Question
+
+
+@dataclass(frozen=True)
+class Offer:
+    method: Method
+    question: Question
+
+
+def offers() -> list[Offer]:
+    """The commonest first."""
+    everything = (Offer(m, question) for m in METHODS.values() for question in m.asking.questions)
+    return sorted(everything, key=lambda offer: offer.question.rank)
+
+
+def find_offer(method_name: str, key: str | None) -> Offer:
+    """With no key, the method's commonest question."""
+    for offer in offers():
+        if offer.method.name == method_name and key in (None, offer.question.key):
+            return offer
+    raise Missing("There is no such question.")
+
+
+def offer_behind(spec: Spec) -> Offer:
+    """The most particular of its method's questions that a spec fits."""
+
+    def fits(question: Question) -> bool:
+        has_roles = all(spec.columns.get(role) for role in question.roles)
+        return has_roles and question.presets.items() <= spec.options.items()
+
+    method = METHODS[spec.method]
+    fitting = [question for question in method.asking.questions if fits(question)]
+    most_particular = max(
+        fitting, key=lambda each: len(each.roles) + len(each.presets), default=None
+    )
+    return Offer(method, most_particular or method.asking.questions[0])
