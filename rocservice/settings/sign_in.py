@@ -52,19 +52,17 @@ MFA_TOTP_TOLERANCE = 1  # a code that changed while it was being typed still cou
 
 # The provider
 
+
+def providers_at(issuer: str, client_id: str | None, secret: str | None) -> dict[str, Any]:
+    options = {"server_url": issuer, "oauth_pkce_enabled": True}
+    app = {"provider_id": "oidc", "client_id": client_id, "secret": secret, "settings": options}
+    return {"openid_connect": {"SCOPE": ["openid", "profile"], "APP": app}}
+
+
 OIDC_URL = env.oidc_url
 OIDC_NAME = env.oidc_name or "your institution"
 SOCIALACCOUNT_ADAPTER = f"{_RULES}.provider.Provider"
 SOCIALACCOUNT_EMAIL_AUTHENTICATION = False  # an address proves nothing about whose account it is
-SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
-if OIDC_URL:
-    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
-        "SCOPE": ["openid", "profile"],
-        "APP": {
-            "provider_id": "oidc",
-            "name": OIDC_NAME,
-            "client_id": env.oidc_client_id,
-            "secret": env.oidc_client_secret,
-            "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
-        },
-    }
+SOCIALACCOUNT_PROVIDERS = (
+    providers_at(OIDC_URL, env.oidc_client_id, env.oidc_client_secret) if OIDC_URL else {}
+)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from threading import Event
 
 import pytest
+import requests
 
 from benchmarks.client import Client
 from benchmarks.processes import PATIENCE, Process, eventually, free_port
@@ -134,6 +135,19 @@ def test_behind_the_proxy_everything_is_https_but_the_probes(stack, public):
     assert plain.headers["Location"] == f"{public.url}/api/v1/studies/"
     for probe in ("/healthz", "/readyz"):
         assert stack.client.request("GET", probe, allow_redirects=False).status_code == 200
+
+
+def test_behind_the_proxy_a_sign_in_is_secure_and_has_the_clients_own_address(stack, public):
+    link = stack.run("rocservice", "sign-in", "grace").strip()
+    with requests.Session() as browser:
+        page = browser.get(link, verify=public.certificate, timeout=PATIENCE)
+        form = {"csrfmiddlewaretoken": re.search('token" value="(.*?)"', page.text)[1]}
+        headers = {"Origin": public.url, "X-Forwarded-For": "192.0.2.1"}
+        reply = browser.post(link, form, headers=headers, verify=public.certificate)
+    assert (reply.status_code, reply.url) == (200, f"{public.url}/")
+    assert {(cookie.name[:7], cookie.secure) for cookie in browser.cookies} == {("__Host-", True)}
+    entries = map(json.loads, stack.processes["web"].output.splitlines())
+    assert {entry["address"] for entry in entries if "address" in entry} == {"127.0.0.1"}
 
 
 def test_without_a_public_url_a_forwarded_scheme_is_not_believed(owner, group):

@@ -1,6 +1,7 @@
 """Settings from the environment, and what a process says about bad ones."""
 
 import re
+import runpy
 import subprocess
 
 import pytest
@@ -40,6 +41,12 @@ PRODUCTION = {
         ("PUBLIC_URL", "http://roc.test", "must start with https://"),
         ("PUBLIC_URL", "https://roc.test/roc/", "at most a port"),
         ("ALLOWED_HOSTS", "https://roc.test", "no scheme or port"),
+        ("OIDC_URL", "http://login.test", "must start with https://"),
+        ("OIDC_URL", "https://login.test/?realm=staff", "at most a port and a path"),
+        ("MAIL_URL", "mail.test:25", "must start with smtp+tls://"),
+        ("MAIL_URL", "smtp+tls://mail.test", "a host and a port"),
+        ("MAIL_URL", "smtp://ada:hunter2@mail.test:25", "in the clear"),
+        ("MAIL_FROM", "Ada Lovelace", "roc@example.org"),
         ("LEASE_SECOND", "45", "Did you mean ROCSERVICE_LEASE_SECONDS?"),
         ("ZZZ", "45", "Unset it."),
     ],
@@ -49,6 +56,36 @@ def test_a_bad_setting_is_named_with_its_cure_but_not_its_value(name, value, cur
         read(PRODUCTION | {f"ROCSERVICE_{name}": value})
     assert cure in str(refusal.value)
     assert not value or value not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("given", "value", "needed"),
+    [
+        ("OIDC_URL", "https://login.test", "OIDC_CLIENT_SECRET"),
+        ("OIDC_CLIENT_ID", "roc", "OIDC_URL"),
+        ("MAIL_URL", "smtp://mail.test:25", "MAIL_FROM"),
+    ],
+)
+def test_half_a_set_up_names_its_other_half(given, value, needed):
+    with pytest.raises(Unusable, match=f"ROCSERVICE_{needed} is not set"):
+        read({f"ROCSERVICE_{given}": value})
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("", "dummy"),
+        ("smtp+tls://ada:a%2Fb+c@mail.test:587", "smtp mail.test 587 ada a/b+c True False"),
+        ("smtp+ssl://mail.test:465", "smtp mail.test 465   False True"),
+    ],
+)
+def test_one_url_sets_up_mail(url, expected, monkeypatch):
+    variables = {"ROCSERVICE_MAIL_URL": url, "ROCSERVICE_MAIL_FROM": "roc@example.org"}
+    monkeypatch.setattr("rocservice.settings.given.env", read(variables))
+    found = runpy.run_path(CHECKOUT / "rocservice/settings/mail.py")
+    names = ["HOST", "PORT", "HOST_USER", "HOST_PASSWORD", "USE_TLS", "USE_SSL"]
+    server = [str(found[f"EMAIL_{name}"]) for name in names if url]
+    assert " ".join([found["EMAIL_BACKEND"].split(".")[-2], *server]) == expected
 
 
 def test_empty_and_foreign_variables_are_ignored():

@@ -11,7 +11,7 @@ from django.contrib.sessions.models import Session
 from django.core import signing
 from django.utils import timezone
 
-from analyses.models import SignInLink, User
+from analyses.models import AuditEntry, SignInLink, User
 from analyses.services.operating import reset_two_factor
 from analyses.services.sign_in_links import issue_link
 from analyses.services.users import ensure_user, issue_token
@@ -259,7 +259,11 @@ def test_with_another_secret_key_the_second_factor_stays_shut(ada, signed_in, cl
 
 def test_the_cookie_is_kept_from_scripts_and_other_sites_and_ends(ada, client):
     cookie = sign_in(client, "ada").cookies[django_settings.SESSION_COOKIE_NAME]
-    assert (cookie["httponly"], cookie["samesite"], cookie["max-age"]) == (True, "Lax", 12 * 3600)
+    assert (cookie["httponly"], cookie["samesite"]) == (True, "Lax")
+    end = Session.objects.get().expire_date
+    assert round((end - timezone.now()) / timedelta(hours=1)) == 12
+    client.get("/account/two-factor/on/")  # which changes the session
+    assert Session.objects.get().expire_date == end
     Session.objects.update(expire_date=timezone.now() - timedelta(seconds=1))
     assert who_is(client) is None
     sign_in(stranger(), "ada")
@@ -286,6 +290,20 @@ def test_the_api_neither_accepts_nor_reads_a_session(ada, signed_in, django_asse
     signed_in.get("/api/v1/methods/", headers=token)
     with django_assert_num_queries(1):  # the token
         assert "Cookie" not in signed_in.get("/api/v1/methods/", headers=token).get("Vary", "")
+
+
+def test_owners_read_of_sign_ins_and_changes_but_not_of_failures(cast, group, client):
+    earlier = list(AuditEntry.objects.values_list("pk", flat=True))
+    sign_in(client, with_password(cast.viewer.user).username, "no")
+    sign_in(client, "viewer")
+    turn_on_two_factor(client)
+    client.post("/account/two-factor/off/")
+    entries = AuditEntry.objects.exclude(pk__in=earlier).order_by("created_at")
+    assert [(entry.action, entry.details) for entry in entries] == [
+        ("account.signed_in_to", {}),
+        ("account.changed", {"two_factor": "on"}),
+        ("account.changed", {"two_factor": "off"}),
+    ]
 
 
 def test_the_log_tells_who_signed_in_or_failed_and_holds_no_secret(ada, client, caplog):

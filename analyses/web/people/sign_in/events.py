@@ -1,5 +1,8 @@
 """A log line for each sign-in, each failure, and each change to the means of signing in.
 
+Sign-ins and changes also go into the audit trails of the user's groups. Failures do not, or anybody
+could fill a trail that nobody can empty.
+
 A line names the user by id. What was typed is never logged: it may be a misplaced password.
 """
 
@@ -18,6 +21,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 
 from analyses.models import User, writing
+from analyses.services import audit
 from analyses.web.people.sign_in import sessions
 
 logger = logging.getLogger("rocservice.sign_in")
@@ -27,9 +31,15 @@ FAILURES = ("failed", "refused", "throttled")
 
 def note(event: str, user: User | None, **facts: object) -> None:
     address = context.request and get_client_ip(context.request)
-    facts |= {"user": user and user.pk, "address": address}
+    facts |= {"user": user.pk if user else None, "address": address}
     level = logging.WARNING if event.endswith(FAILURES) else logging.INFO
     logger.log(level, event, extra={"facts": facts})
+
+
+@writing()
+def note_change(event: str, user: User, **change: str) -> None:
+    audit.record_in_groups_of(user, user, "account.changed", user, **change)
+    note(event, user)
 
 
 def named(credentials: Mapping[str, Any]) -> User | None:
@@ -37,10 +47,16 @@ def named(credentials: Mapping[str, Any]) -> User | None:
 
 
 @receiver(django.user_logged_in)
-def _signed_in(request: HttpRequest, user: User, **_: object) -> None:
-    sessions.mark_fresh(request)
+def _session_began(request: HttpRequest, **_: object) -> None:
+    sessions.begin(request)
     with writing():
         SessionStore.clear_expired()
+
+
+@receiver(account.user_logged_in)
+@writing()
+def _signed_in(user: User, **_: object) -> None:
+    audit.record_in_groups_of(user, user, "account.signed_in_to", user)
     note("sign_in.succeeded", user)
 
 
@@ -66,24 +82,26 @@ def _wrong_code(user: User, **_: object) -> None:
 
 @receiver([account.password_set, account.password_changed])
 def _password_changed(user: User, **_: object) -> None:
-    note("password.changed", user)
+    note_change("password.changed", user, password="new")  # noqa: S106 - not a password
 
 
 @receiver(mfa.authenticator_added)
 def _factor_added(user: User, authenticator: Any, **_: object) -> None:
-    note("second_factor.added", user, kind=str(authenticator.type))
+    if authenticator.type == authenticator.Type.TOTP:  # recovery codes come and go with it
+        note_change("two_factor.turned_on", user, two_factor="on")
 
 
 @receiver(mfa.authenticator_reset)
-def _factor_renewed(user: User, authenticator: Any, **_: object) -> None:
-    note("second_factor.renewed", user, kind=str(authenticator.type))
+def _codes_renewed(user: User, **_: object) -> None:
+    note_change("two_factor.codes_renewed", user, recovery_codes="new")
 
 
 @receiver(mfa.authenticator_removed)
 def _factor_removed(user: User, authenticator: Any, **_: object) -> None:
-    note("second_factor.removed", user, kind=str(authenticator.type))
+    if authenticator.type == authenticator.Type.TOTP:
+        note_change("two_factor.turned_off", user, two_factor="off")
 
 
 @receiver(provider.social_account_added)
 def _provider_connected(sociallogin: Any, **_: object) -> None:
-    note("provider.connected", sociallogin.user)
+    note_change("provider.connected", sociallogin.user, provider="connected")

@@ -117,7 +117,7 @@ def disconnect(request: HttpRequest) -> HttpResponse:
             raise Conflict("Set a password first, or you could not sign in again.")
         with writing():
             SocialAccount.objects.filter(user=user).delete()
-        events.note("provider.disconnected", user)
+            events.note_change("provider.disconnected", user, provider="disconnected")
         return redirect("account")
 
     return Question(

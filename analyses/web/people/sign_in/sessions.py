@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,8 +16,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 SIGNED_IN_AT = "signed_in_at"
 
 
-def mark_fresh(request: HttpRequest) -> None:
+def begin(request: HttpRequest) -> None:
     request.session[SIGNED_IN_AT] = time.time()
+    fix_end(request)
+
+
+def fix_end(request: HttpRequest) -> None:
+    """As a moment, since Django would count a duration afresh from each change to the session."""
+    request.session.set_expiry(timedelta(seconds=settings.SESSION_COOKIE_AGE))
 
 
 def is_fresh(request: HttpRequest) -> bool:
