@@ -8,7 +8,7 @@ from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 
 from analyses.api.errors import TooLarge, refusal
-from analyses.api.uploads import MAX_UPLOAD_BYTES
+from analyses.bodies import MAX_UPLOAD_BYTES
 from analyses.importing import MAX_FILE_BYTES
 from rocservice.wsgi import application
 
