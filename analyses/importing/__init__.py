@@ -1,5 +1,6 @@
 """Uploaded files to one table. Shared by the API, the command line and Python; no Django here."""
 
+from analyses.importing.files.errors import NeedsRecipe
 from analyses.importing.files.sources import Upload
 from analyses.importing.inventory import Inventory, take_inventory
 from analyses.importing.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
@@ -13,6 +14,7 @@ __all__ = [
     "MAX_FILE_BYTES",
     "MAX_ROWS",
     "Inventory",
+    "NeedsRecipe",
     "Table",
     "Traits",
     "Upload",

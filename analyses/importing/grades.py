@@ -22,6 +22,12 @@ def with_stored_labels(spec: Spec, traits: Traits) -> Spec:
     return spec.model_copy(update={"markers": markers, "reference": reference})
 
 
+def stored_labels(labels: list[Any], column: str, traits: Traits) -> list[Any]:
+    """Likewise for some labels of one column."""
+    limits = traits.limits.get(column)
+    return [_stored_label(label, column, limits) for label in labels] if limits else labels
+
+
 def _as_stored(role: Frozen, column: str, traits: Traits) -> Frozen:
     if column not in traits.limits:
         return role

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from analyses.importing.files.errors import NeedsRecipe
 from analyses.importing.files.kinds import TABLE_KINDS
 from analyses.importing.files.sources import Source, Upload, unpack
 from analyses.importing.recipe import Recipe
@@ -58,24 +59,30 @@ def check_recipe(given: Mapping[str, Any]) -> Recipe:
 # The parsers are slow to load, so each form imports only its own.
 
 
-def _read_wide(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
-    from analyses.importing.exports.redcap import refuse_repeated_records
-    from analyses.importing.files.formats import open_table
+def only_table(sources: Sequence[Source]) -> Source:
+    """The file that is itself the table. Quick, however large it is."""
     from analyses.importing.files.rows import is_fhir
-    from analyses.importing.wide import build_wide
 
     if any(map(is_fhir, sources)):
-        raise InputError(
+        raise NeedsRecipe(
             'This is a FHIR export. Send it with a `recipe` that has "format": "fhir" and says '
             f"which events fill the table. {SEE_INVENTORY}"
         )
     tables = [source for source in sources if source.kind in TABLE_KINDS] or sources[:1]
     if len(tables) > 1:
-        raise InputError(
+        raise NeedsRecipe(
             f"Several files were given ({listed(source.name for source in tables)}). Send a "
             f"`recipe` that says how they become one table. {SEE_INVENTORY}"
         )
-    file = open_table(tables[0], recipe.read)
+    return tables[0]
+
+
+def _read_wide(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
+    from analyses.importing.exports.redcap import refuse_repeated_records
+    from analyses.importing.files.formats import open_table
+    from analyses.importing.wide import build_wide
+
+    file = open_table(only_table(sources), recipe.read)
     if not recipe.subject:
         refuse_repeated_records(file)
     return build_wide(file, recipe, key)

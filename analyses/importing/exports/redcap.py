@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from analyses.importing.cells import as_text
 from analyses.importing.cells.names import folded, unique_names
+from analyses.importing.files.errors import NeedsRecipe
 from analyses.importing.files.grid import TableFile, joined
-from stats_engine import InputError
 
 # As a raw export names them, and as an export of labels does.
 EVENT_COLUMNS = ("redcap_event_name", "event name")
@@ -35,7 +35,7 @@ def refuse_repeated_records(file: TableFile) -> None:
             {"name": "outcome", "from": "forms", "value": "FIELD"},
         ],
     }
-    raise InputError(
+    raise NeedsRecipe(
         f"{file.name} is a REDCap export with several rows to a record. Send it with a recipe "
         "that says which field of which event fills each column. Start from this one: "
         + json.dumps(start, ensure_ascii=False)

@@ -10,6 +10,10 @@ class FileError(InputError):
     """Its message starts with the name of a file."""
 
 
+class NeedsRecipe(InputError):
+    """The files are an export of events, and nothing says how they become one table."""
+
+
 @contextmanager
 def naming(file: str) -> Iterator[None]:
     """Start each refusal with the file's name, unless it has one already."""

@@ -60,16 +60,17 @@ def column_choices(dataset: Dataset) -> list[ColumnChoice]:
         )
         for name in dataset.columns[affordable:]
     ]
-    return _described(dataset, dataset.columns[:affordable], traits) + rest
+    return described(dataset, dataset.columns[:affordable], traits) + rest
 
 
 def column_choice(dataset: Dataset, name: str) -> ColumnChoice:
     """One column, whose kind is never unknown. Raises `InputError` if there is none so named."""
     traits = Traits.model_validate(with_data(dataset).traits)
-    return _described(dataset, [ColumnNames(dataset.columns).find(name)], traits)[0]
+    return described(dataset, [ColumnNames(dataset.columns).find(name)], traits)[0]
 
 
-def _described(dataset: Dataset, names: Sequence[str], traits: Traits) -> list[ColumnChoice]:
+def described(dataset: Dataset, names: Sequence[str], traits: Traits) -> list[ColumnChoice]:
+    """The named columns. The caller sees to it that they are not too many to load."""
     with _remembering:
         known = {n: _remembered[dataset.pk, n] for n in names if (dataset.pk, n) in _remembered}
     if unseen := [name for name in names if name not in known]:

@@ -1,0 +1,88 @@
+"""Each column of a table as a card, with a small picture of its distribution."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from django.core.paginator import Paginator
+from django.http import QueryDict
+from django.utils.safestring import SafeString
+
+from analyses import storage
+from analyses.importing import Traits
+from analyses.importing.summary import ColumnSummary, summarize
+from analyses.models import Dataset
+from analyses.services import sizes
+from analyses.services.turns import LONG_READS, SHORT_READS
+from analyses.web.data import pictures
+from analyses.web.data.pictures import Box, short
+from analyses.web.data.wording import in_page_words
+
+MOST_CARDS, FEWEST_CARDS = 24, 4
+MOST_LABELS = 5
+
+
+@dataclass(frozen=True)
+class LabelBar:
+    label: str
+    count: int
+    length: float
+
+
+@dataclass(frozen=True)
+class Card:
+    summary: ColumnSummary
+    missing_share: float
+    labels: list[LabelBar]
+    """For text, and for numbers that take only a few values."""
+    boxes: list[Box]
+    ends: tuple[str, str]
+    middle: str
+    beyond: list[str]
+    unusable: SafeString | None
+
+    @property
+    def further_labels(self) -> int:
+        return self.summary.distinct - len(self.labels)
+
+
+def cards_per_page(dataset: Dataset) -> int:
+    return min(MOST_CARDS, max(FEWEST_CARDS, sizes.MOST_CELLS // (dataset.rows or 1)))
+
+
+def columns_context(dataset: Dataset, query: QueryDict) -> dict[str, Any]:
+    """One page of the columns whose names hold the words searched for."""
+    search = str(query.get("q", "")).strip()
+    names = [name for name in dataset.columns if search.casefold() in name.casefold()]
+    page = Paginator(names, cards_per_page(dataset)).get_page(query.get("page"))
+    is_short = len(page) * (dataset.rows or 0) <= sizes.MOST_CELLS
+    with (SHORT_READS if is_short else LONG_READS).take():
+        frame = storage.load_columns(dataset, page)
+        cards = column_cards(frame, Traits.model_validate(dataset.traits))
+    return {"dataset": dataset, "search": search, "page": page, "cards": cards}
+
+
+def column_cards(frame: pd.DataFrame, traits: Traits) -> list[Card]:
+    return [_card(summary, frame[summary.name]) for summary in summarize(frame, traits)]
+
+
+def _card(summary: ColumnSummary, cells: "pd.Series[Any]") -> Card:
+    numbers, names = summary.measurements, pictures.beyond(summary.limits)
+    counts = {s: lim.count for s, lim in summary.limits.sides.items()} if summary.limits else {}
+    labels = [(each.label, each.count) for each in (summary.labels or [])[:MOST_LABELS]]
+    if numbers and not names and summary.distinct <= MOST_LABELS:
+        labels = [(short(v), n) for v, n in sorted(cells.value_counts().to_dict().items())]
+    measured = pictures.bins(numbers.histogram.edges, numbers.histogram.counts) if numbers else []
+    bars = [] if labels else pictures.with_limits(measured, names, {**counts})
+    longest = max((count for _, count in labels), default=1)
+    low, high = (short(numbers.min), short(numbers.max)) if numbers else ("", "")
+    return Card(
+        summary=summary,
+        missing_share=100 * summary.missing / max(1, len(cells)),
+        labels=[LabelBar(label, n, pictures.length(n, longest)) for label, n in labels],
+        boxes=pictures.upright(bars) if bars else [],
+        ends=(names.get(-1, low), names.get(1, high)),
+        middle=short(numbers.median) if numbers else "",
+        beyond=[f"{n:,} {names[side]}" for side, n in counts.items()],
+        unusable=in_page_words(summary.unusable) if summary.unusable else None,
+    )

@@ -1,0 +1,1 @@
+"""A recipe as a form: the settings of a file, and the builder for exports of events."""

@@ -1,0 +1,100 @@
+"""The list of studies, a new study, and a study's overview."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from analyses.models import Dataset, Role, Study
+from analyses.models.base import NAME_LENGTH
+from analyses.services.beginnings import begin_study
+from analyses.services.roles import require_role
+from analyses.services.studies import StudyChanges, edit_study
+from analyses.web.data.desk import Choices, desk_context
+from analyses.web.pages import actor, find_study, study_page
+from analyses.web.refusals import REFUSED_FORM, refusals_on
+from stats_engine import validated
+
+PAGE_SIZE = 30
+EXAMPLE_SUFFIX = "(demo)"
+
+
+class StudyForm(forms.Form):
+    name = forms.CharField(max_length=NAME_LENGTH)
+    description = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 5}),
+        help_text="What the study asks, and where its data come from.",
+    )
+
+
+@require_GET
+def home(request: HttpRequest) -> HttpResponse:
+    search = request.GET.get("q", "").replace("\0", "").strip()
+    newest = Dataset.objects.filter(study=OuterRef("pk")).versions()
+    studies = (
+        Study.objects.visible_to(actor(request))
+        .filter(name__icontains=search)
+        .select_related("group")
+        .annotate(
+            **{key: Subquery(newest.values(key)[:1]) for key in ("version", "rows", "status")}
+        )
+        .order_by("group__name", "group", "-created_at")
+    )
+    page = Paginator(studies, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"page": page, "search": search} | desk_context(actor(request), None)
+    return render(request, "web/studies/home.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def new_study(request: HttpRequest) -> HttpResponse:
+    user = actor(request)
+    form = StudyForm(request.POST if request.method == "POST" else None, auto_id="study-%s")
+    if group := Choices(user, None).fields.get("group"):
+        group.required = True
+        form.fields["group"] = group
+    if form.is_valid():
+        with refusals_on(form):
+            study = begin_study(actor=user, **{"group": None} | form.cleaned_data)
+            return redirect("study", study.pk)
+    context = {"form": form} | desk_context(user, None)
+    return render(request, "web/studies/new.html", context, status=_status(form))
+
+
+@require_GET
+def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
+    study = find_study(request, pk)
+    uploads = study.datasets.defer("recipe", "report", "traits")
+    context: dict[str, Any] = {
+        "newest": uploads.versions().first(),
+        "importing": uploads.in_line().last(),
+        "markers": study.marker_set.count(),
+        "references": study.referencestandard_set.count(),
+        "is_example": study.name.endswith(EXAMPLE_SUFFIX),
+    }
+    if context["newest"] is None:
+        context |= desk_context(actor(request), study)
+    return study_page(request, study, "web/studies/overview.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def edit(request: HttpRequest, pk: UUID) -> HttpResponse:
+    study = find_study(request, pk)
+    require_role(actor(request), study.group_id, Role.ANALYST)
+    initial = {"name": study.name, "description": study.description}
+    form = StudyForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            changes = validated(StudyChanges, form.cleaned_data)
+            edit_study(actor=actor(request), study=study, changes=changes)
+            return redirect("study", study.pk)
+    return study_page(request, study, "web/studies/edit.html", {"form": form}, _status(form))
+
+
+def _status(form: forms.Form) -> int:
+    return REFUSED_FORM if form.errors else 200
