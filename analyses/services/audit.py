@@ -88,9 +88,10 @@ def trail(*, actor: User, group: ResearchGroup, only: AuditFilter) -> QuerySet[A
 
 
 def narrowed(entries: QuerySet[AuditEntry], only: AuditFilter) -> QuerySet[AuditEntry]:
+    if only.user:  # looked up first, since with a join PostgreSQL would read the whole trail
+        entries = entries.filter(created_by__in=list(User.objects.filter(username=only.user)))
     wanted: dict[str, UUID | str | datetime | None] = {
         "study": only.study,
-        "created_by__username": only.user,
         "token": only.token,
         "action": only.action,
         "created_at__gte": only.since,

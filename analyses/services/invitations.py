@@ -103,8 +103,8 @@ def accept(*, actor: User, secret: str) -> Membership:
     return _join(actor, _claim(secret))
 
 
-def accept_as_new_user(*, secret: str, username: str, password: str) -> Membership:
-    """The new user is the membership's."""
+def accept_as_new_user(*, secret: str, username: str, password: str | None) -> Membership:
+    """The new user is the membership's. One who signs in by a provider needs no password."""
     open_invitation(secret)  # first, so that only the invited learn which names are taken
     user = new_person(username, password)  # hashing takes too long for a transaction
     with writing():

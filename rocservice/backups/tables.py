@@ -35,7 +35,8 @@ def read(model: Model) -> Iterator[list[Any]]:
     has_pieces = any(isinstance(field, models.BinaryField) for field in fields.values())
     query = model._base_manager.order_by().values_list(*fields)
     rows = query.iterator(chunk_size=1 if has_pieces else ROWS_AT_ONCE)
-    for row in chain(storage.fetch(islice(rows, 1)), rows):  # the first row starts the query
+    # The first row starts the query. Only pieces come in binary, in which Django cannot read JSON.
+    for row in chain(storage.fetch(islice(rows, 1)), rows) if has_pieces else rows:
         yield [f.get_prep_value(value) for f, value in zip(fields.values(), row, strict=True)]
 
 

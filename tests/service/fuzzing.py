@@ -103,6 +103,11 @@ def objects_for(operation, is_valid):
     return Unfinished() if is_valid and operation.endswith("/cancel/") else Objects()
 
 
+@cache
+def own_token():
+    return client.call("POST", "tokens/", json={"name": "child"})["parent"]
+
+
 def dataset_in(body):
     return body.get("dataset") if isinstance(body, dict) else None
 
@@ -116,6 +121,8 @@ def runnable(spec):
 @schemathesis.hook
 def before_call(context, case, kwargs):
     operation = case.operation
+    if operation.path.endswith("/revoke/") and case.path_parameters.get("id") == own_token():
+        case.path_parameters["id"] = Objects().tokens  # or all later requests would get 401
     if case.meta.phase.name == TestPhase.STATEFUL or case.method != operation.method.upper():
         return  # it follows the ids in replies by itself, or tries a verb that is not there
     is_valid = case.meta.generation.mode.is_positive

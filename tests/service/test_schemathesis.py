@@ -10,6 +10,8 @@ from benchmarks.stack import CHECKOUT, Stack
 COLLEAGUE = "bob"
 # Every check but one. A request can fit the document and rightly get 400, say for a wrong column.
 CHECKS = ["--checks=all", "--exclude-checks=positive_data_acceptance"]
+# It also sends each request with no token and with a wrong one, and expects 401 every time.
+NO_LIMIT = {"ROCSERVICE_ANONYMOUS_REQUESTS_PER_MINUTE": "1000000"}
 QUICK = ["--seed=1", "--max-examples=15", "--phases=examples,fuzzing,stateful"]
 LONG = ["--max-time=120"]  # a new seed, and also every boundary of every field
 
@@ -43,6 +45,7 @@ def fuzz(client, folder, *flags):
     ],
 )
 def test_no_request_crashes_serve_and_every_reply_fits_the_document(embedded, tmp_path, effort):
+    embedded.settings |= NO_LIMIT
     embedded.start()
     embedded.run("token", COLLEAGUE)
     fuzz(embedded.client(), tmp_path, *effort)
@@ -51,6 +54,6 @@ def test_no_request_crashes_serve_and_every_reply_fits_the_document(embedded, tm
 
 @pytest.mark.slow
 def test_the_same_holds_on_postgresql(tmp_path):
-    with Stack(tmp_path) as stack:
+    with Stack(tmp_path, **NO_LIMIT) as stack:
         stack.client_for(COLLEAGUE)
         fuzz(stack.client, tmp_path, *LONG)
