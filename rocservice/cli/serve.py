@@ -8,13 +8,17 @@ from rocservice import installation
 from rocservice.cli.data_dir import DataDir, hold, use
 
 LOOPBACK = "127.0.0.1"
+FIRST_STEPS = (
+    "On that folder, `rocservice sign-in NAME` prints a link for the browser,"
+    " and `rocservice token NAME` a token for the API."
+)
 
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     data_dir: DataDir = None,
     demo: Annotated[
-        bool, typer.Option("--demo", help="Add an example study, and print what to try.")
+        bool, typer.Option("--demo", help="Add an example study, and print a link to it.")
     ] = False,
 ) -> None:
     """Run the whole service in this process, for this machine only."""
@@ -27,15 +31,21 @@ def serve(
         installation.start_django()
 
         from rocservice import embedded
-        from rocservice.demo import add_demo
+        from rocservice.demo import add_demo, invite_to
 
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-        greeting = [
-            f"rocservice is running. Browse its API at {url}/ and stop it with Ctrl-C.",
-            f"Its data are in {installation.data_dir()}",
-            add_demo(url) if demo else "Get a token with `rocservice token NAME` on that folder.",
-        ]
-        embedded.run(listener, on_ready=lambda: typer.echo("\n".join(greeting)))
+        study = add_demo() if demo else None
+        if study:
+            typer.echo("Computing the demo's results. The first start takes a while, to compile.")
+
+        def greet() -> None:
+            typer.echo(
+                f"rocservice is running at {url}/ until you press Ctrl-C.\n"
+                f"Its data are in {installation.data_dir()}\n"
+                f"{invite_to(study, url) if study else FIRST_STEPS}"
+            )
+
+        embedded.run(listener, on_ready=greet)
         os._exit(0)  # a normal exit would wait for the pools' threads; their work is requeued
 
 
