@@ -1,5 +1,6 @@
 """Answers to requests that no view has answered: a page for a browser, and JSON for the rest."""
 
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 
@@ -30,6 +31,8 @@ def no_such_address(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if not hasattr(request, "_cached_user") and _wants_page(request):
+        request.user = AnonymousUser()  # loading the session may be just what has failed
     return _refuse(request, 500, "Something went wrong on the server. Its log has the details.")
 
 

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.functional import SimpleLazyObject
 
 from rocservice import logs
 from rocservice.monitoring import traffic
@@ -48,11 +49,19 @@ def _record(request: HttpRequest, reply: HttpResponseBase, seconds: float) -> No
         "route": route,
         "status": status,
         "duration_ms": round(seconds * 1000, 1),
-        "user": getattr(getattr(request, "user", None), "pk", None),
+        "user": _user_id(request),
         "ids": [str(id) for id in match.kwargs.values() if isinstance(id, UUID)] if match else [],
         "jobs": _jobs(reply) if method == "POST" else [],
     }
     logger.log(logging.ERROR if status >= 500 else logging.INFO, "Request", extra={"facts": facts})
+
+
+def _user_id(request: HttpRequest) -> UUID | None:
+    """Only if the request has needed it: a log line is no reason to load a session."""
+    user = getattr(request, "user", None)
+    if isinstance(user, SimpleLazyObject):
+        user = getattr(request, "_cached_user", None)
+    return getattr(user, "pk", None)
 
 
 def _jobs(reply: HttpResponseBase) -> list[str]:

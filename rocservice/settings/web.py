@@ -62,7 +62,11 @@ TEMPLATES = [
         },
     }
 ]
-BOOTSTRAP5 = {"success_css_class": "", "set_placeholder": False, "server_side_validation": True}
+BOOTSTRAP5 = {
+    "success_css_class": "",
+    "set_placeholder": False,
+    "field_renderers": {"default": "analyses.web.field_renderer.FaultsOnly"},
+}
 TIME_ZONE = "UTC"
 USE_I18N = False
 STATIC_URL = "/static/"

@@ -11,7 +11,7 @@ from analyses.services.tokens import NewToken, longest_days
 ROLES = {
     Role.VIEWER: "Viewer: reads studies and results",
     Role.ANALYST: "Analyst: also uploads data and runs analyses",
-    Role.OWNER: "Owner: also manages members, and reads the audit trail",
+    Role.OWNER: "Owner: also manages people and sees the audit trail",
 }
 ROLES_OF_PROGRAMS = {role: ROLES[role] for role in (Role.VIEWER, Role.ANALYST)}
 FIRST_FIELD = {"autofocus": True}
@@ -55,9 +55,9 @@ class ServiceAccountForm(forms.Form):
     role = role_field(ROLES_OF_PROGRAMS)
 
 
-class StudyChoice(forms.ModelChoiceField):
-    def label_from_instance(self, obj: Any) -> str:
-        return f"{obj.name} ({obj.group.name})"
+class StudyChoice(forms.ModelChoiceField):  # type: ignore[type-arg]  # generic only in the stubs
+    def label_from_instance(self, obj: Study) -> str:
+        return f"{obj.group.name}: {obj.name}"
 
 
 class TokenForm(forms.Form):
@@ -69,7 +69,7 @@ class TokenForm(forms.Form):
         super().__init__(data)
         longest = longest_days()
         self.fields["study"] = StudyChoice(
-            studies.select_related("group").order_by("name"),
+            studies.select_related("group").order_by("group__name", "name"),
             required=False,
             empty_label="Every study",
         )

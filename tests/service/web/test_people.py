@@ -145,6 +145,7 @@ def test_a_refused_newcomer_keeps_the_name_and_the_invitation(link, change, comp
     assert complaint in reply.text
     assert f'value="{sent["username"]}"' in reply.text
     assert PASSWORD not in reply.text
+    assert "is-valid" not in reply.text
     assert Invitation.objects.open().exists()
 
 
@@ -211,7 +212,7 @@ def test_a_token_has_its_limits_is_shown_once_and_is_revoked(boss, owner, group,
     assert [each["id"] for each in api(secret).json()["results"]] == [study]
     assert token.read_only
     page = boss.get("/account/").text
-    assert ("Only read, in Stroke" in page, secret in page) == (True, False)
+    assert ("Only in Stroke" in page, secret in page) == (True, False)
     boss.get(f"/tokens/{token.pk}/revoke/")
     assert api(secret).status_code == 200
     assert token not in boss.post(f"/tokens/{token.pk}/revoke/", follow=True).context["tokens"]

@@ -9,6 +9,7 @@ from allauth.mfa.models import Authenticator
 from django.conf import settings as django_settings
 from django.contrib.sessions.models import Session
 from django.core import signing
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from analyses.models import AuditEntry, SignInLink, User
@@ -290,6 +291,30 @@ def test_the_api_neither_accepts_nor_reads_a_session(ada, signed_in, django_asse
     signed_in.get("/api/v1/methods/", headers=token)
     with django_assert_num_queries(1):  # the token
         assert "Cookie" not in signed_in.get("/api/v1/methods/", headers=token).get("Vary", "")
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("/groups/", 503, "<p>The database is not answering"),
+        ("/sign-in/", 500, "<h1>Something went wrong"),
+        ("/healthz", 200, ""),
+        ("/api/v1/nowhere/", 404, "No such address"),
+    ],
+)
+def test_a_session_that_cannot_be_loaded_still_gets_an_answer(signed_in, path, status, words):
+    def away(*_):
+        raise OperationalError
+
+    signed_in.raise_request_exception = False
+    with connection.execute_wrapper(away):
+        reply = signed_in.get(path)
+    assert (reply.status_code, words in reply.text) == (status, True)
+
+
+def test_past_a_limit_of_requests_the_page_says_so(signed_in):
+    *_, reply = (signed_in.post("/account/password/") for _ in range(6))
+    assert (reply.status_code, "Wait a minute" in reply.text) == (429, True)
 
 
 def test_owners_read_of_sign_ins_and_changes_but_not_of_failures(cast, group, client):

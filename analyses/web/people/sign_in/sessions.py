@@ -10,8 +10,13 @@ from urllib.parse import urlsplit
 from allauth.account.internal.flows.reauthentication import raise_if_reauthentication_required
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from analyses.jobs.outages import OUTAGE
+from analyses.refusals import OUTAGE_MESSAGE
+from analyses.web.refusals import refusal_page
 
 SIGNED_IN_AT = "signed_in_at"
 
@@ -49,7 +54,11 @@ class GuardPages(LoginRequiredMiddleware):
         # Django would load the session first, even for the API, which has no use for it.
         if not getattr(view_func, "login_required", True):
             return None
-        refusal = super().process_view(request, view_func, view_args, view_kwargs)
+        try:
+            refusal = super().process_view(request, view_func, view_args, view_kwargs)
+        except OUTAGE:
+            request.user = AnonymousUser()  # or the page's menu would ask the database again
+            return refusal_page(request, HTTPStatus.SERVICE_UNAVAILABLE, OUTAGE_MESSAGE)
         return _leave_page(request) if refusal and "HX-Request" in request.headers else refusal
 
     def process_response(self, request: HttpRequest, reply: HttpResponseBase) -> HttpResponseBase:
