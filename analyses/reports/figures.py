@@ -19,7 +19,7 @@ MEDIA_TYPES: dict[ImageFormat, str] = {
     "tiff": "image/tiff",
 }
 WIDTHS = {"single": 85.0, "one-and-a-half": 130.0, "double": 175.0}  # of columns, in millimetres
-NARROWEST, WIDEST = 82, 200  # at the narrowest, the smallest text is 6 points
+NARROWEST, WIDEST = 82, 200  # at the narrowest, the smallest text is about 6 points
 LOWEST_DPI, HIGHEST_DPI = 300, 1200
 PIXELS_PER_FURTHER_MM = 2.45  # so text grows from 6.6 points in one column to 8.8 in two
 MOST_NAMED_CHARACTERS = 10

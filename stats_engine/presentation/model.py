@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, InstanceOf
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import Field, GetPydanticSchema
 
 from stats_engine.results import CurvePoints, Output
 
 Columns = Mapping[str, Sequence[float | str | None]]
 """By their headings, and all of one length."""
+OPAQUE = GetPydanticSchema(lambda _, schema_of: schema_of(Any))
 
 
 class Table(Output):
@@ -48,7 +48,8 @@ class Chart(Output):
     title: str
     vega_lite: dict[str, Any]
     """A complete Vega-Lite definition, with its data inline."""
-    coordinates: SkipJsonSchema[list[InstanceOf[Series]]] = Field(default=[], exclude=True)
+    coordinates: Annotated[list[Series], OPAQUE] = Field(default=[], exclude=True)
+    """For files of them, and no part of the JSON."""
 
 
 class Presentation(Output):

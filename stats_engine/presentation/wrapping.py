@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-# Where a line may end, from the best place to the worst.
-BREAKS = (r"(?<=; )|(?<=: )|(?<= − )", r"(?<= )", r"(?<=[_./-])", r"(?<=.)")
+# Where a line may end, from the best place to the worst. A word and a colon are no line.
+BREAKS = (r"(?<=; )|(?<=.{12}: )|(?<= − )", r"(?<= )", r"(?<=[_./-])", r"(?<=.)")
 EMS = {" ,.:;!|'ijltfI/": 0.28, "()[]-r": 0.34, "cksvxyzJ": 0.5, "wmMW%@": 0.9}  # in Arial
 EM_OF = {letter: em for letters, em in EMS.items() for letter in letters}
 

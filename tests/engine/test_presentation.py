@@ -73,3 +73,16 @@ def test_numbers_keep_the_digits_that_matter():
     ]
     assert [words.cutoff(x) for x in (0.1 + 0.2, 1e12 + 0.5)] == ["0.3", "1000000000000.5"]
     assert words.number(-1e-9) == "0.000"
+
+
+def test_of_many_differences_the_headline_counts_them_and_names_the_largest():
+    sick = FRAME["outcome"] == "sick"
+    frame = FRAME.assign(perfect=sick + FRAME["assay"] / 100, backwards=-FRAME["assay"])
+    spec = {
+        "method": "compare",
+        "reference": REFERENCE,
+        "markers": ["assay", "backwards", "perfect"],
+    }
+    headline = stats_engine.present(stats_engine.run(frame, spec).to_dict()).headline
+    assert "3 differences are established" in headline
+    assert "In the largest, perfect has a higher AUC than backwards by 0.775" in headline

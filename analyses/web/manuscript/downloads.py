@@ -20,7 +20,8 @@ def figure(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_safe
 def tables(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis, choice = _analysis(request, pk), validated(TableChoice, request.GET.dict())
+    given = {key: value for key, value in request.GET.items() if value}  # "All" blanks the number
+    analysis, choice = _analysis(request, pk), validated(TableChoice, given)
     return attachment(download_tables(actor=actor(request), analysis=analysis, choice=choice))
 
 

@@ -90,12 +90,13 @@ def _leads(found: list[ComparedPair], result: CompareResult, options: CompareOpt
         f"by {words.with_interval(lead, options.level)}"
         for ahead, behind, lead in ranked
     ]
-    rest = " No other difference is established." if len(found) < len(result.pairs) else ""
-    if options.alternative != "two_sided":
-        rest += " The tests are one-sided, and the intervals two-sided."
     if len(leads) > MOST_IN_HEADLINE:
-        return f"{len(leads):,} differences are established. In the largest, {leads[0]}.{rest}"
-    return f"{words.series(leads)}.{rest}"
+        said = f"{len(leads):,} differences are established. In the largest, {leads[0]}."
+    else:
+        rest = " No other difference is established." * (len(found) < len(result.pairs))
+        said = f"{words.series(leads)}.{rest}"
+    sides = " The tests are one-sided, and the intervals two-sided."
+    return said + sides * (options.alternative != "two_sided")
 
 
 def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions) -> str:
@@ -122,7 +123,10 @@ def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions)
             "less": f"that {pair.first} has a lower {measure} than {pair.second}",
         }[options.alternative]
         by = words.with_interval(pair.difference, options.level)
-        return f"The data do not show {question}: the difference is {by}; {p}. {NOT_EQUIVALENCE}"
+        return (
+            f"The data do not show {question}: the first minus the second is {by}; {p}. "
+            f"{NOT_EQUIVALENCE}"
+        )
     ahead, behind, lead = leader_first(pair)
     by = words.with_interval(lead, options.level)
     return f"{ahead} has a higher {measure} than {behind}, by {by}; {p}."

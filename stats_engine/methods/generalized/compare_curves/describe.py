@@ -103,7 +103,7 @@ def _chart(entries: Sequence[AucEntry], level: float) -> Chart:
     ]
     thick = {"type": "line", "color": "#BBBBBB", "strokeWidth": 4, "strokeJoin": "round"}
     middle = [{"x": x, "y": y} for x, y in zip(DRAWN_AT.tolist(), mean.tolist(), strict=True)]
-    gap = charts.quantity("y", "Sensitivity less the mean", axis={"tickCount": 5})
+    gap = charts.quantity("y", "Sensitivity less the mean", axis={"tickCount": 5, "format": ".4~f"})
     beneath = [
         charts.layer([{"x": x, "y": 0} for x in (0, 1)], thick, x=X, y=gap),
         charts.layer(gaps, lines["mark"] | {"strokeWidth": 1.5}, x=X, y=gap, **style),

@@ -73,8 +73,8 @@ def _headline(result: CompareGrocResult, options: CompareGrocOptions) -> str:
         return f"{leads[0]}; {p}."
     return (
         f"The data do not show whether {pair.first} or {pair.second} has the higher {measure}: "
-        f"the difference is {words.with_interval(pair.difference, options.level)}; {p}. "
-        f"{NOT_EQUIVALENCE}"
+        f"the first minus the second is {words.with_interval(pair.difference, options.level)}; "
+        f"{p}. {NOT_EQUIVALENCE}"
     )
 
 

@@ -23,6 +23,7 @@ MOST_CUTOFF_CHARTS = 3
 HAIR = 1e-9  # an area is drawn in the order of its heights, so no two may be equal
 DENSITY_HEIGHT, CUTOFFS_HEIGHT = 110, 216
 CLASS_COLOURS = {"Cases": charts.COLOURS[1], "Controls": "#333333"}
+BARE_AXIS = {"labels": False, "ticks": False, "grid": False}  # densities can take many digits
 BEST_RULE = {"type": "circle", "color": "black", "size": 60, "opacity": 1}
 
 
@@ -163,7 +164,7 @@ def _densities(entry: GrocEntry, histogram: Histogram, x: dict[str, Any]) -> lis
         if right - left >= sys.float_info.min  # else the density would overflow
         for edge in (left, right)
     ]
-    y = charts.quantity("y", "Density", stack=None, axis={"tickCount": 3, "grid": False})
+    y = charts.quantity("y", "Density", stack=None, axis=BARE_AXIS)
     style = charts.by_series(list(CLASS_COLOURS))
     style["color"]["scale"]["range"] = list(CLASS_COLOURS.values())
     return [charts.layer(rows, {"type": "line", "strokeWidth": 1.5}, x=x, y=y, **style)]
