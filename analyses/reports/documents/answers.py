@@ -12,6 +12,7 @@ from analyses.reports.documents.material import Finding, Material, Record, Sourc
 from analyses.reports.documents.phrases import counted
 from stats_engine import METHODS, InputError
 from stats_engine.errors import unknown
+from stats_engine.results import Caution
 
 NOT_AN_ANSWER = (
     "It is not a finished analysis. Give what `rocservice analyze --json` printed, or what the "
@@ -24,11 +25,21 @@ class Step(BaseModel):
     removed: NonNegativeInt
 
 
-class ImportCounts(BaseModel):
-    """The least that an import's report has."""
+class Subjects(BaseModel):
+    found: NonNegativeInt
+    without_index: NonNegativeInt
 
+
+class ImportCounts(BaseModel):
+    """What a report reads of an import's."""
+
+    file: str = ""
     rows: NonNegativeInt
     keep: list[Step]
+    subjects: Subjects | None = None
+    rows_without_subject: NonNegativeInt = 0
+    rows_merged: NonNegativeInt = 0
+    warnings: list[Caution] = []
 
 
 def material_of(

@@ -27,7 +27,9 @@ MOST_COLUMNS = 40
 MOST_CELLS = 20_000_000
 MOST_LABELS = 12
 MOST_CODES = 5  # a column with more different numbers is a measurement
-NAMED_LIKE_ID = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|key))\W*$|[a-z]I[dD]$")
+NAMED_LIKE_ID = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|number|key)|^(patient|subject|participant|person))\W*$|[a-z]I[dD]$"
+)
 QUARTILES = (0.5, 0.25, 0.75)
 
 
@@ -127,4 +129,4 @@ def _value(value: float, limits: DetectionLimits | None) -> str:
         if side * value > side * limit.value:
             signs = "≤≥" if limit.inclusive else "<>"
             return f"{signs[side > 0]}{label_text(limit.value)}"
-    return (f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}").replace("-", "−")
+    return (f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}").replace("-", "−")

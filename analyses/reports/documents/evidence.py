@@ -12,6 +12,7 @@ class Topic(Enum):
     IDENTIFICATION = auto()
     PREPARATION = auto()
     REFERENCE = auto()
+    REFERENCE_LABELS = auto()
     TESTS = auto()
     TIMING = auto()
     FLOW = auto()

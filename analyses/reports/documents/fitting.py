@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from analyses.reports.documents.model import TEXT_MM, Column, Row
 
 LETTER_MM, DENSE_LETTER_MM = 1.75, 1.5  # on the wide side, at 9 and at 7.5 points
-PADDING_MM = 3.4
+PADDING_MM, INDENT_MM = 3.4, 3
 LONGEST_WHOLE_WORD = 24
 LONGEST_LINE = 70
 MOST_COLUMNS = 10
@@ -41,13 +42,18 @@ def fit(headings: Sequence[str], rows: Sequence[Row]) -> Fit:
     cells = [[row[place] for row in full] for place in range(len(headings))]
     numeric = [place > 0 and all(map(NUMBERS.fullmatch, each)) for place, each in enumerate(cells)]
     needs = [_need(*column) for column in zip(headings, cells, numeric, strict=True)]
-    is_dense = sum(need.least * LETTER_MM + PADDING_MM for need in needs) > TEXT_MM
+    indents = [INDENT_MM * (left and not own) for left, own in pairwise([False, *numeric])]
+
+    def millimetres(letters: Iterable[int], letter: float) -> list[float]:
+        return [n * letter + PADDING_MM + gap for n, gap in zip(letters, indents, strict=True)]
+
+    least, best = zip(*needs, strict=True)
+    is_dense = sum(millimetres(least, LETTER_MM)) > TEXT_MM
     letter = DENSE_LETTER_MM if is_dense else LETTER_MM
-    least = [need.least * letter + PADDING_MM for need in needs]
-    widths = _shared_out(least, [need.best * letter + PADDING_MM for need in needs])
+    widths = _shared_out(millimetres(least, letter), millimetres(best, letter))
     columns = [
-        Column(heading=heading, width_mm=width, is_numeric=is_numeric)
-        for heading, width, is_numeric in zip(headings, widths, numeric, strict=True)
+        Column(heading=heading, width_mm=width, is_numeric=is_numeric, indent_mm=gap)
+        for heading, width, is_numeric, gap in zip(headings, widths, numeric, indents, strict=True)
     ]
     return Fit(columns, is_dense)
 
@@ -71,7 +77,7 @@ def _shared_out(least: Sequence[float], best: Sequence[float]) -> list[float]:
         return _levelled([0] * len(least), least)
     if sum(best) > TEXT_MM:
         return _levelled(least, best)
-    return [width * TEXT_MM / sum(best) for width in best]
+    return [width + (TEXT_MM - sum(best)) / len(best) for width in best]
 
 
 def _levelled(least: Sequence[float], most: Sequence[float]) -> list[float]:

@@ -31,6 +31,7 @@ NO_REFERENCE = "No reference result"
 OTHER_REFERENCE = "Reference neither case nor control"
 UNDIVIDED = "No usable reference or test result"
 UNDIVIDED_IN_CLUSTERS = "No usable reference, test result or cluster"
+BRANCH_REASONS = (NO_GROUP, NO_TEST, NO_OTHER_TEST, UNDIVIDED, UNDIVIDED_IN_CLUSTERS)
 UNEXPLAINED = "the table's columns do not account for the counts in the results"
 
 
@@ -81,7 +82,7 @@ def import_stages(source: Source, n_rows: int, unit: str) -> list[Stage]:
     unmet = _losses(*zip(_unmet(source), (step["removed"] for step in report["keep"]), strict=True))
     n_judged = n_rows + sum(n for _, n in unmet)
     if "subjects" in report:
-        stages = _export_stages(source, n_judged)
+        stages = _export_stages(source, n_judged, unit)
     else:
         untidy = _losses(
             ("No subject id", report.get("rows_without_subject", 0)),
@@ -96,10 +97,10 @@ def requirements(source: Source) -> list[str]:
     """The criteria of eligibility, if the recipe is known."""
     if not source.recipe:
         return []
+    columns = [step["column"] for step in source.report["keep"]]
     return [
         recipe_words.requirement(criterion, name, holds_ids=name in source.identifiers)
-        for criterion, step in zip(source.recipe.keep, source.report["keep"], strict=True)
-        for name in [step["column"]]
+        for criterion, name in zip(source.recipe.keep, columns, strict=True)
     ]
 
 
@@ -108,12 +109,13 @@ def _unmet(source: Source) -> list[str]:
     return known or [f"Failed the criterion on {step['column']}" for step in source.report["keep"]]
 
 
-def _export_stages(source: Source, n_rows: int) -> list[Stage]:
+def _export_stages(source: Source, n_rows: int, row_unit: str) -> list[Stage]:
+    unit = "subject" if row_unit == "row" else row_unit
     found, lost = (source.report["subjects"][key] for key in ("found", "without_index"))
-    stages = [Stage("In the export", found, "subject")]
+    stages = [Stage("In the export", found, unit)]
     if "index" in source.report:
         losses = _losses(("No index event", lost))
-        stages.append(Stage("With an index event", found - lost, "subject", losses))
+        stages.append(Stage("With an index event", found - lost, unit, losses))
     if n_rows != found - lost:
         stages.append(Stage("One row for each index event", n_rows, "row"))
     return stages

@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from analyses.reports.documents.flow import Flow, Losses, Stage
+from analyses.reports.documents.flow import Branch, Flow, Losses, Stage
 from analyses.reports.documents.model import TEXT_MM
-from analyses.reports.documents.phrases import counted
+from analyses.reports.documents.phrases import cited, counted
 from analyses.reports.figures import Layout
 from stats_engine.presentation import printing
 from stats_engine.presentation.charts import CONFIG, layer
@@ -15,7 +15,7 @@ from stats_engine.presentation.words import series
 
 MOST_BRANCHES = 3
 MOST_REASONS = 6
-MOST_LINES = 3  # of one label
+MOST_LINES = 4  # of one label
 MOST_NAMES = 3
 # In the pixels of a figure as wide as the page.
 WIDTH = Layout(width=TEXT_MM).pixels - printing.GAP
@@ -41,20 +41,24 @@ class Lane(NamedTuple):
 TRUNK = Lane(0.10 * WIDTH, 0.38 * WIDTH, 0.29 * WIDTH, 0.53 * WIDTH, 0.42 * WIDTH)
 
 
-def distinct_ends(flow: Flow) -> dict[Stage, list[str]]:
-    """The markers whose counts are all the same."""
-    ends: dict[Stage, dict[str, None]] = {}
+def distinct_ends(flow: Flow) -> list[Stage]:
+    """One for the markers whose counts are all the same, labelled with their names."""
+    alike: dict[Stage, list[Branch]] = {}
     for branch in flow.branches:
-        ends.setdefault(branch.stage, {})[branch.marker] = None
-    return {stage: list(names) for stage, names in ends.items()}
+        alike.setdefault(branch.stage, []).append(branch)
+    is_shared = len(alike) > 1 and len({branch.analysis for branch in flow.branches}) > 1
+    ends = []
+    for stage, branches in alike.items():
+        names = series(list(dict.fromkeys(branch.marker for branch in branches)), most=MOST_NAMES)
+        analyses = cited(f"Analysis {branch.analysis}" for branch in branches).lower()
+        within = f" in {analyses}" if is_shared else ""
+        ends.append(stage._replace(label=f"Analysed for {names}{within}"))
+    return ends
 
 
 def flow_chart(flow: Flow, repeated_unit: str) -> Chart:
     """With more than `MOST_BRANCHES` distinct ends, only the trunk is drawn."""
-    ends = [
-        stage._replace(label=f"Analysed for {series(names, most=MOST_NAMES)}")
-        for stage, names in distinct_ends(flow).items()
-    ]
+    ends = distinct_ends(flow)
     drawing, bottom = Drawing(repeated_unit), 0.0
     for place, stage in enumerate(flow.trunk + ends if len(ends) == 1 else flow.trunk):
         top = drawing.descend(TRUNK, bottom, stage.losses) if place else 0
@@ -157,9 +161,9 @@ def _loss_lines(losses: Losses, width: float) -> list[Line]:
         rest = losses[MOST_REASONS - 1 :]
         pooled = f"{len(rest):,} further reasons", sum(n for _, n in rest)
         losses = (*losses[: MOST_REASONS - 1], pooled)
-    lines = [Line(f"Excluded: {sum(n for _, n in losses):,}", is_bold=True)]
+    lines = [Line(f"Excluded (n = {sum(n for _, n in losses):,})", is_bold=True)]
     for reason, n in losses:
-        lines += _wrapped(reason, width, ending=f": {n:,}")
+        lines += _wrapped(reason, width, ending=f" (n\xa0=\xa0{n:,})")
     return lines
 
 

@@ -9,6 +9,7 @@ from stats_engine.presentation.model import Chart
 
 PAGE_MM, MARGIN_MM = (210, 297), 20  # A4
 TEXT_MM = PAGE_MM[0] - 2 * MARGIN_MM
+TALLEST_FIGURE_MM = 225  # with its caption, it then fits on a page
 
 # What XML forbids, and the overrides that would turn the numbers after them back to front.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
@@ -57,6 +58,8 @@ class Column(Part):
     heading: Text
     width_mm: float
     is_numeric: bool
+    indent_mm: float
+    """Keeps its words away from the numbers to their left."""
 
 
 class Table(Part):

@@ -10,7 +10,13 @@ import typst
 
 from analyses.importing.scratch import scratch_folder
 from analyses.reports.documents.images import Image
-from analyses.reports.documents.model import MARGIN_MM, PAGE_MM, Document, Paragraph
+from analyses.reports.documents.model import (
+    MARGIN_MM,
+    PAGE_MM,
+    TALLEST_FIGURE_MM,
+    Document,
+    Paragraph,
+)
 
 TEMPLATE = Path(__file__).with_name("report.typ")
 WITHOUT_CHARTS = {"blocks": {"__all__": {"figures": {"__all__": {"chart"}}}}}
@@ -27,6 +33,7 @@ def render(document: Document, images: Mapping[int, Image]) -> bytes:
     content = document.model_dump(mode="json", exclude=WITHOUT_CHARTS) | {
         "page_mm": PAGE_MM,
         "margin_mm": MARGIN_MM,
+        "tallest_figure_mm": TALLEST_FIGURE_MM,
         "cautions": {number: image.caution for number, image in images.items()},
     }
     text = json.dumps(content, ensure_ascii=False)

@@ -39,13 +39,14 @@ def cohort(recipe: Recipe) -> str:
 
 def definition(column: OutputColumn, recipe: Recipe) -> str:
     events = _events(column.table, column, recipe)
-    when = "" if column.pick == "age" else f", {_window(column)}"
+    is_timeless = column.pick in ("age", "only") and not (column.days or column.hours)
+    when = "" if is_timeless else f", {_window(column)}"
     before = f", and before the first event that {column.before} found" if column.before else ""
     factors = [f"{unit or 'no unit'} (×{n:g})" for unit, n in column.convert.items() if n]
     discarded = [unit or "no unit" for unit, n in column.convert.items() if n is None]
     return paragraph(
         PICKS[column.pick].format(f"{events}{when}{before}") + ".",
-        (column.value and f"It was read from {series(column.value, 'or')}.") or None,
+        f"It was read from {series(column.value, 'or')}." if column.value else None,
         f"The unit is {column.unit}." if column.unit else None,
         f"Results were converted from {series(factors)}." if factors else None,
         f"Results in {series(discarded)} were discarded." if discarded else None,
@@ -53,7 +54,7 @@ def definition(column: OutputColumn, recipe: Recipe) -> str:
 
 
 def requirement(criterion: Criterion, column: str, *, holds_ids: bool) -> str:
-    """`age at least 18`."""
+    """`age of at least 18`."""
     if criterion.among:
         return f"{column} {_one_of(criterion.among, holds_ids=holds_ids)}"
     low, high = (None if end is None else label_text(end) for end in (criterion.min, criterion.max))
@@ -61,7 +62,7 @@ def requirement(criterion: Criterion, column: str, *, holds_ids: bool) -> str:
         return f"{column} within a given range"
     if low and high:
         return f"{column} from {low} to {high}"
-    return f"{column} at least {low}" if low else f"{column} at most {high}"
+    return f"{column} of at least {low}" if low else f"{column} of at most {high}"
 
 
 def _index(index: Index, recipe: Recipe) -> str:
@@ -76,11 +77,10 @@ def _index(index: Index, recipe: Recipe) -> str:
 
 
 def _events(table: str, selection: Selection, recipe: Recipe) -> str:
-    """`Condition record with the code I21*`."""
+    """`Condition record with the code I21.4`."""
     conditions = []
     if selection.codes:
-        codes = series([_code(code) for code in selection.codes], "or", MOST_CODES)
-        conditions.append(f"the code {codes}{' or a descendant' * selection.descendants}")
+        conditions.append(_codes(selection.codes) + " or a descendant" * selection.descendants)
     id_columns = {(roles.subject or "").casefold() for roles in recipe.tables.values()}
     for name, values in selection.where.items():
         holds_ids = name.casefold() in id_columns or _names_people(name)
@@ -94,10 +94,19 @@ def _names_people(name: str) -> bool:
     return (is_key and not is_concept) or is_record_number(name) or is_direct_identifier(name)
 
 
+def _codes(codes: Sequence[str]) -> str:
+    kinds = {
+        "the code": [_code(code) for code in codes if not code.endswith("*")],
+        "a code beginning": [_code(code[:-1]) for code in codes if code.endswith("*")],
+    }
+    return " or ".join(
+        f"{kind} {series(some, 'or', MOST_CODES)}" for kind, some in kinds.items() if some
+    )
+
+
 def _code(code: str) -> str:
     system, _, bare = code.rpartition("|")
-    shown = f"{bare[:-1]}…" if bare.endswith("*") else bare
-    return f"{shown} ({system})" if system else shown
+    return f"{bare} ({system})" if system else bare
 
 
 def _one_of(values: Sequence[object], *, holds_ids: bool) -> str:

@@ -40,9 +40,13 @@
 
 #let paragraph(it) = {
   let body = [#if it.lead != "" [#strong(it.lead) ]#prose(it.text)]
-  let callout = block.with(width: 100%, inset: (x: 8pt, y: 7pt))
-  if it.tone == "finding" { callout(fill: pale, stroke: (left: 2pt + accent), body) }
-  else if it.tone == "warning" { callout(fill: amber, below: 0.6em, text(9pt, body)) }
+  let callout = block.with(width: 100%, inset: (x: 8pt, y: 7pt), breakable: it.text.len() > 2000)
+  if it.tone == "finding" { callout(sticky: true, fill: pale, stroke: (left: 2pt + accent), body) }
+  else if it.tone == "warning" {
+    // Several in a row make one box.
+    let join = if it.follows-its-like { (above: -3pt, inset: (x: 8pt, top: 2pt, bottom: 7pt)) }
+    callout(fill: amber, ..join, text(9pt, body))
+  }
   else if it.tone == "quiet" { block(sticky: true, text(9pt, quiet, body)) }
   else { par(body) }
 }
@@ -55,6 +59,12 @@
   ))
 }
 
+#let in-column(words, column, indent: 0) = {
+  let left = column.indent_mm + indent
+  let fitted = wrapped(words, column.width_mm - left - 3)
+  if left == 0 { fitted } else { pad(left: left * 1mm, fitted) }
+}
+
 #let cells(row, columns) = {
   let cell = table.cell.with(breakable: row.cells.any(words => words.len() > 1000))
   if row.role == "band" {
@@ -62,8 +72,7 @@
   } else {
     row.cells.zip(columns).enumerate().map(((place, (words, column))) => cell(
       fill: if row.role == "open" and place >= columns.len() - 2 { amber },
-      ..if row.role == "indented" and place == 0 { (inset: (left: 5mm)) },
-      wrapped(words, column.width_mm - 3),
+      in-column(words, column, indent: if row.role == "indented" and place == 0 { 3.5 } else { 0 }),
     ))
   }
 }
@@ -83,7 +92,7 @@
         table.header(
           ..it.columns.map(column => table.cell(
             align: bottom, stroke: (bottom: 0.5pt + ink),
-            strong(wrapped(column.heading, column.width_mm - 3)),
+            strong(in-column(column.heading, column)),
           )),
         ),
         ..it.rows.map(row => cells(row, it.columns)).flatten(),
@@ -99,10 +108,12 @@
   column-gutter: 1fr,
   ..it.figures.map(each => {
     let number = str(each.number)
-    figure(
-      image("figure-" + number + ".pdf", width: 100%, alt: each.description),
-      caption: prose(each.caption),
-    )
+    let picture = image.with("figure-" + number + ".pdf", alt: each.description)
+    let (width, tallest) = (each.width_mm * 1mm, report.tallest_figure_mm * 1mm)
+    figure(kind: image, caption: prose(each.caption), context {
+      let whole = picture(width: width)
+      if measure(whole).height > tallest { picture(height: tallest) } else { whole }
+    })
     if report.cautions.at(number) != "" { small(report.cautions.at(number)) }
   }),
 ))
@@ -119,4 +130,7 @@
 #let layouts = (
   heading: headed, paragraph: paragraph, facts: facts, table: tabulated, figures: pictured,
 )
-#for each in report.blocks { layouts.at(each.kind)(each) }
+#for (before, each) in ((:), ..report.blocks).windows(2) {
+  let follows-its-like = before.at("tone", default: none) == each.at("tone", default: auto)
+  layouts.at(each.kind)((..each, follows-its-like: follows-its-like))
+}

@@ -13,6 +13,7 @@ from docx.shared import Mm
 from analyses.reports.documents import word_styles
 from analyses.reports.documents.images import Image
 from analyses.reports.documents.model import (
+    TALLEST_FIGURE_MM,
     TEXT_MM,
     Block,
     Document,
@@ -123,6 +124,8 @@ class Writer:
     def _figure(self, figure: Figure, paragraph: WordParagraph, place: BlockItemContainer) -> None:
         image = self._images[figure.number]
         picture = paragraph.add_run().add_picture(io.BytesIO(image.content), Mm(figure.width_mm))
+        if (excess := picture.height / Mm(TALLEST_FIGURE_MM)) > 1:
+            picture.width, picture.height = Mm(figure.width_mm / excess), Mm(TALLEST_FIGURE_MM)
         picture._inline.docPr.set("descr", figure.description)
         caption = self._styled(place.add_paragraph(), "Caption")
         self._caption(caption, "Figure", figure.number, figure.caption)
@@ -154,6 +157,8 @@ class Writer:
             kind = "Number" if column.is_numeric else "Text"
             paragraph = self._styled(cell.paragraphs[0], f"{size} {kind}")
             self._run(paragraph, text, "Strong" if is_header or row.role == "band" else None)
+            if column.indent_mm:
+                paragraph.paragraph_format.left_indent = Mm(column.indent_mm)
             if sticks:
                 paragraph.paragraph_format.keep_with_next = True
             if is_header:

@@ -41,8 +41,8 @@ LOOKS = {
     "Caption": Look(9, 4, 8),
     "Footer": Look(8, after=0, colour=QUIET),
     "Table Caption": Look(9, 12, 4, keeps_with_next=True, base="Caption"),
-    "Finding": Look(10, 4, 8, fill=PALE),
-    "Warning": Look(9, 4, 8, fill=AMBER),
+    "Finding": Look(10, 4, 8, keeps_with_next=True, fill=PALE),
+    "Warning": Look(9, 2, 4, fill=AMBER),
     "Remark": Look(9, colour=QUIET, keeps_with_next=True),
     "Note": Look(8, 4, 8, colour=QUIET),
     "Figure": Look(10, 10, 0, keeps_with_next=True),
@@ -126,6 +126,7 @@ def _define(file: Document, name: str, look: Look) -> None:
             [element(f"<w:pBdr>{sides}</w:pBdr>"), shading(look.fill)]
         )
         layout.left_indent = layout.right_indent = Pt(5)
+        layout.keep_together = True
     layout.space_before, layout.space_after = Pt(look.before), Pt(look.after)
     layout.line_spacing = 1.1
     layout.keep_with_next, layout.widow_control = look.keeps_with_next, True

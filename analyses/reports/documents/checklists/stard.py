@@ -27,7 +27,7 @@ METHODS = [
     Item(
         "12b",
         "The same for the reference standard",
-        Topic.REFERENCE,
+        Topic.REFERENCE_LABELS,
         "the reasons for the categories, and whether they were set in advance",
     ),
     Item("13a", "Whether those who read the index test knew the clinical picture or the reference"),

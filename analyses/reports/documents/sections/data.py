@@ -1,5 +1,6 @@
 """Where each table came from, who was eligible, and what its outcome and markers are."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -15,6 +16,7 @@ from stats_engine.labels import label_text
 from stats_engine.presentation.words import capitalised, paragraph, series
 from stats_engine.spec import as_list
 
+RECIPE_KEY = re.compile("`([^`]+)`")
 DIRECTIONS = {
     "higher": "Higher values were declared to suggest the condition.",
     "lower": "Lower values were declared to suggest the condition.",
@@ -63,7 +65,7 @@ def _write_import(draft: Draft, source: Source, place: str) -> None:
         draft.say(preparation, lead="Preparation.")
         draft.evidence.found(place, Topic.PREPARATION)
     for warning in report.get("warnings", []):
-        draft.say(warning["message"].replace("`", ""), lead="At import.", tone="warning")
+        draft.say(RECIPE_KEY.sub(r"“\1”", warning["message"]), lead="At import.", tone="warning")
         draft.evidence.found(place, Topic.WARNINGS)
 
 
@@ -121,7 +123,7 @@ def _write_variables(draft: Draft, source: Source, findings: Sequence[Finding]) 
     ]
     caption = "The outcome (reference standard) and the markers (index tests)"
     table = draft.table(caption, ["Variable", "Role", "Definition"], plain_rows(rows))
-    draft.evidence.found(table, Topic.REFERENCE, Topic.TESTS)
+    draft.evidence.found(table, Topic.REFERENCE, Topic.REFERENCE_LABELS, Topic.TESTS)
     timed = {role for _, column, role, _ in variables if _has_window(built.get(column))}
     if {"Outcome", "Marker"} <= timed:
         draft.evidence.found(table, Topic.TIMING)
@@ -135,8 +137,8 @@ def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
     if reference := spec.reference:
         meaning = f"A reference of the kind {reference.kind}."
         if result := finding.binary_result:
-            cases, controls = result.reference.positive, result.reference.negative
-            meaning = f"Cases had {series(cases, 'or')}, and controls {series(controls, 'or')}."
+            cases, controls = map(_labels, (result.reference.positive, result.reference.negative))
+            meaning = f"Cases had the value {cases}, and controls {controls}."
         yield reference.column, reference.column, "Outcome", meaning
         if reference.time:
             yield reference.time, reference.time, "Follow-up", "The time to the outcome."
@@ -145,6 +147,10 @@ def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
     for role, columns in spec.columns.items():
         for column in as_list(columns):
             yield column, column, capitalised(role), f"Gives each row's {role}."
+
+
+def _labels(labels: Sequence[str]) -> str:
+    return series([f"“{label}”" for label in labels], "or")
 
 
 def _meaning(marker: Marker) -> str:

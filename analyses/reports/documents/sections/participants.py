@@ -6,7 +6,7 @@ from analyses.reports.documents import characteristics
 from analyses.reports.documents.cohorts import Cohort
 from analyses.reports.documents.draft import Draft, Picture, plain_rows
 from analyses.reports.documents.evidence import Topic
-from analyses.reports.documents.flow import Flow, Stage, trace
+from analyses.reports.documents.flow import BRANCH_REASONS, Flow, Stage, trace
 from analyses.reports.documents.flow_chart import MOST_BRANCHES, distinct_ends, flow_chart, in_words
 from analyses.reports.documents.material import Unavailable
 from analyses.reports.documents.phrases import cited, counted, ranges
@@ -38,7 +38,7 @@ def _handling(cohort: Cohort, flow: Flow) -> list[str | None]:
     return [
         f"A {unit} whose reference result was missing, or was neither a case's nor a control's, "
         "was excluded and never counted as a control. One without a test result was excluded for "
-        "that test, and for any test paired with it. No value was imputed.",
+        "that test, and for any test paired with it. No missing value was imputed.",
         cohort.repeated
         and f"Several rows may share a value of {cohort.repeated}; they were analysed {treatment}. "
         "Cases and controls are counted in rows.",
@@ -69,7 +69,8 @@ def _write_numbers(draft: Draft, cohort: Cohort, flow: Flow) -> None:
     analyses: dict[tuple[str, Stage], list[int]] = {}
     for number, marker, stage in flow.branches:
         analyses.setdefault((marker, stage), []).append(number)
-    reasons = list(dict.fromkeys(reason for _, stage in analyses for reason, _ in stage.losses))
+    met = {reason for _, stage in analyses for reason, _ in stage.losses}
+    reasons = sorted(met, key=BRANCH_REASONS.index)
     headings = ["Marker", "Analysis", *reasons, "Analysed", "Cases", "Controls"]
     headings += [capitalised(f"{cohort.repeated_unit}s")] if cohort.repeated else []
     rows = []
@@ -80,7 +81,7 @@ def _write_numbers(draft: Draft, cohort: Cohort, flow: Flow) -> None:
             [marker, ranges(numbers), *(MISSING if n is None else f"{n:,}" for n in counts)]
         )
     start = flow.trunk[-1]
-    note = f"Each line starts from the {counted(start.n, start.unit)} ({start.label.lower()})."
+    note = f"Each line starts from the {counted(start.n, start.unit)} in the box “{start.label}”."
     table = draft.table("Numbers analysed", headings, plain_rows(rows), note)
     draft.evidence.found(table, Topic.NUMBERS_ANALYSED, Topic.EXCLUSIONS)
 

@@ -14,8 +14,8 @@ def write(draft: Draft, material: Material) -> None:
     draft.say(material.description)
     for finding in material.findings:
         marks = f" ({mark})" if (mark := purpose_of(finding)) else ""
-        n_warnings = len(warnings_of(finding))
-        caution = f"Read it with its {counted(n_warnings, 'warning')}." if n_warnings else None
+        warnings = warnings_of(finding)
+        caution = f"See its {'warnings' if warnings[1:] else 'warning'}." if warnings else None
         text = paragraph(finding.presentation.headline, caution)
         draft.say(text, lead=f"{finding.name}{marks}.")
     if material.history:
