@@ -138,7 +138,7 @@ class Analyses(JobResource[Analysis]):
 
     def show(self, row: Analysis, code: int = status.HTTP_200_OK) -> Response:
         """A result in the reply to its own submission needs no second entry in the trail."""
-        context = self.get_serializer_context()
+        context = dict(self.get_serializer_context())
         if row.status == Status.SUCCEEDED:
             is_new = code == status.HTTP_201_CREATED
             answer = row.read_answer() if is_new else fetch_answer(actor=self.actor, analysis=row)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from analyses.models import Dataset, Study
+from analyses.models import Study
 from analyses.web.analyses.history import newest_first
 from analyses.web.analyses.questions import offers
 
@@ -14,14 +14,11 @@ register = template.Library()
 
 
 @register.inclusion_tag("web/analyses/questions.html", takes_context=True)
-def questions(
-    context: template.Context, study: Study, dataset: Dataset | None = None
-) -> dict[str, Any]:
-    """Of one version of the data, or else of the newest. Viewers are shown none."""
+def questions(context: template.Context, study: Study) -> dict[str, Any]:
+    """Viewers are shown none."""
     everything = offers() if context["may_edit"] else []
     return {
         "study": study,
-        "dataset": dataset,
         "common": [offer for offer in everything if not offer.question.is_specialist],
         "specialist": [offer for offer in everything if offer.question.is_specialist],
     }

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from analyses.jobs.waiting import wait_for
 from analyses.models import Analysis, Dataset, Role, Study
+from analyses.models.datasets import DatasetQuerySet
 from analyses.services.analyses import submit_analyses
 from analyses.services.errors import Conflict, Missing
 from analyses.services.groups import require_role
@@ -38,7 +39,7 @@ def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
 def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
     study = _study_to_ask_of(request, pk)
     offer = find_offer(method, request.GET.get("question"))
-    if offer.method.reads_data and not usable_versions(study).exists():
+    if offer.method.reads_data and not _usable_versions(study).exists():
         return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
     setting = _setting(request, study, offer) if offer.method.reads_data else None
     if request.method != "POST":
@@ -57,7 +58,7 @@ def ask_again(request: HttpRequest, pk: UUID) -> HttpResponse:
     study = _study_to_ask_of(request, earlier.study_id)
     offer, setting = offer_behind(Spec.model_validate(earlier.spec)), None
     if earlier.dataset_id:
-        versions = usable_versions(study)
+        versions = _usable_versions(study)
         dataset = versions.filter(pk=earlier.dataset_id).first() or versions.first()
         if dataset is None:
             return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
@@ -102,7 +103,7 @@ def redirect_when_quick(analysis: Analysis) -> HttpResponse:
     return redirect(analysis)
 
 
-def usable_versions(study: Study) -> Any:
+def _usable_versions(study: Study) -> DatasetQuerySet:
     ready = study.datasets.filter(status=Dataset.Status.READY)
     return ready.defer("report", "recipe", "files").versions()
 
@@ -114,7 +115,7 @@ def _study_to_ask_of(request: HttpRequest, pk: UUID) -> Study:
 
 
 def _setting(request: HttpRequest, study: Study, offer: Offer) -> Setting:
-    versions = usable_versions(study)
+    versions = _usable_versions(study)
     if given := request.POST.get("dataset") or request.GET.get("dataset"):
         try:
             versions = versions.filter(pk=given)
@@ -154,7 +155,7 @@ def _form_page(request: HttpRequest, study: Study, form: QuestionForm) -> HttpRe
     context = {"form": form, "offer": form.offer, "chart_script": chart_script.address()}
     if form.setting:
         context |= _picker(form.setting, "") | {
-            "versions": usable_versions(study).values("pk", "version", "rows", "created_at"),
+            "versions": _usable_versions(study).values("pk", "version", "rows", "created_at"),
             "is_importing": study.datasets.in_line().exists(),
         }
     status = REFUSED_FORM if form.is_bound else 200

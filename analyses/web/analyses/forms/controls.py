@@ -234,7 +234,10 @@ class Slot:
         everything = [each for shape in shapes for each in self._within(shape)]
         types = {shape.get("type") for shape in everything}
         scalars = [shape for shape in everything if shape.get("type") not in ("array", "object")]
-        words = {"label": self.wording.label, "help_text": escape(self.wording.help)}
+        words: dict[str, Any] = {
+            "label": self.wording.label,
+            "help_text": escape(self.wording.help),
+        }
         if types == {"boolean"} and self.schema.get("default") is False:
             return forms.BooleanField(required=False, **words)
         if "object" not in types and all(map(_listed_values, scalars)):

@@ -11,6 +11,7 @@ from typing import Any
 from django import forms
 
 from analyses.web.analyses.forms.fields import Grammar, ValuesField, lines_of, written
+from analyses.web.analyses.forms.glossary import Glossary
 from analyses.web.analyses.forms.part import Entries, Part, Setting, Typed, as_labels
 from analyses.web.data.choices import ColumnChoice
 from stats_engine import InputError, Marker, validated
@@ -93,9 +94,12 @@ class MarkerForm(Part):
             "limits": limits,
         }
 
-    def _post_clean(self) -> None:
-        if self.errors:
-            return
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_valid():
+            self._check_as_a_whole()
+
+    def _check_as_a_whole(self) -> None:
         marker = self.read()
         if len(marker["levels"] or "..") < 2:
             self.add_error("levels", "List at least two grades, one on each line.")
@@ -105,7 +109,8 @@ class MarkerForm(Part):
         except InputError as error:
             key, _, cause = str(error).partition(": ")
             field = {"levels": "levels", "limits": "low"}.get(key)
-            self.add_error(field, cause if field else str(error))
+            glossary = Glossary({}, lines_of(self.cleaned_data["levels"]))
+            self.add_error(field, glossary.translate(cause if field else str(error)))
 
 
 def marker_forms(typed: Typed, setting: Setting) -> list[MarkerForm]:

@@ -23,7 +23,7 @@ from stats_engine.spec import as_list
 
 PREFIX = "reference"
 STANDARD, COLUMN = "standard:", "column:"
-MOST_BUTTONS = 6
+MOST_BUTTONS = 8
 MOST_LABELS_OF_A_RIVAL = 5
 KINDS = {
     "binary": "Present or absent",
@@ -126,7 +126,7 @@ class ReferenceForm(Part):
                 "negative": _lines(absent),
             }
         counted = {each.label: f"{each.label} ({each.count:,} rows)" for each in column.labels}
-        needed = {"required": "Pick the label that means that the condition is present."}
+        needed = {"required": "Pick the label of the cases."}
         if len(counted) <= 2:
             radios = forms.RadioSelect
             field = forms.ChoiceField(

@@ -50,7 +50,7 @@ ASKING = Asking(
             "Prevalence", "Such as 0.1. Adds how many consecutive patients must be screened."
         ),
         "auc": _for_designs_that_take(
-            "auc", "Expected AUC", "One, or two for a comparison, such as 0.85; 0.75."
+            "auc", "Expected AUC", "For a comparison give two: 0.85; 0.75."
         ),
         "power": _for_designs_that_take("power", "Power", "The chance of success, such as 0.8."),
         "half_width": _for_designs_that_take(
