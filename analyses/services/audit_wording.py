@@ -26,6 +26,8 @@ PHRASES = {
     "table.downloaded": "downloaded tables of “{target}”",
     "report.downloaded": "downloaded a report of “{target}”",
     "trail.downloaded": "downloaded the audit trail",
+    "account.signed_in_to": "signed in",
+    "account.changed": "changed how they sign in",
     "user.link_issued": "issued a sign-in link for {target}",
     "user.password_cleared": "cleared the password of {target}",
     "user.two_factor_reset": "switched off two-factor sign-in for {target}",

@@ -11,7 +11,6 @@ from allauth.mfa.totp.internal.auth import TOTP
 from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
 from django.contrib.sessions.backends.db import SessionStore
-from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db import IntegrityError, connection
 
@@ -59,32 +58,25 @@ def rewrite(file, change):
             new.writestr(name, content)
 
 
-def test_every_value_of_every_table_comes_back(owner, group, file):
+def test_every_value_of_every_table_comes_back_but_no_session(owner, group, client, settings, file):
     ids = furnish(owner, group, "Größe")
     issue_link(owner.user)
     TOTP.activate(owner.user, "JBSWY3DPEHPK3PXP")
     SocialAccount.objects.create(user=owner.user, provider="sso", uid="1", extra_data={"é": [1]})
     EmailAddress.objects.create(user=owner.user, email="owner@example.org")
+    client.force_login(owner.user)
     before = stored()
     backups.save(file)
     empty_the_installation()
-    backups.restore(file)
-
-    assert stored() == before
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert owner.send(ids["studies"], TABLE + b"good,0,1,low,i\n")["version"] == 2
-
-
-def test_a_backup_holds_no_session_and_its_trail_is_append_only_again(owner, group, client, file):
-    client.force_login(owner.user)
-    backups.save(file)
-    assert client.session.session_key.encode() not in file.read_bytes()
-    empty_the_installation()
     SessionStore().create()  # a visit to the sign-in page does not make an installation full
     backups.restore(file)
-    assert not Session.objects.exists()
+
+    assert stored() == before | {"django_session": []}
+    assert client.cookies[settings.SESSION_COOKIE_NAME].value.encode() not in file.read_bytes()
     with pytest.raises(IntegrityError, match="append-only"):
         AuditEntry.objects.update(action="nothing")
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert owner.send(ids["studies"], TABLE + b"good,0,1,low,i\n")["version"] == 2
 
 
 def test_a_backup_shows_one_moment_and_holds_up_no_writer(owner, submit, file, monkeypatch):
