@@ -54,7 +54,7 @@ function watchSending(desk) {
   const filesOf = (event) => event.detail.requestConfig.formData.getAll("file");
   const setBusy = (isBusy) => {
     sending.hidden = !isBusy;
-    for (const part of [stage, ...form.querySelectorAll(".drop-zone, .choices")]) part.inert = isBusy;
+    for (const part of [stage, ...form.querySelectorAll(".drop-zone, .destination")]) part.inert = isBusy;
   };
   const showSent = (share) => {
     stop.hidden = share === 1; // from then on the server would go on regardless

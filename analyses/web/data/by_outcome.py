@@ -1,5 +1,6 @@
 """One column's distribution in each group of an outcome, to look at before any analysis."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +13,12 @@ from analyses.importing.cells.detection import MEASURED, without_stand_ins
 from analyses.importing.summary import ColumnSummary
 from analyses.importing.traits import DetectionLimits
 from analyses.web.data import pictures
-from analyses.web.data.pictures import Bar, Box, short
+from analyses.web.data.pictures import Box, short
 from stats_engine.labels import in_label_order, label_key, label_text
 
 BINS = 20
 MOST_GROUPS = 10
+MOST_TICKS = 7
 EVERYBODY = "All rows"
 
 Rows = NDArray[np.bool_]
@@ -42,6 +44,41 @@ class Histograms:
     ticks: list[tuple[float, str]]
     """Each with its place along the axis, in percent."""
     may_be_logarithmic: bool
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    is_logarithmic: bool
+
+    @property
+    def edges(self) -> Floats:
+        if self.low == self.high:
+            return np.array([self.low, self.high])
+        if self.is_logarithmic:
+            return np.geomspace(self.low, self.high, BINS + 1)
+        shares = np.linspace(0, 1, BINS + 1)
+        return self.low * (1 - shares) + self.high * shares  # their difference could overflow
+
+    @property
+    def ticks(self) -> list[tuple[float, float]]:
+        """Round numbers, each after the share of the axis that lies below it."""
+        span = self.high - self.low
+        if not 1e-300 < span < 1e300:
+            return [(0.5, self.low)] if span == 0 else [(0, self.low), (1, self.high)]
+        if self.is_logarithmic and self.high > 10 * self.low:
+            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+            factors = (1, 3) if len(powers) < MOST_TICKS else (1,)
+            values = [f * 10.0**p for p in powers[:: 1 + len(powers) // 10] for f in factors]
+        else:
+            power = 10.0 ** math.floor(math.log10(span / MOST_TICKS))
+            step = next(f * power for f in (1, 2, 5, 10, 20) if f * power * MOST_TICKS >= span)
+            values = [(math.ceil(self.low / step) + n) * step for n in range(MOST_TICKS + 1)]
+        scale = math.log if self.is_logarithmic else float
+        start, end = scale(self.low), scale(self.high)
+        inside = (value for value in values if self.low <= value <= self.high)
+        return [((scale(value) - start) / ((end - start) or 1), value) for value in inside]
 
 
 def split(outcome: "pd.Series[Any]", reference: Mapping[str, Any] | None) -> dict[str, Rows]:
@@ -85,46 +122,29 @@ def cross_table(
 def histograms(
     stored: Floats, summary: ColumnSummary, groups: Mapping[str, Rows], *, logarithmic: bool
 ) -> Histograms:
-    """On one axis, each in shares of its own group, so that a small group can be compared."""
+    """One for each group, on one axis."""
     limits, numbers = summary.limits or DetectionLimits(), summary.measurements
-    values, signs = without_stand_ins(stored, limits)
     low, high = (numbers.min, numbers.max) if numbers else (0.0, 0.0)
-    edges = _edges(low, high, logarithmic=logarithmic and low > 0)
-    names, sides = pictures.beyond(limits), np.sign(signs)
-    bars = {}
-    for name, rows in groups.items():
-        measured = values[rows & (signs == MEASURED) & np.isfinite(values)]
-        places = (np.searchsorted(edges, measured, side="right") - 1).clip(0, edges.size - 2)
-        counts = np.bincount(places, minlength=edges.size - 1).tolist()
-        ends = {side: int((sides[rows] == side).sum()) for side in names}
-        bars[name] = pictures.with_limits(pictures.bins(edges.tolist(), counts), names, ends)
-    tallest = max(bar.count / _total(some) for some in bars.values() for bar in some) or 1
-    described = [
-        Group(
-            name,
-            int(rows.sum()),
-            int(np.isnan(stored[rows]).sum()),
-            [bar.count for bar in bars[name] if bar.is_beyond_limit],
-            _quartiles(stored[rows], limits),
-            pictures.upright(bars[name], tallest * _total(bars[name])),
-        )
-        for name, rows in groups.items()
+    may_be_logarithmic = 0 < low < high
+    axis = Axis(low, high, logarithmic and may_be_logarithmic)
+    described = [_group(name, stored[rows], axis, limits) for name, rows in groups.items()]
+    names, bins = pictures.beyond(limits), axis.edges.size - 1
+    ticks = [
+        (round(100 * (share * bins + (-1 in names)) / (bins + len(names)), 2), short(value))
+        for share, value in (axis.ticks if numbers else [])
     ]
-    slots = edges.size - 1 + len(names)
-    marked = range(0, edges.size, max(1, (edges.size - 1) // 4)) if numbers else []
-    ticks = [(round(100 * (n + (-1 in names)) / slots, 2), short(edges[n])) for n in marked]
-    return Histograms(described, list(names.values()), ticks, may_be_logarithmic=0 < low < high)
+    return Histograms(described, list(names.values()), ticks, may_be_logarithmic)
 
 
-def _total(bars: Sequence[Bar]) -> int:
-    return sum(bar.count for bar in bars) or 1
-
-
-def _edges(low: float, high: float, *, logarithmic: bool) -> Floats:
-    if low == high:
-        return np.array([low, high])
-    shares = np.linspace(0, 1, BINS + 1)
-    return np.geomspace(low, high, BINS + 1) if logarithmic else low * (1 - shares) + high * shares
+def _group(name: str, stored: Floats, axis: Axis, limits: DetectionLimits) -> Group:
+    (values, signs), edges = without_stand_ins(stored, limits), axis.edges
+    measured = values[(signs == MEASURED) & np.isfinite(values)]
+    places = (np.searchsorted(edges, measured, side="right") - 1).clip(0, edges.size - 2)
+    bins = pictures.bins(edges.tolist(), np.bincount(places, minlength=edges.size - 1).tolist())
+    beyond = {int(side): int((np.sign(signs) == side).sum()) for side in limits.sides}
+    boxes = pictures.upright(pictures.with_limits(bins, pictures.beyond(limits), beyond))
+    missing = int(np.isnan(stored).sum())
+    return Group(name, stored.size, missing, [*beyond.values()], _quartiles(stored, limits), boxes)
 
 
 def _quartiles(stored: Floats, limits: DetectionLimits) -> tuple[str, ...]:

@@ -60,16 +60,16 @@ def column_choices(dataset: Dataset) -> list[ColumnChoice]:
         )
         for name in dataset.columns[affordable:]
     ]
-    return described(dataset, dataset.columns[:affordable], traits) + rest
+    return _described(dataset, dataset.columns[:affordable], traits) + rest
 
 
 def column_choice(dataset: Dataset, name: str) -> ColumnChoice:
     """One column, whose kind is never unknown. Raises `InputError` if there is none so named."""
     traits = Traits.model_validate(with_data(dataset).traits)
-    return described(dataset, [ColumnNames(dataset.columns).find(name)], traits)[0]
+    return _described(dataset, [ColumnNames(dataset.columns).find(name)], traits)[0]
 
 
-def described(dataset: Dataset, names: Sequence[str], traits: Traits) -> list[ColumnChoice]:
+def _described(dataset: Dataset, names: Sequence[str], traits: Traits) -> list[ColumnChoice]:
     """The named columns. The caller sees to it that they are not too many to load."""
     with _remembering:
         known = {n: _remembered[dataset.pk, n] for n in names if (dataset.pk, n) in _remembered}

@@ -51,9 +51,9 @@ def bins(edges: Sequence[float], counts: Sequence[int]) -> list[Bar]:
     return [Bar(title, count) for title, count in zip(ranges, counts, strict=True)]
 
 
-def upright(bars: Sequence[Bar], tallest: float | None = None) -> list[Box]:
-    """Side by side. `tallest` is the count that fills the picture, by default their greatest."""
-    tallest, step = tallest or max(bar.count for bar in bars), 100 / len(bars)
+def upright(bars: Sequence[Bar]) -> list[Box]:
+    """Side by side, with the tallest filling the picture."""
+    tallest, step = max(bar.count for bar in bars), 100 / len(bars)
     boxes = []
     for place, bar in enumerate(bars):
         height = length(bar.count, tallest)

@@ -13,16 +13,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET
 from django_htmx.http import HttpResponseClientRedirect
 
-from analyses.importing import NeedsRecipe, Traits, check_recipe
+from analyses.importing import NeedsRecipe, Table, Traits, check_recipe
 from analyses.models import Dataset, Recipe, Role, Study
 from analyses.models.base import NAME_LENGTH
 from analyses.services import file_names, rehearsals
 from analyses.services.beginnings import begin_study
 from analyses.services.definitions import define, redefine
-from analyses.services.roles import require_role
 from analyses.services.imports import Delivery, import_dataset
+from analyses.services.roles import require_role
 from analyses.web.data.columns import column_cards
-from analyses.web.data.desk import REFUSALS, Desk, at_desk, stage
+from analyses.web.data.desk import REFUSALS, Desk, Unready, at_desk, stage
 from analyses.web.data.recipes.drafts import Draft
 from analyses.web.data.recipes.editor import Editor
 from analyses.web.data.report import Report, doubts_of
@@ -37,19 +37,22 @@ ENDINGS = re.compile(r"(\.[A-Za-z][A-Za-z0-9]{1,7}){1,2}$")
 @at_desk
 def upload(desk: Desk) -> HttpResponse:
     """A small file is tried first, so that one which needs settling leaves nothing behind."""
-    if "group" in desk.choices.fields and not desk.choices.group:
-        raise InputError("Choose the group that will share the new study.")
+    if "group" in desk.destination.fields and not desk.destination.group:
+        raise Unready("Choose the group that will share the new study.")
     recipe = Editor(desk.draft).recipe()
     try:
-        doubts = [] if desk.study and "anyway" in desk.form else _doubts(desk, recipe)
+        table = rehearsals.rehearse_if_quick(desk.files, recipe)
     except NeedsRecipe:
         return _builder(desk)
     except InputError:
         _learn_menus(desk)
         raise
-    if doubts and "anyway" not in desk.form:
+    doubts = doubts_of(table.traits, list(table.frame.columns)) if table else []
+    is_for_review = "review" in desk.form and "draft" not in desk.form
+    if is_for_review or (doubts and "anyway" not in desk.form):
         _learn_menus(desk)
-        return desk.show(doubts=doubts)
+        tried = _tried(desk, table) if table and is_for_review else None
+        return desk.show(doubts=doubts, tried=tried, is_editing=is_for_review)
     return _import(desk, recipe)
 
 
@@ -61,13 +64,7 @@ def survey(desk: Desk) -> HttpResponse:
 @at_desk
 def count(desk: Desk) -> HttpResponse:
     table = rehearsals.rehearse(desk.files, Editor(desk.draft).recipe())
-    editor, report = Editor(desk.draft), Report(table.report)
-    tried = {
-        "report": report,
-        "warnings": [editor.explain(warning) for warning in report.warnings],
-        "cards": column_cards(table.frame.iloc[:, :MOST_COLUMNS_TRIED], table.traits),
-    }
-    return desk.show(tried=tried)
+    return desk.show(tried=_tried(desk, table))
 
 
 @at_desk
@@ -106,9 +103,14 @@ def follow(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _show_version(request, version, is_new=dataset.same_as is None, appended=dataset.append)
 
 
-def _doubts(desk: Desk, recipe: Mapping[str, Any]) -> list[str]:
-    table = rehearsals.rehearse_if_quick(desk.files, recipe)
-    return doubts_of(table.traits, list(table.frame.columns)) if table else []
+def _tried(desk: Desk, table: Table) -> dict[str, Any]:
+    editor, report = Editor(desk.draft), Report(table.report)
+    return {
+        "report": report,
+        "warnings": [editor.explain(warning) for warning in report.warnings],
+        "cards": column_cards(table.frame.iloc[:, :MOST_COLUMNS_TRIED], table.traits),
+        "further_columns": max(0, table.frame.shape[1] - MOST_COLUMNS_TRIED),
+    }
 
 
 def _learn_menus(desk: Desk) -> None:
@@ -126,10 +128,13 @@ def _builder(desk: Desk) -> HttpResponse:
 
 
 def _import(desk: Desk, recipe: dict[str, Any]) -> HttpResponse:
-    user, delivery = actor(desk.request), Delivery(desk.files, recipe or None, desk.choices.append)
+    user, delivery = (
+        actor(desk.request),
+        Delivery(desk.files, recipe or None, desk.destination.append),
+    )
     if desk.study is None:
         name = desk.draft.name or _study_name(desk, recipe)
-        desk.study = begin_study(actor=user, group=desk.choices.group, name=name)
+        desk.study = begin_study(actor=user, group=desk.destination.group, name=name)
     if desk.draft.name:
         _save(desk, desk.study, recipe)
     dataset, is_new = import_dataset(actor=user, study=desk.study, delivery=delivery)

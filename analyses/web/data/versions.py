@@ -15,8 +15,8 @@ from analyses.importing import Traits
 from analyses.models import Dataset, Recipe, Role, Study
 from analyses.services.datasets import erase_dataset, with_data
 from analyses.services.errors import Conflict
-from analyses.services.roles import require_role
 from analyses.services.imports import cancel_import
+from analyses.services.roles import require_role
 from analyses.web.data.columns import cards_per_page, columns_context
 from analyses.web.data.desk import MOST_DOUBTS, desk_context, stage_context
 from analyses.web.data.recipes.drafts import Draft
@@ -131,7 +131,7 @@ def recipe(request: HttpRequest, pk: UUID) -> HttpResponse:
 def _recipe_page(request: HttpRequest, study: Study, saved: Recipe | None) -> HttpResponse:
     require_role(actor(request), study.group_id, Role.ANALYST)
     context = desk_context(actor(request), study) | {"saved": saved, "is_editing": True}
-    context["choices"].fields.pop("recipe", None)
+    context["destination"].fields.pop("recipe", None)
     if saved:
         draft = Draft.of(saved.meaning, name=saved.name, saved=saved.pk)
         context |= stage_context(study, Editor(draft))

@@ -15,9 +15,9 @@ class Words(NamedTuple):
     """What leaving its menu empty means."""
 
 
-DETECTED = "Work it out from the file"
+DETECTED = "Work it out"
 KEYS = {
-    "read.sheet": Words("Sheet", blank=DETECTED),
+    "read.sheet": Words("Sheet", blank="The only table"),
     "read.header_row": Words("Row with the column names", "Counted from 1."),
     "read.delimiter": Words("Separator", blank=DETECTED),
     "read.decimal": Words("Decimal mark", blank=DETECTED),
@@ -25,8 +25,10 @@ KEYS = {
     "read.date_format": Words("Order of dates", blank=DETECTED),
     "read.short_rows": Words("Short rows only leave off empty cells"),
     "read.labels": Words("Use value labels in place of codes", "For SPSS and Stata files."),
-    "read.real": Words("Real measurements", "Numbers such as 999 that are not codes. One a line."),
-    "missing": Words("Missing-value codes", "Such as -999 or UNK. One a line."),
+    "read.real": Words(
+        "Real measurements", "Numbers such as 999 that are not codes. One on each line."
+    ),
+    "missing": Words("Missing-value codes", "Such as -999 or UNK. One on each line."),
     "subject": Words("Patient id", "The column that tells patients apart.", "None"),
     "repeats": Words("A patient may have several rows", "Such as eyes, lesions or readers."),
     "drop": Words("Columns to leave out"),
@@ -51,7 +53,7 @@ KEYS = {
     "before": Words("Only before", "So that it does not follow the diagnosis.", "No such limit"),
     "unit": Words("Unit", blank="As recorded"),
     "convert": Words("Other units"),
-    "in": Words("Or one of these labels", "One a line."),
+    "in": Words("Or one of these labels", "One on each line."),
     "min": Words("At least"),
     "max": Words("At most"),
     "column": Words("Column", blank="Choose a column"),
@@ -75,11 +77,11 @@ CHOICES: dict[str, dict[str, str]] = {
         "only": "The only value",
         "first": "The first",
         "last": "The last",
-        "each": "Each one, with a row of its own",
-        "nearest": "The nearest to the index",
+        "each": "Each, a row apiece",
+        "nearest": "Nearest to the index",
         "min": "The lowest",
         "max": "The highest",
-        "exists": "Whether it happened (1 or 0)",
+        "exists": "Whether it happened",
         "count": "How often it happened",
         "days_to": "Days until it happened",
         "age": "Age at the index",
@@ -132,6 +134,7 @@ REWORDED = {
     "Set `read.decimal`": "Choose the `read.decimal`",
     "Set `read.date_format`": "Choose the `read.date_format`",
     "Set `read.delimiter`": "Choose the `read.delimiter`",
+    ", and the factors from the others in `convert`": ", and then how the others convert",
     "or null to discard it": "or leave it out",
     "`days` up to 0": "a window up to day 0",
     "Use `days`": "Count the window in days",

@@ -58,7 +58,7 @@ class DefinitionForm(forms.Form):
             initial=saved.get("description"),
             required=False,
             widget=forms.Textarea({"rows": 2}),
-            help_text="Such as its unit, and how it was measured.",
+            help_text="Such as how it was measured, and in what unit.",
         )
 
     def build(self) -> None:

@@ -15,7 +15,8 @@ from analyses.models.base import NAME_LENGTH
 from analyses.services.beginnings import begin_study
 from analyses.services.roles import require_role
 from analyses.services.studies import StudyChanges, edit_study
-from analyses.web.data.desk import Choices, desk_context
+from analyses.web.data.desk import desk_context
+from analyses.web.data.destination import Destination
 from analyses.web.pages import actor, find_study, study_page
 from analyses.web.refusals import REFUSED_FORM, refusals_on
 from stats_engine import validated
@@ -55,7 +56,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def new_study(request: HttpRequest) -> HttpResponse:
     user = actor(request)
     form = StudyForm(request.POST if request.method == "POST" else None, auto_id="study-%s")
-    if group := Choices(user, None).fields.get("group"):
+    if group := Destination(user, None).fields.get("group"):
         group.required = True
         form.fields["group"] = group
     if form.is_valid():

@@ -27,6 +27,7 @@ from analyses.web.data.recipes.settings import (
 from analyses.web.data.wording import in_page_words, keys_in
 from stats_engine import InputError, validated
 from stats_engine.errors import quoted
+from stats_engine.labels import label_text
 
 Kind = TypeVar("Kind", bound=Part)
 
@@ -90,7 +91,7 @@ class Editor:
 
     def _cells_to_replace(self) -> list[dict[str, Any]]:
         return [
-            {"column": column, "cell": cell, "becomes": becomes}
+            {"column": column, "cell": cell, "becomes": label_text(becomes)}
             for column, cells in self.draft.recipe.get("recode", {}).items()
             for cell, becomes in cells.items()
         ]
@@ -155,6 +156,8 @@ class Editor:
     def _gaps(self) -> Iterator[str]:
         if self.builds_table and not self.variables:
             yield "Add at least one variable."
+        if self.index:
+            yield from (f"Index event: {gap}" for gap in self.index.gaps())
         for key, parts in (("columns", self.variables), ("keep", self.criteria)):
             for position, part in enumerate(parts):
                 yield from (f"{self._title(key, position)}: {gap}" for gap in part.gaps())
@@ -176,9 +179,9 @@ class Editor:
 
         return in_page_words(PLACE.sub(title, message), anchors)
 
-    def settling(self, messages: Sequence[str]) -> set[str]:
+    def settling(self, messages: Sequence[str]) -> list[str]:
         """The keys that the messages name, without their `read.`, as the controls are named."""
-        return {key.removeprefix("read.") for text in messages for key in keys_in(text)}
+        return [key.removeprefix("read.") for text in messages for key in keys_in(text)]
 
 
 def _applied(parts: Sequence[Part], given: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

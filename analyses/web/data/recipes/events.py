@@ -40,7 +40,8 @@ class Selecting(Part):
 
     def _offer_codes(self) -> None:
         chosen, listed = self.texts("codes"), self.menus.codes(self.table)
-        if listed and not chosen and not any(code.code for code in listed):
+        has_none = (listed and not any(code.code for code in listed)) or self._lacks("code")
+        if has_none and not chosen:
             return  # such as the table of patients
         if chosen:
             options = {code: self.menus.describe(self.table, code) for code in chosen}
@@ -49,11 +50,17 @@ class Selecting(Part):
         if offered := {code: text for code, text in found.items() if code not in chosen}:
             blank = "Choose another" if chosen else "Every event, until you choose one"
             self.add("code", OneOf(offered, None, blank, label="Add a code"), redraws=True)
-        hint = "Words narrow the menu. I21* stands for all codes that start with I21."
+        hint = "I21* covers I21.0, I21.4, …"
         search = Text(self.at(SEARCH), label="Search, or type a code", help_text=hint)
         self.add(SEARCH, search, (SEARCH,), redraws=True)
         if self.menus.recipe.get("format") == "omop":
             self.derive(Index, "descendants")
+
+    def _lacks(self, role: str) -> bool:
+        """Whether it is a long table in which no column plays that role."""
+        roles = self.menus.recipe.get("tables", {}).get(self.table)
+        is_long = self.menus.recipe.get("format", "table") == "table"
+        return is_long and roles is not None and not roles.get(role)
 
     def _offer_conditions(self) -> None:
         columns, conditions = self.menus.source_columns(self.table), self.at("where") or {}
@@ -85,6 +92,10 @@ class Selecting(Part):
         """Otherwise it is words to search for."""
         is_known = self.menus.meant_by(self.table, [typed])
         return bool(typed) and bool(is_known or not self.menus.offered_codes(self.table, typed))
+
+    def gaps(self) -> Iterator[str]:
+        if self.at(SEARCH) and not self.at("codes"):  # which would choose every event
+            yield "You searched for a code, but chose none. Add one from the menu."
 
     @property
     def anchors(self) -> dict[str, str]:
@@ -141,10 +152,10 @@ class Variable(Selecting):
 
     def _offer_window(self) -> None:
         start, end = self.at(self._window) if self._window else (None, None)
-        hint = "0 is the index, and −7 is before it. Empty: no limit."
+        hint = "0 is the index. Empty: no limit."
         self.add("start", Number(start, label="Window from", help_text=hint))
         self.add("end", Number(end, label="Window to"))
-        options = {"days": "Calendar days from the index", "hours": "Hours from the index"}
+        options = {"days": "Calendar days", "hours": "Hours"}
         self.add("scale", OneOf(options, self._window or "days", None, label="Counted in"))
 
     def _offer_units(self) -> None:
@@ -153,7 +164,7 @@ class Variable(Selecting):
         if has_codes and not self.at("codes") and unit is None:
             return  # every unit of every test would be listed
         found = self.menus.units(self.table, self.texts("codes"))
-        if found == [""] and unit is None:
+        if (found == [""] or self._lacks("unit")) and unit is None:
             return
         options = {name: name or NO_UNIT for name in found}
         self.derive(OutputColumn, "unit", options=options, redraws=True)
@@ -219,6 +230,13 @@ class Variable(Selecting):
             yield "Give it a name."
         if not self.table:
             yield "Choose its table."
+        yield from super().gaps()
+        if _reads_values(self.at("pick")) and not self.at("value"):
+            is_narrowed = self.at("codes") or self.at("where") or self.at(SEARCH)
+            if self._lacks("value"):
+                yield "Choose the column to read it from."
+            elif len(self.menus.codes(self.table)) > 1 and not is_narrowed:
+                yield "Add a code, or the results of different tests would be mixed."
         is_timed = self._window or self.at("pick") in ("nearest", "days_to", "age")
         if is_timed and not self.menus.recipe.get("index"):
             yield "It is measured from the index, so choose an `index`."
