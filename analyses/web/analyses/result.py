@@ -28,6 +28,7 @@ from analyses.web.analyses import chart_script
 from analyses.web.analyses.ask import redirect_when_quick
 from analyses.web.analyses.forms.details import DetailsForm, detail_entries
 from analyses.web.analyses.forms.part import Typed
+from analyses.web.analyses.glossary import Glossary
 from analyses.web.pages import actor, find, study_page
 from analyses.web.refusals import REFUSED_FORM
 from stats_engine.presentation.model import Table
@@ -137,11 +138,13 @@ def _result(answer: dict[str, Any]) -> dict[str, Any]:
         ShownTable(number, table, table.rows[:MOST_ROWS])
         for number, table in enumerate(presentation.tables, start=1)
     ]
+    glossary = Glossary.of_answer(answer)
+    warnings = [glossary.translate(warning["message"]) for warning in answer["warnings"]]
     return {
         "presentation": presentation,
         "tables": tables[:MOST_TABLES],
         "further_tables": tables[MOST_TABLES:],
-        "warnings": answer["warnings"][:MOST_WARNINGS],
-        "further_warnings": answer["warnings"][MOST_WARNINGS:],
+        "warnings": warnings[:MOST_WARNINGS],
+        "further_warnings": warnings[MOST_WARNINGS:],
         "provenance": answer["provenance"],
     }

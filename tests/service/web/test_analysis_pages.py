@@ -31,6 +31,15 @@ def test_the_page_follows_an_analysis_to_its_result(owner, visit, submit):
     assert "Edit title" not in page
 
 
+def test_warnings_use_the_words_of_the_form(visit, submit):
+    marker = {"column": "score", "name": "test"}  # which is also an option
+    analysis = submit(method="accuracy", markers=[marker], options={"cutoff": 4})
+    work()
+    warnings = " ".join(visit("viewer").get(f"/analyses/{analysis}/").context["warnings"])
+    assert "of “test” equal the cutoff" in warnings
+    assert "“A value equal to the cutoff counts as positive”" in warnings
+
+
 def test_failed_and_cancelled_analyses_say_so(owner, visit, dataset, submit):
     analyst, cancelled, failed = visit("analyst"), submit(), submit()
     assert "was cancelled" in analyst.post(f"/analyses/{cancelled}/cancel/", follow=True).text

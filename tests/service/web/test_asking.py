@@ -48,6 +48,7 @@ def test_every_question_has_a_form_that_shows_every_option(analyst, study, datas
 
 def test_blank_means_default_and_exploratory(owner, analyst, study, submit):
     page = open_question(analyst, study, "roc", "column:score")
+    assert "check each one’s direction" in page.text
     analysis = submitted(page.send(analyst, TRUTH))
     assert analysis.spec | {"seed": 1} == owner.read(f"analyses/{submit()}/")["spec"]
     assert (analysis.purpose, analysis.shown_title) == ("exploratory", "ROC curve: score")

@@ -101,7 +101,7 @@ def test_hovering_reads_a_point_of_the_curve_on_a_tablet(page, api, example_stud
     expect(reading).to_contain_text("Sensitivity")
     terms, values = (reading.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
     shown = dict(zip(terms, values, strict=True))
-    table, cutoff = example_table(), float(shown["Rule"].removeprefix("assay > "))
+    table, cutoff = example_table(), float(shown["Cutoff"].removeprefix("assay > "))
     called = (table.assay > cutoff).groupby(table.outcome).mean()
     assert float(shown["Sensitivity"]) == pytest.approx(called["sick"], abs=0.001)
     assert float(shown["Specificity"]) == pytest.approx(1 - called["well"], abs=0.001)
@@ -139,6 +139,17 @@ def test_a_refused_form_keeps_all_and_unfolds_the_fault(page, example_study):
     run(page)
     expect(page.get_by_role("heading", level=1)).to_have_text("Comparison: reserve, assay")
     expect(page.locator(".headline")).to_contain_text("90% CI")
+
+
+def test_markers_still_on_their_way_are_not_left_out(page, example_study):
+    page.goto(f"/studies/{example_study}/ask/roc/")
+    pick_truth(page, "outcome", "sick")
+    page.evaluate("""() => {
+        document.querySelector("[data-name=rival]").click();
+        document.querySelector("[data-name=assay]").click();
+        document.getElementById("question").requestSubmit();
+    }""")
+    expect(page.get_by_role("heading", level=1)).to_have_text("ROC curve: rival, assay")
 
 
 def test_hostile_text_stays_text(page, api):

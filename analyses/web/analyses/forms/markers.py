@@ -11,8 +11,8 @@ from typing import Any
 from django import forms
 
 from analyses.web.analyses.forms.fields import Grammar, ValuesField, lines_of, written
-from analyses.web.analyses.forms.glossary import Glossary
 from analyses.web.analyses.forms.part import Entries, Part, Setting, Typed, as_labels
+from analyses.web.analyses.glossary import Glossary
 from analyses.web.data.choices import ColumnChoice
 from stats_engine import InputError, Marker, validated
 from stats_engine.labels import label_text

@@ -13,11 +13,11 @@ from analyses.services.analyses import Submission
 from analyses.web.analyses.forms import reference
 from analyses.web.analyses.forms.details import DetailsForm, detail_entries
 from analyses.web.analyses.forms.fields import Grammar, ValuesField
-from analyses.web.analyses.forms.glossary import QUOTED, Glossary
 from analyses.web.analyses.forms.markers import MarkerForm, marker_entries, marker_forms
 from analyses.web.analyses.forms.options import OptionsForm, option_entries, without_defaults
 from analyses.web.analyses.forms.part import Entries, Part, Setting, Typed
 from analyses.web.analyses.forms.roles import RolesForm, role_entries
+from analyses.web.analyses.glossary import QUOTED, Glossary
 from analyses.web.analyses.questions import Offer
 from stats_engine import InputError, Spec
 from stats_engine.options import Options
@@ -52,6 +52,7 @@ class QuestionForm(Part):
         )
         self.markers: list[MarkerForm] = marker_forms(typed, setting) if setting else []
         self.markers_fault = ""
+        self.asks_directions = bool(offer.method.data.directions)
         self.roles = RolesForm(typed, setting) if setting else None
         self.options = OptionsForm(typed, offer)
         self.details = DetailsForm(typed)
@@ -132,16 +133,13 @@ class QuestionForm(Part):
         return options
 
     def _glossary(self) -> Glossary:
-        asking = self.offer.method.asking
-        wordings = {name: slot.wording for name, slot in self.options.slots.items()}
-        wordings |= {role: w for role in self.offer.method.roles if (w := asking.wording(role))}
         columns = [marker.facts for marker in self.markers]
         words = {marker.title for marker in self.markers}
         if self.reference and self.setting:
             columns.append(self.setting.looked_at(self.reference.column_name))
         for column in columns:
             words |= {column.name, *(each.label for each in column.labels)}
-        return Glossary(wordings, words)
+        return Glossary.of(self.offer.method, words)
 
     def _faults(self) -> Iterator[Fault]:
         if self.markers_fault:

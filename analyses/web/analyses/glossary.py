@@ -1,16 +1,18 @@
-"""The engine quotes the keys of a spec when it refuses. A page has other words for them."""
+"""Refusals and warnings quote the keys of a spec. A page has other words for them."""
 
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
-from stats_engine import METHODS
+from stats_engine import METHODS, Method, Spec
 from stats_engine.asking import Wording
+from stats_engine.labels import label_text
 
 QUOTED = re.compile(r'"([^"]*)"')
 LEADING_PLACE = re.compile(r"^(?:markers|columns|reference|options)(?:\.([\w.]+))?: ")
-JSON_LIST = re.compile(r"\[(-?[0-9.]+), (-?[0-9.]+)\]")
+JSON_LIST = re.compile(r"(?:(?<=such as )|(?<=as in ))\[(-?[0-9.]+), (-?[0-9.]+)\]")
 BARE_WORDS = {
     "markers": "markers",
     "reference": "reference standard",
@@ -29,6 +31,21 @@ class Glossary:
     """Of the method's options and roles."""
     users_words: Collection[str]
     """The names and labels in the data, which stay as they are though a key be spelt the same."""
+
+    @classmethod
+    def of(cls, method: Method, users_words: Collection[str]) -> Self:
+        names = [*method.options.model_fields, *method.roles]
+        return cls(
+            {n: wording for n in names if (wording := method.asking.wording(n))}, users_words
+        )
+
+    @classmethod
+    def of_answer(cls, answer: Mapping[str, Any]) -> Self:
+        spec, result = Spec.model_validate(answer["provenance"]["spec"]), answer["result"]
+        words = {*spec.used_columns, *(group["name"] for group in result.get("groups") or [])}
+        for marker in spec.markers:
+            words |= {marker.name, *map(label_text, marker.levels or [])}
+        return cls.of(METHODS[spec.method], words)
 
     def keys_in(self, message: str) -> list[str]:
         place = LEADING_PLACE.match(message)
