@@ -30,7 +30,9 @@ ERASED = "the data have been erased"
 
 
 def findings_of(analyses: Sequence[Analysis], check_time: Callable[[], None]) -> list[Finding]:
-    wanted = Dataset.objects.filter(pk__in={each.dataset_id for each in analyses})
+    wanted = Dataset.objects.filter(
+        pk__in={each.dataset_id for each in analyses if each.dataset_id}
+    )
     datasets = {each.pk: each for each in wanted.select_related("created_by", "extends")}
     sources = {pk: _source(dataset, check_time) for pk, dataset in datasets.items()}
     findings = []
@@ -92,12 +94,14 @@ def _source(dataset: Dataset, check_time: Callable[[], None]) -> Source:
     )
 
 
-def _facts(dataset: Dataset) -> Iterator[tuple[str, str | None]]:
+def _facts(dataset: Dataset) -> Iterator[tuple[str, str]]:
     size = f"{counted(dataset.rows or 0, 'row')} and {counted(len(dataset.columns), 'column')}"
     yield "Version", f"{dataset.version}, with {size}"
     yield "Uploaded", f"{moment(dataset.created_at)}, by {dataset.created_by.username}"
-    yield "Extends", dataset.extends and f"Version {dataset.extends.version}"
-    yield "Erased", dataset.erased_at and f"{moment(dataset.erased_at)}. Its results remain."
+    if dataset.extends:
+        yield "Extends", f"Version {dataset.extends.version}"
+    if dataset.erased_at:
+        yield "Erased", f"{moment(dataset.erased_at)}. Its results remain."
     yield "Dataset id", str(dataset.pk)
     yield "Table SHA-256", dataset.sha256
     for file in dataset.files[:MOST_FILES]:

@@ -23,8 +23,8 @@ from stats_engine.presentation.model import Chart
 
 HALF_MM = 83
 MOST_ROWS = 500
-MOST_ROWS_KEPT_TOGETHER = 18
-MOST_FIGURES = 150
+MOST_LINES_KEPT_TOGETHER = 18
+MOST_FIGURES = 200
 MOST_CELLS = 50_000
 MOST_CHARACTERS = 2_000_000
 
@@ -80,7 +80,7 @@ class Draft:
         for places in parts:
             self._n_tables += 1
             shown = [_only(places, row) for row in rows] if len(parts) > 1 else list(rows)
-            columns, is_dense = fitting.fit([headings[place] for place in places], shown)
+            columns, is_dense, n_lines = fitting.fit([headings[place] for place in places], shown)
             self.blocks.append(
                 Table(
                     number=self._n_tables,
@@ -89,7 +89,7 @@ class Draft:
                     rows=shown,
                     note=note.strip() if places is parts[-1] else "",
                     is_dense=is_dense,
-                    stays_whole=len(rows) <= MOST_ROWS_KEPT_TOGETHER,
+                    stays_whole=max(n_lines, len(rows)) <= MOST_LINES_KEPT_TOGETHER,
                 )
             )
         return f"Table {first}"

@@ -1,5 +1,6 @@
 """Columns that fill the page's width and no more, alike in both formats."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -13,12 +14,15 @@ PADDING_MM, INDENT_MM = 3.4, 3
 LONGEST_WHOLE_WORD = 24
 LONGEST_LINE = 70
 MOST_COLUMNS = 10
+BROAD = re.compile("[A-Zmw%]")
 NUMBERS = re.compile(r"(?:[-−–+<>≤≥\d\s.,%()/∞e]|to|of)*")
 
 
 class Fit(NamedTuple):
     columns: list[Column]
     is_dense: bool
+    n_lines: int
+    """About how many its rows take."""
 
 
 class Need(NamedTuple):
@@ -55,7 +59,11 @@ def fit(headings: Sequence[str], rows: Sequence[Row]) -> Fit:
         Column(heading=heading, width_mm=width, is_numeric=is_numeric, indent_mm=gap)
         for heading, width, is_numeric, gap in zip(headings, widths, numeric, indents, strict=True)
     ]
-    return Fit(columns, is_dense)
+    room = [max(1, (width - PADDING_MM) / letter) for width in widths]
+    n_lines = sum(
+        max(math.ceil(len(cell) / n) for cell, n in zip(row, room, strict=True)) for row in full
+    )
+    return Fit(columns, is_dense, n_lines)
 
 
 def _need(heading: str, cells: Sequence[str], is_numeric: bool) -> Need:
@@ -67,9 +75,9 @@ def _need(heading: str, cells: Sequence[str], is_numeric: bool) -> Need:
 
 
 def _letters(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+    """Its width, in letters of the common size."""
+    n_double = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return len(text) + n_double + len(BROAD.findall(text)) // 2
 
 
 def _shared_out(least: Sequence[float], best: Sequence[float]) -> list[float]:

@@ -1,11 +1,15 @@
 """A document's figures, drawn for either format."""
 
+import hashlib
+import json
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 from analyses.reports.documents.model import Document, Figure
 from analyses.reports.figures import ImageFormat, Layout, draw
 
+MOST_KEPT_BYTES = 32_000_000
 BOXES = (
     "Some characters in this figure are in no font that is installed where the report was made, "
     "and show as empty boxes. The figure's SVG file has them."
@@ -18,6 +22,36 @@ class Image(NamedTuple):
     """To print beneath it."""
 
 
+class Recent:
+    """The latest images, by a hash of all that decides them.
+
+    Drawing is nine tenths of a report's time, and authors make a report again and again.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._images: dict[bytes, Image] = {}
+
+    def drawn(self, figure: Figure, image_format: ImageFormat) -> Image:
+        wanted = [figure.chart.title, figure.chart.vega_lite, figure.width_mm, image_format]
+        key = hashlib.sha256(json.dumps(wanted).encode()).digest()
+        image = self._images.get(key) or _draw(figure, image_format)
+        with self._lock:
+            self._images.pop(key, None)
+            self._images[key] = image
+            size = sum(len(each.content) for each in self._images.values())
+            while size > MOST_KEPT_BYTES:
+                size -= len(self._images.pop(next(iter(self._images))).content)
+        return image
+
+    def forget(self) -> None:
+        with self._lock:
+            self._images.clear()
+
+
+RECENT = Recent()
+
+
 def draw_all(
     document: Document, image_format: ImageFormat, check_time: Callable[[], None]
 ) -> dict[int, Image]:
@@ -25,7 +59,7 @@ def draw_all(
     images = {}
     for figure in document.figures:
         check_time()
-        images[figure.number] = _draw(figure, image_format)
+        images[figure.number] = RECENT.drawn(figure, image_format)
     check_time()
     return images
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import typst
 
@@ -30,7 +31,7 @@ STAND_INS = (
 
 
 def render(document: Document, images: Mapping[int, Image]) -> bytes:
-    content = document.model_dump(mode="json", exclude=WITHOUT_CHARTS) | {
+    content: dict[str, Any] = document.model_dump(mode="json", exclude=WITHOUT_CHARTS) | {
         "page_mm": PAGE_MM,
         "margin_mm": MARGIN_MM,
         "tallest_figure_mm": TALLEST_FIGURE_MM,

@@ -27,14 +27,18 @@ PICKS: dict[Pick, str] = {
 
 def cohort(recipe: Recipe) -> str:
     """For a table that was built from events."""
-    return paragraph(
-        f"The table was built from {FORMATS[recipe.format]}.",
-        _index(recipe.index, recipe) if recipe.index else "It has one row for each subject.",
-        recipe.index and f"Days are calendar days in the time zone {recipe.timezone}.",
-        recipe.as_of
-        and f"Follow-up ended on {day(recipe.as_of)}. Whether an event occurred was counted as "
-        "missing where its window had not closed by then.",
-    )
+    sentences = [f"The table was built from {FORMATS[recipe.format]}."]
+    if recipe.index:
+        sentences.append(_index(recipe.index, recipe))
+        sentences.append(f"Days are calendar days in the time zone {recipe.timezone}.")
+    else:
+        sentences.append("It has one row for each subject.")
+    if recipe.as_of:
+        sentences.append(
+            f"Follow-up ended on {day(recipe.as_of)}. Whether an event occurred was counted as "
+            "missing where its window had not closed by then."
+        )
+    return paragraph(*sentences)
 
 
 def definition(column: OutputColumn, recipe: Recipe) -> str:

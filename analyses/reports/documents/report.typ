@@ -66,7 +66,7 @@
 }
 
 #let cells(row, columns) = {
-  let cell = table.cell.with(breakable: row.cells.any(words => words.len() > 1000))
+  let cell = table.cell.with(breakable: row.cells.any(words => words.len() > 300))
   if row.role == "band" {
     table.header(level: 2, cell(colspan: columns.len(), fill: pale, strong(row.cells.first())))
   } else {

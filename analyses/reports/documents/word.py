@@ -113,8 +113,7 @@ class Writer:
             self._figure(block.figures[0], self._paragraph("Figure"), self.file._body)
             return
         table = self._grid(word_styles.LAYOUT_STYLE, [TEXT_MM / 2] * 2)
-        row = table.add_row()
-        row._tr.get_or_add_trPr().append(element("<w:cantSplit/>"))
+        row = _unsplit_row(table)
         for figure, cell in zip(block.figures, row.cells, strict=True):
             paragraph = self._styled(cell.paragraphs[0], "Figure")
             paragraph.paragraph_format.keep_with_next = False  # or it would hold on to the next row
@@ -126,6 +125,8 @@ class Writer:
         picture = paragraph.add_run().add_picture(io.BytesIO(image.content), Mm(figure.width_mm))
         if (excess := picture.height / Mm(TALLEST_FIGURE_MM)) > 1:
             picture.width, picture.height = Mm(figure.width_mm / excess), Mm(TALLEST_FIGURE_MM)
+        for side in ("distL", "distR"):  # LibreOffice's own default would push it off the margin
+            picture._inline.set(side, "0")
         picture._inline.docPr.set("descr", figure.description)
         caption = self._styled(place.add_paragraph(), "Caption")
         self._caption(caption, "Figure", figure.number, figure.caption)
@@ -144,9 +145,9 @@ class Writer:
         self, table: docx.table.Table, block: Table, row: Row, *, is_header: bool, sticks: bool
     ) -> None:
         """One that sticks stays on the page of the next."""
-        added = table.add_row()
-        flags = ["<w:cantSplit/>", *["<w:tblHeader/>"] * is_header]
-        added._tr.get_or_add_trPr().extend(map(element, flags))
+        added = _unsplit_row(table)
+        if is_header:
+            added._tr.get_or_add_trPr().append(element("<w:tblHeader/>"))
         cells = added.cells
         if row.role == "band":
             cells[0].merge(cells[-1])._tc.get_or_add_tcPr().append(shading(word_styles.PALE))
@@ -185,6 +186,12 @@ class Writer:
         run = paragraph.add_run(text)
         if style:
             run._r.style = self._style_ids[style]
+
+
+def _unsplit_row(table: docx.table.Table) -> docx.table._Row:
+    row: docx.table._Row = table.add_row()  # type: ignore[no-untyped-call]
+    row._tr.get_or_add_trPr().append(element("<w:cantSplit/>"))
+    return row
 
 
 def _field(paragraph: WordParagraph, code: str, value: str, style_id: str | None = None) -> None:

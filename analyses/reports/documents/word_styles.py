@@ -101,7 +101,8 @@ def blank() -> Document:
 
 def element(xml: str) -> BaseOxmlElement:
     """Of our own markup, for what python-docx has no property. Users' text never passes here."""
-    return parse_xml(f"<w:any {nsdecls('w')}>{xml}</w:any>")[0]
+    parsed: BaseOxmlElement = parse_xml(f"<w:any {nsdecls('w')}>{xml}</w:any>")[0]
+    return parsed
 
 
 def shading(fill: str) -> BaseOxmlElement:

@@ -24,6 +24,7 @@ from analyses.web.refusals import REFUSED_FORM, refusals_on
 from stats_engine import validated
 
 PAGE_SIZE = MOST_ANALYSES
+SHOWN = ["study", "title", "method", "spec", "purpose", "purpose_changed_at", "created_at"]
 NONE_CHOSEN = "Tick at least one analysis."
 NOT_REPORTABLE = "One of those ticked is not a finished analysis of this study. Reload the page."
 
@@ -40,7 +41,7 @@ class ReportForm(forms.Form):
     def __init__(self, study: Study, data: Any = None) -> None:
         super().__init__(data, initial=Style().model_dump())
         self.fields["analyses"] = forms.ModelMultipleChoiceField(
-            reportable(study).select_related("created_by"),
+            reportable(study).only(*SHOWN),
             error_messages={
                 "required": NONE_CHOSEN,
                 "invalid_choice": NOT_REPORTABLE,
@@ -90,7 +91,7 @@ def analysis_report(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def _listed(study: Study, after: Analysis | None, ticked: list[Analysis]) -> dict[str, Any]:
     """A page of rows. Those ticked on later pages follow it, so that a refusal loses none."""
-    rows = reportable(study).select_related("created_by").order_by("-created_at", "-pk")
+    rows = reportable(study).only(*SHOWN).order_by("-created_at", "-pk")
     if after:
         earlier = Q(created_at__lt=after.created_at) | Q(pk__lt=after.pk)
         rows = rows.filter(earlier, created_at__lte=after.created_at)

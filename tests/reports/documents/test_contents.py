@@ -196,6 +196,13 @@ def test_any_table_fills_the_page_and_loses_no_column(n_columns, cell):
     assert {c.heading for part in written.blocks for c in part.columns} == set(headings)
 
 
+def test_a_table_of_tall_rows_may_run_over_pages():
+    written = draft.Draft()
+    for cell in ("short", "many words " * 90):
+        written.table("Five rows", ["n"], draft.plain_rows([[cell]] * 5))
+    assert [table.stays_whole for table in written.blocks] == [True, False]
+
+
 def test_a_long_table_says_that_it_was_cut():
     written = draft.Draft()
     written.table("Long", ["n"], draft.plain_rows([["1"]] * 1200), "A note.")

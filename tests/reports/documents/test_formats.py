@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from analyses.reports.documents import report
+from analyses.reports.documents import images, report
 from rocservice.cli import app
-from tests.reports.documents.reading import CLINIC, RECIPE, answer_on, table_of
+from tests.reports.documents.reading import CLINIC, RECIPE, answer_on, document_of, table_of
 
 MARKUP = '#read("/etc/hostname") *a* $x$ <w:p/> &amp; \\ ] @b'
 IN_NO_FONT = "\U0010fffd"
@@ -129,3 +129,19 @@ def test_the_command_line_reports_data_and_saved_results(tmp_path, monkeypatch):
     assert ran.exit_code == 0, ran.output
     text = flowing(pypdf.PdfReader("two.pdf"))
     assert all(words in text for words in ("Analysis 2.", "TRIPOD+AI", "a criterion on age"))
+
+
+def test_figures_are_drawn_again_only_if_they_differ_or_were_pushed_out(monkeypatch):
+    drawn = []
+
+    def draw(chart, *_, **__):
+        drawn.append(chart)
+        return b"four"
+
+    monkeypatch.setattr(images, "draw", draw)
+    monkeypatch.setattr(images, "MOST_KEPT_BYTES", 8)
+    recent = images.Recent()
+    a, b = (document_of([answer_on(TABLE, markers=[name])]).figures[1] for name in "ab")
+    for figure, kind in [(a, "png"), (b, "png"), (a, "png"), (a, "pdf"), (a, "png"), (b, "png")]:
+        recent.drawn(figure, kind)
+    assert drawn == [a.chart, b.chart, a.chart, b.chart]

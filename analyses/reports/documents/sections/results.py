@@ -74,7 +74,8 @@ def _picture(chart: Chart, finding: Finding) -> Picture:
 
 def _provenance(finding: Finding) -> Iterator[tuple[str, str | None]]:
     provenance, spec = finding.record.provenance, finding.spec
-    yield "Analysis id", provenance.analysis and str(provenance.analysis)
+    if provenance.analysis:
+        yield "Analysis id", str(provenance.analysis)
     if provenance.created_at:
         yield "Submitted", f"{moment(provenance.created_at)}, by {provenance.created_by}"
     if dataset := provenance.dataset:
