@@ -132,6 +132,8 @@ def before_call(context, case, kwargs):
             case.path_parameters[name] = getattr(objects, kind.replace("-", "_"))
     if kind == "studies" and re.fullmatch(UUID, str(dataset_in(case.body))):
         case.body["dataset"] = objects.datasets
+    if is_valid and kind == "studies" and operation.path.endswith("/report/"):
+        case.query = (case.query or {}) | {"analyses": objects.analyses}
     if is_valid and (key := case.headers.get(KEY)):  # one key for all bodies would only get 409
         case.headers[KEY] = f"{next(serial)}{key}"[: max(len(key), 10)]
     if is_valid and case.method == "POST":
