@@ -16,7 +16,9 @@ def groups_to_work_in(actor: User) -> OwnedQuerySet[ResearchGroup]:
 
 
 @writing()
-def begin_study(*, actor: User, group: UUID | None, name: str, description: str = "") -> Study:
+def begin_study(
+    *, actor: User, name: str, description: str = "", group: UUID | None = None
+) -> Study:
     """Without a group: in the only one where the actor may work, or else in a new one."""
     details = {"group": group or _only_group(actor), "name": name, "description": description}
     return create_study(actor=actor, details=validated(NewStudy, details))

@@ -81,7 +81,7 @@ function watchSending(desk) {
   });
 }
 
-// A whole page, such as a refusal's or the sign-in's, must not take the place of what was typed.
+// A whole page, such as a refusal's or a proxy's, must not take the place of what was typed.
 function watchFailures(desk) {
   desk.form.addEventListener("htmx:sendError", () => fail(desk, NOT_SENT));
   desk.form.addEventListener("htmx:beforeSwap", (event) => {
@@ -89,9 +89,7 @@ function watchFailures(desk) {
     if (xhr.status === 204 || /^\s*<div class="stage/.test(serverResponse)) return;
     event.detail.shouldSwap = false;
     const page = new DOMParser().parseFromString(serverResponse, "text/html");
-    const reason = xhr.status === 200
-      ? "You have been signed out. Sign in again in another tab, then reload this page."
-      : page.querySelector("main p")?.textContent;
+    const reason = page.querySelector("main p")?.textContent;
     fail(desk, reason || `The server refused the request (${xhr.status}).`);
   });
 }

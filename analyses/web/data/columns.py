@@ -16,6 +16,7 @@ from analyses.services import sizes
 from analyses.services.turns import LONG_READS, SHORT_READS
 from analyses.web.data import pictures
 from analyses.web.data.pictures import Box, short
+from analyses.web.data.strays import stray_words
 from analyses.web.data.wording import in_page_words
 
 MOST_CARDS, FEWEST_CARDS = 24, 4
@@ -63,19 +64,21 @@ def columns_context(dataset: Dataset, query: QueryDict) -> dict[str, Any]:
 
 
 def column_cards(frame: pd.DataFrame, traits: Traits) -> list[Card]:
-    return [_card(summary, frame[summary.name]) for summary in summarize(frame, traits)]
+    return [_card(summary, frame[summary.name], traits) for summary in summarize(frame, traits)]
 
 
-def _card(summary: ColumnSummary, cells: "pd.Series[Any]") -> Card:
+def _card(summary: ColumnSummary, cells: "pd.Series[Any]", traits: Traits) -> Card:
     numbers, names = summary.measurements, pictures.beyond(summary.limits)
-    counts = {s: lim.count for s, lim in summary.limits.sides.items()} if summary.limits else {}
+    sides = summary.limits.sides.items() if summary.limits else []
+    counts = {int(side): limit.count for side, limit in sides}
     labels = [(each.label, each.count) for each in (summary.labels or [])[:MOST_LABELS]]
     if numbers and not names and summary.distinct <= MOST_LABELS:
-        labels = [(short(v), n) for v, n in sorted(cells.value_counts().to_dict().items())]
+        labels = [(f"{v:.10g}", int(n)) for v, n in cells.value_counts().sort_index().items()]
     measured = pictures.bins(numbers.histogram.edges, numbers.histogram.counts) if numbers else []
-    bars = [] if labels else pictures.with_limits(measured, names, {**counts})
+    bars = [] if labels else pictures.with_limits(measured, names, counts)
     longest = max((count for _, count in labels), default=1)
     low, high = (short(numbers.min), short(numbers.max)) if numbers else ("", "")
+    trouble = summary.unusable or stray_words(summary.name, cells.values, traits)
     return Card(
         summary=summary,
         missing_share=100 * summary.missing / max(1, len(cells)),
@@ -84,5 +87,5 @@ def _card(summary: ColumnSummary, cells: "pd.Series[Any]") -> Card:
         ends=(names.get(-1, low), names.get(1, high)),
         middle=short(numbers.median) if numbers else "",
         beyond=[f"{n:,} {names[side]}" for side, n in counts.items()],
-        unusable=in_page_words(summary.unusable) if summary.unusable else None,
+        unusable=in_page_words(trouble) if trouble else None,
     )

@@ -19,7 +19,7 @@ class OneOf(forms.ChoiceField):
         super().__init__(
             choices=choices if blank is None else [("", blank), *choices],
             initial="" if current is None else json.dumps(current),
-            **{"required": False} | how,
+            **_optional(how),
         )
 
     def clean(self, value: Any) -> Any:
@@ -32,7 +32,7 @@ class SomeOf(forms.MultipleChoiceField):
             choices=_choices(options, current),
             initial=[json.dumps(value) for value in dict.fromkeys(current)],
             widget=forms.CheckboxSelectMultiple,
-            **{"required": False} | how,
+            **_optional(how),
         )
 
     def clean(self, value: Any) -> list[Any]:
@@ -47,7 +47,7 @@ class Lines(forms.CharField):
         super().__init__(
             initial="\n".join(map(label_text, current)),
             widget=forms.Textarea({"rows": min(max(len(current), 2), 8)}),
-            **{"required": False} | how,
+            **_optional(how),
         )
 
     def clean(self, value: Any) -> list[Any]:
@@ -61,7 +61,7 @@ class Number(forms.FloatField):
     """A whole number stays whole, so that 6 is not shown again as 6.0."""
 
     def __init__(self, current: float | None = None, **how: Any) -> None:
-        super().__init__(initial=current, **{"required": False} | how)
+        super().__init__(initial=current, **_optional(how))
 
     def clean(self, value: Any) -> float | None:
         number: float | None = super().clean(value)
@@ -71,11 +71,15 @@ class Number(forms.FloatField):
 
 class Text(forms.CharField):
     def __init__(self, current: str | None = None, **how: Any) -> None:
-        super().__init__(initial=current, empty_value=None, **{"required": False} | how)
+        super().__init__(initial=current, empty_value=None, **_optional(how))
 
 
 def named(values: Iterable[str]) -> dict[str, str]:
     return {value: value for value in values}
+
+
+def _optional(how: dict[str, Any]) -> dict[str, Any]:
+    return {"required": False, **how}
 
 
 def _choices(options: Mapping[Any, str], current: Sequence[Any]) -> list[tuple[str, str]]:

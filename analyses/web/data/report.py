@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from analyses.importing import Traits
 from analyses.web.data.wording import CHOICES, USUAL
 from stats_engine.errors import quoted
 
@@ -160,10 +159,10 @@ class Report:
         return [_event_counts("Index event", index, None), *columns] if index else columns
 
 
-def doubts_of(traits: Traits, stored: Collection[str]) -> list[str]:
+def doubts_of(reasons: Mapping[str, str], stored: Collection[str]) -> list[str]:
     """Why columns that are in the table cannot be analysed."""
     names = set(stored)
-    return [f"Column {quoted(n)}. {why}" for n, why in traits.unusable.items() if n in names]
+    return [f"Column {quoted(n)}. {why}" for n, why in reasons.items() if n in names]
 
 
 def _layout(file: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -19,13 +19,14 @@ from analyses.models.base import NAME_LENGTH
 from analyses.services import file_names, rehearsals
 from analyses.services.beginnings import begin_study
 from analyses.services.definitions import define, redefine
-from analyses.services.imports import Delivery, import_dataset
+from analyses.services.imports import Delivery, import_dataset, inspect_files
 from analyses.services.roles import require_role
 from analyses.web.data.columns import column_cards
 from analyses.web.data.desk import REFUSALS, Desk, Unready, at_desk, stage
 from analyses.web.data.recipes.drafts import Draft
 from analyses.web.data.recipes.editor import Editor
 from analyses.web.data.report import Report, doubts_of
+from analyses.web.data.strays import stray_words
 from analyses.web.data.versions import find_dataset
 from analyses.web.pages import actor
 from stats_engine import InputError
@@ -47,7 +48,7 @@ def upload(desk: Desk) -> HttpResponse:
     except InputError:
         _learn_menus(desk)
         raise
-    doubts = doubts_of(table.traits, list(table.frame.columns)) if table else []
+    doubts = _doubts(table) if table else []
     is_for_review = "review" in desk.form and "draft" not in desk.form
     if is_for_review or (doubts and "anyway" not in desk.form):
         _learn_menus(desk)
@@ -97,10 +98,19 @@ def follow(request: HttpRequest, pk: UUID) -> HttpResponse:
     if dataset.error:
         return stage(request, dataset.study, editor, refusal=dataset.error["message"])
     version = dataset.meant
-    doubts = doubts_of(Traits.model_validate(version.traits), version.columns)
+    doubts = doubts_of(Traits.model_validate(version.traits).unusable, version.columns)
     if doubts and not dataset.append:  # sent again, appended rows would be there twice
         return stage(request, dataset.study, editor, doubts=doubts, stored=version)
     return _show_version(request, version, is_new=dataset.same_as is None, appended=dataset.append)
+
+
+def _doubts(table: Table) -> list[str]:
+    texts = table.frame.select_dtypes(exclude="number").items()
+    strays = {
+        str(name): stray_words(str(name), cells.values, table.traits) for name, cells in texts
+    }
+    reasons = table.unusable | {name: advice for name, advice in strays.items() if advice}
+    return doubts_of(reasons, list(table.frame.columns))
 
 
 def _tried(desk: Desk, table: Table) -> dict[str, Any]:
@@ -121,7 +131,11 @@ def _learn_menus(desk: Desk) -> None:
 
 
 def _builder(desk: Desk) -> HttpResponse:
-    inventory = rehearsals.survey(desk.files, desk.draft.for_survey)
+    if desk.study:
+        delivery = Delivery(desk.files, desk.draft.for_survey)
+        inventory = inspect_files(actor=actor(desk.request), study=desk.study, delivery=delivery)
+    else:
+        inventory = rehearsals.survey(desk.files, desk.draft.for_survey)
     keeps_form = desk.draft.saved and not desk.draft.recipe.get("columns")
     desk.draft = desk.draft.knowing(inventory) if keeps_form else desk.draft.for_events(inventory)
     return desk.show(is_editing=True, is_surveyed=True)

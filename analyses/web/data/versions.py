@@ -57,7 +57,7 @@ def dataset(request: HttpRequest, pk: UUID) -> HttpResponse:
     if found.same_as_id:
         return redirect("dataset", found.same_as_id)
     newest = found.study.datasets.versions().only("study", "version").first()
-    context = {"dataset": found, "newest": newest, "is_newest": found == newest}
+    context: dict[str, Any] = {"dataset": found, "newest": newest, "is_newest": found == newest}
     if found.error:
         context["failure"] = in_page_words(found.error["message"])
     if found.status == Dataset.Status.READY:
@@ -67,7 +67,7 @@ def dataset(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def _what_was_read(request: HttpRequest, version: Dataset) -> dict[str, Any]:
     report = Report(version.report)
-    doubts = doubts_of(Traits.model_validate(version.traits), version.columns)
+    doubts = doubts_of(Traits.model_validate(version.traits).unusable, version.columns)
     context = {
         "report": report,
         "recipe": json.dumps(version.recipe, ensure_ascii=False),
@@ -130,8 +130,9 @@ def recipe(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def _recipe_page(request: HttpRequest, study: Study, saved: Recipe | None) -> HttpResponse:
     require_role(actor(request), study.group_id, Role.ANALYST)
-    context = desk_context(actor(request), study) | {"saved": saved, "is_editing": True}
-    context["destination"].fields.pop("recipe", None)
+    context = desk_context(actor(request), study)
+    context["destination"].fields.pop("recipe", None)  # it is the one being made
+    context.update(saved=saved, is_editing=True)
     if saved:
         draft = Draft.of(saved.meaning, name=saved.name, saved=saved.pk)
         context |= stage_context(study, Editor(draft))

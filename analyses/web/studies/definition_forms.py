@@ -111,7 +111,8 @@ class DefinitionForm(forms.Form):
         if self.column.labels:
             self.fields[key] = SomeOf(options, current, **how)
         else:
-            self.fields[key] = Lines(current, **how | {"help_text": "One label on each line."})
+            how["help_text"] = "One label on each line."
+            self.fields[key] = Lines(current, **how)
 
     def offer_levels(self) -> None:
         """No order is suggested: the alphabet's would put "high" before "low"."""

@@ -61,7 +61,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
         form.fields["group"] = group
     if form.is_valid():
         with refusals_on(form):
-            study = begin_study(actor=user, **{"group": None} | form.cleaned_data)
+            study = begin_study(actor=user, **form.cleaned_data)
             return redirect("study", study.pk)
     context = {"form": form} | desk_context(user, None)
     return render(request, "web/studies/new.html", context, status=_status(form))

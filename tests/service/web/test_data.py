@@ -98,6 +98,12 @@ def test_what_was_read_is_told_in_words(visit, untidy):
     assert not re.search("Ann|2024-01", page)
 
 
+def test_a_word_among_numbers_is_named_but_codes_are_left_alone(visit, owner, study):
+    table = b"crp,code\n1,1\n2,2\n3,3\n4,4\nclot,007\n"
+    page = words(visit("viewer").get(f"/datasets/{owner.upload(study, table).json()['id']}/"))
+    assert re.findall(r"Read as text It holds numbers, but also (\S+)\.", page) == ['"clot"']
+
+
 def test_many_columns_are_paged_and_searched(visit, owner, study, dataset):
     frame = pd.DataFrame(np.eye(3, 500), columns=[f"gene{n}" for n in range(500)])
     address = f"/datasets/{owner.upload(study, frame.to_csv(index=False).encode()).json()['id']}/"

@@ -80,6 +80,7 @@ TWO_SHEETS = workbook(Old=[["y", "x"], [0, 1], [1, 2]], New=[["y", "x"], [0, 3],
 UNCLEAR = {
     "sheet": (TWO_SHEETS, {"read-sheet": "New"}, [3, 4]),
     "missing": (b"y,x\n0,-999\n1,4\n", {"read-missing": "-999"}, [None, 4]),
+    "words": (b"y,x\n0,1\n0,2\n1,3\n1,4\n1,clot\n", {"read-missing": "clot"}, [1, 2, 3, 4, None]),
     "real": (b"y,x\n0,999\n1,4\n", {"read-real": "999"}, [999, 4]),
     "decimal": (b"y\tx\n0\t1,250\n1\t2,500\n", {"read-decimal": "Comma"}, [1.25, 2.5]),
     "short_rows": (b"y,x\n0,1\n1\n1,2\n", {"read-short_rows": "Short"}, [1, None, 2]),
@@ -87,13 +88,14 @@ UNCLEAR = {
 }
 
 
-@pytest.mark.parametrize("key", UNCLEAR)
-def test_a_message_leads_to_the_control_that_settles_it(at_data, key):
-    content, answer, expected = UNCLEAR[key]
+@pytest.mark.parametrize("case", UNCLEAR)
+def test_a_message_leads_to_the_control_that_settles_it(at_data, case):
+    content, answer, expected = UNCLEAR[case]
+    (control,) = answer
     desk = at_data(content)
     asked = desk.choose()
-    assert f'<a href="#id_read-{key}">' in asked.text
-    assert f'id="id_read-{key}"' in asked.text.partition("<details")[0]
+    assert f'<a href="#id_{control}">' in asked.text
+    assert f'id="id_{control}"' in asked.text.partition("<details")[0]
     assert "`" not in words(asked)
     arrival(desk.client, desk.press(SETTLE, answer))
     assert cells("x") == expected

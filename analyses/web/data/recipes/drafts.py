@@ -83,7 +83,7 @@ class Draft(BaseModel):
     def for_events(self, inventory: Inventory) -> Self:
         """With the format and the tables that the inventory suggests, unless it has its own."""
         kept = {key: value for key, value in self.recipe.items() if key not in WIDE_KEYS}
-        recipe = {"columns": []} | inventory.recipe | kept
+        recipe: dict[str, Any] = {"columns": [], **inventory.recipe, **kept}
         if not recipe.get("tables"):
             recipe.pop("tables", None)
         draft = self.knowing(inventory).but(recipe=recipe)

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 
 from analyses.bodies import json_object, refuse_long_recipe
 from analyses.importing import check_recipe
+from analyses.importing.reading import EVENT_KEYS
 from analyses.importing.recipe import Recipe
 from analyses.models.base import NAME_LENGTH
 from analyses.web.data.recipes.drafts import STARTS, Draft
@@ -108,7 +109,7 @@ class Editor:
     @property
     def is_full(self) -> bool:
         """Whether some of the recipe has no controls, or what was added next would have none."""
-        shown = [self.variables, self.criteria, self.roles, self.replacements]
+        shown: list[Sequence[Part]] = [self.variables, self.criteria, self.roles, self.replacements]
         return any(
             len(parts) == most for parts, most in zip(shown, MOST_SHOWN.values(), strict=True)
         )
@@ -124,8 +125,10 @@ class Editor:
         """The draft with what was sent, which must be valid."""
         draft = self.draft.but(name=self.whole.cleaned_data["name"])
         if (written := self.whole.cleaned_data["json"]) is not None:
-            still_for_events = {"columns": []} if self.builds_table and "format" in written else {}
-            return draft.but(recipe=still_for_events | Draft.of(written).recipe)
+            recipe = Draft.of(written).recipe
+            if validated(Recipe, written).given(*EVENT_KEYS):
+                recipe.setdefault("columns", [])
+            return draft.but(recipe=recipe)
         recipe = self.reading.applied()
         put(recipe, ("keep",), _applied(self.criteria, recipe.get("keep", [])))
         if self.cohort and self.index:
@@ -160,7 +163,8 @@ class Editor:
             yield from (f"Index event: {gap}" for gap in self.index.gaps())
         for key, parts in (("columns", self.variables), ("keep", self.criteria)):
             for position, part in enumerate(parts):
-                yield from (f"{self._title(key, position)}: {gap}" for gap in part.gaps())
+                if gaps := " ".join(part.gaps()):
+                    yield f"{self._title(key, position)}: {gaps}"
 
     def _title(self, key: str, position: int) -> str:
         name = self.draft.recipe[key][position].get("name")

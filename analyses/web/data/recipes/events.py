@@ -106,7 +106,7 @@ class Selecting(Part):
 
 class IndexEvent(Selecting):
     def build(self) -> None:
-        self.offer_events(blank="None: one row for each patient")
+        self.offer_events(blank="No index event")
         self.derive(Index, "pick" if self.table else "date")
         self.order_fields(["from", "pick"])
 
@@ -122,7 +122,7 @@ class Variable(Selecting):
         self.derive(OutputColumn, "name")
         self.offer_events(blank="Choose a table")
         self.derive(OutputColumn, "pick", redraws=True)
-        if _reads_values(self.at("pick")):
+        if self.table and _reads_values(self.at("pick")):
             if self.menus.recipe.get("format") != "fhir":
                 columns = named(self.menus.source_columns(self.table))
                 self.derive_one_of_several("value", options=columns, words=KEYS["value"])

@@ -83,7 +83,8 @@ class Part(forms.Form):
 
     def derive_one_of_several(self, *path: str, options: Mapping[str, str], words: Words) -> None:
         """For a key that takes a list, but as a rule has one item."""
-        current, how = self.texts(*path), {"label": words.label, "help_text": words.help}
+        current = self.texts(*path)
+        how: dict[str, Any] = {"label": words.label, "help_text": words.help}
         field: forms.Field
         if len(current) > 1:
             field = Lines(current, **how)
