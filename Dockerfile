@@ -2,6 +2,11 @@ FROM python:3.11-slim
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1
 
+# For figures and reports, whose names may be in any script.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-liberation fonts-noto-cjk fonts-noto-core \
+    && rm -r /var/lib/apt/lists/*
+
 COPY requirements.txt /src/
 RUN pip install --require-hashes -r /src/requirements.txt
 COPY . /src

@@ -10,7 +10,7 @@ from analyses.storage import Erased
 from stats_engine import InputError
 
 OUTAGE_MESSAGE = "The database is not answering. The request may have taken effect."
-STATUSES = {
+STATUSES: dict[type[Exception], HTTPStatus] = {
     InputError: HTTPStatus.BAD_REQUEST,
     SuspiciousOperation: HTTPStatus.BAD_REQUEST,  # Django's limits, such as on the number of files
     Forbidden: HTTPStatus.FORBIDDEN,

@@ -1,4 +1,4 @@
-"""Lists with 10 analyses stored and with 10,000, on both databases: `python -m benchmarks.lists`.
+"""Lists and pages with 10 analyses stored and with 10,000: `python -m benchmarks.lists`.
 
 Requests go to the application in this process, so that no web server's time hides a difference.
 """
@@ -29,19 +29,29 @@ N_TIMINGS = 100
 
 def furnish(http: Client) -> tuple[str, list[str]]:
     """A study with one analysis. Returns its id, and the addresses to time."""
+    from analyses.jobs.running import run_next
+    from analyses.models import Queue
 
     def create(path: str, **body: Any) -> str:
         return str(http.post(f"/api/v1/{path}", body, "application/json").json()["id"])
 
-    within = f"studies/{create('studies/', group=create('groups/', name='G'), name='S')}/"
+    group = create("groups/", name="G")
+    within = f"studies/{create('studies/', group=group, name='S')}/"
     dataset = create(f"{within}datasets/", rows=study(200).to_dict("records"))
     analysis = create(f"{within}analyses/", **spec("compare", TWO, {}))
-    http.post(f"/api/v1/analyses/{analysis}/cancel/")
+    run_next(Queue.SHORT, worker="benchmark")
+    http.get(f"/api/v1/analyses/{analysis}/?wait=60")
     queries = ["", "limit=10", f"limit=10&dataset={dataset}", f"reproduces={analysis}"]
-    queries += ["status=running", "method=roc", "created_by=nobody"]
-    paths = [f"{within}analyses/?{query}" for query in queries]
-    paths += ["groups/", "studies/", f"{within}datasets/", f"analyses/{analysis}/"]
-    return analysis, paths
+    queries += ["status=running", "method=roc", "created_by=nobody", "search=nothing"]
+    calls = [f"{within}analyses/?{query}" for query in queries]
+    calls += ["groups/", "studies/", f"{within}datasets/", f"analyses/{analysis}/"]
+    pages = ["", "groups/", f"groups/{group}/", f"datasets/{dataset}/", f"analyses/{analysis}/"]
+    tabs = ["", "data/", "markers/", "ask/compare/", "report/", "analyses/"]
+    tabs += [
+        f"analyses/?{query}" for query in ("search=compare", "search=nothing", "status=failed")
+    ]
+    pages += [within + tab for tab in tabs]
+    return analysis, [*(f"/api/v1/{call}" for call in calls), *(f"/{page}" for page in pages)]
 
 
 def copy_until(total: int, analysis: str) -> None:
@@ -61,18 +71,21 @@ def cost(http: Client, path: str) -> tuple[float, int]:
     times = []
     for _ in range(N_TIMINGS):
         start = time.perf_counter()
-        http.get(f"/api/v1/{path}")
+        http.get(path)
         times.append(time.perf_counter() - start)
     with CaptureQueriesContext(connection) as queries:
-        if (reply := http.get(f"/api/v1/{path}")).status_code != 200:
+        if (reply := http.get(path)).status_code != 200:
             raise RuntimeError(reply.text)
     return min(times), len(queries)
 
 
 def measure(token: str) -> bool:
     django.setup()
+    from analyses.models import User
+
     logging.disable(logging.INFO)  # a line for each request
     http = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
+    http.force_login(User.objects.get())
     analysis, paths = furnish(http)
     costs = []
     for total in (FEW, MANY):

@@ -74,6 +74,7 @@ STATICFILES_DIRS = [("bootstrap", get_bootstrap_dir() / "css")]
 WHITENOISE_USE_FINDERS = True
 
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # a form with the most markers has several for each
 FILE_UPLOAD_HANDLERS: list[str] = []  # Django's temporary files would outlive a crash
 
 SECURE_REFERRER_POLICY = "strict-origin"  # the path of a link or an invitation is a secret

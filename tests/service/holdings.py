@@ -54,12 +54,12 @@ def unfinished_jobs(owner, ids):
 
 
 @contextmanager
-def unchanged():
+def unchanged(but=None):
     """Nothing is written to any table, and no worker is woken."""
     delivered()
-    before = _everything_stored()
+    before = _everything_stored(but)
     yield
-    assert _everything_stored() == before
+    assert _everything_stored(but) == before
     assert delivered() == []
 
 
@@ -69,11 +69,12 @@ def disguised(reply):
     return reply.status_code, headers, re.sub(UUID, "", reply.text)
 
 
-def _everything_stored():
+def _everything_stored(but):
     models = apps.get_app_config("analyses").get_models()
     return [
         serializers.serialize("json", model.objects.order_by("pk"), fields=_lasting_fields(model))
         for model in models
+        if model.__name__ != but
     ]
 
 
