@@ -24,7 +24,7 @@ from benchmarks.stack import Stack
 from benchmarks.timing import duration, study
 
 FEW, MANY, MOST_RATIO = 10, 10_000, 1.5
-N_TIMINGS = 100
+N_TIMINGS = 40
 
 
 def furnish(http: Client) -> tuple[str, list[str]]:
@@ -43,13 +43,13 @@ def furnish(http: Client) -> tuple[str, list[str]]:
     http.get(f"/api/v1/analyses/{analysis}/?wait=60")
     queries = ["", "limit=10", f"limit=10&dataset={dataset}", f"reproduces={analysis}"]
     queries += ["status=running", "method=roc", "created_by=nobody", "search=nothing"]
+    queries += ["search=no.00007", "status=succeeded&method=roc", "method=compare&purpose=planned"]
     calls = [f"{within}analyses/?{query}" for query in queries]
     calls += ["groups/", "studies/", f"{within}datasets/", f"analyses/{analysis}/"]
     pages = ["", "groups/", f"groups/{group}/", f"datasets/{dataset}/", f"analyses/{analysis}/"]
     tabs = ["", "data/", "markers/", "ask/compare/", "report/", "analyses/"]
-    tabs += [
-        f"analyses/?{query}" for query in ("search=compare", "search=nothing", "status=failed")
-    ]
+    searches = ["search=compare", "search=nothing", "status=failed", "status=succeeded&method=roc"]
+    tabs += [f"analyses/?{query}" for query in searches]
     pages += [within + tab for tab in tabs]
     return analysis, [*(f"/api/v1/{call}" for call in calls), *(f"/{page}" for page in pages)]
 
@@ -58,10 +58,13 @@ def copy_until(total: int, analysis: str) -> None:
     from analyses.models import Analysis
 
     fields = dict(Analysis.objects.values().get(pk=analysis))
-    missing = total - Analysis.objects.count()
-    Analysis.objects.bulk_create(
-        (Analysis(**fields | {"id": uuid4()}) for _ in range(missing)), 500
-    )
+    copies = [
+        Analysis(**fields | {"id": uuid4(), "title": f"Screen of the markers, no.{number:05}"})
+        for number in range(Analysis.objects.count(), total)
+    ]
+    for copy in copies:
+        copy.index_for_search()
+    Analysis.objects.bulk_create(copies, 500)
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")  # as it would by itself within a minute
 

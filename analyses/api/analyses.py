@@ -1,8 +1,8 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_view
+from drf_spectacular.utils import OpenApiExample, extend_schema
 from pydantic import Field
 from rest_framework import status
 from rest_framework.request import Request
@@ -13,6 +13,8 @@ from analyses.api.analysis_serializers import (
     AnalysisFilter,
     AnalysisSerializer,
     AnalysisSummarySerializer,
+    summary,
+    summary_values,
 )
 from analyses.api.jobs import WAIT, JobResource
 from analyses.api.openapi import IDEMPOTENCY_KEY, component, json_body, page_of
@@ -57,7 +59,6 @@ class Batch(stats_engine.Frozen):
 
 
 @extend_schema(tags=["analyses"])
-@extend_schema_view(list=extend_schema(summary="List a study's analyses, without their results"))
 class Analyses(JobResource[Analysis]):
     """An analysis freezes a spec and a dataset version, and runs on a worker."""
 
@@ -66,6 +67,12 @@ class Analyses(JobResource[Analysis]):
 
     def get_serializer_class(self) -> type[AnalysisSummarySerializer]:
         return AnalysisSummarySerializer if self.action in ("list", "batch") else AnalysisSerializer
+
+    @extend_schema(summary="List a study's analyses, without their results")
+    def list(self, request: Request, **address: UUID) -> Response:  # type: ignore[override]
+        rows = summary_values(self.filter_queryset(self.get_queryset()))
+        page = self.paginate_queryset(rows) or []
+        return self.get_paginated_response([summary(values) for values in page])
 
     @extend_schema(
         summary="Submit an analysis",
@@ -145,7 +152,7 @@ class Analyses(JobResource[Analysis]):
             context["answer"] = answer
         return Response(AnalysisSerializer(row, context=context).data, code)
 
-    def _submit(self, study: Study, submissions: list[Submission]) -> Analysis:
+    def _submit(self, study: Study, submissions: Sequence[Submission]) -> Analysis:
         return self.make(
             lambda receipt: submit_analyses(
                 actor=self.actor, study=study, submissions=submissions, receipt=receipt

@@ -1,6 +1,7 @@
 """How an analysis looks in a reply, and the query parameters that narrow a list of them."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django_filters import rest_framework as filters
@@ -8,10 +9,11 @@ from rest_framework import serializers
 
 from analyses.api.openapi import component, nullable
 from analyses.api.serializers import RECORD, WARNINGS, OwnedSerializer, json_field
-from analyses.models import Analysis, Purpose, Status
+from analyses.models import Analysis, Purpose, Status, User
 from analyses.models.analyses import LONGEST_SEARCH, matching
 
 NO_ANSWER = dict.fromkeys(["result", "warnings", "provenance"])
+NOBODY = UUID(int=0)
 
 
 class ReproductionSerializer(serializers.Serializer[Analysis]):
@@ -37,6 +39,26 @@ class AnalysisSummarySerializer(OwnedSerializer):
         ]
 
 
+def summary_values(rows: QuerySet[Analysis]) -> QuerySet[Analysis, dict[str, Any]]:
+    """For `summary`. The two make a list's rows at a third of the cost of models and fields."""
+    stored = [name for name in AnalysisSummarySerializer.Meta.fields if name != "reproduces"]
+    related = ["created_by__username", "original", "result_sha256", "original__result_sha256"]
+    return rows.values(*stored, *related)
+
+
+def summary(values: dict[str, Any]) -> dict[str, Any]:
+    row = values | {"reproduces": None}
+    row["created_by"] = row.pop("created_by__username")
+    is_identical = row.pop("result_sha256") == row.pop("original__result_sha256")
+    if original := row.pop("original"):
+        has_result = row["status"] == Status.SUCCEEDED
+        row["reproduces"] = {
+            "analysis": original,
+            "identical": is_identical if has_result else None,
+        }
+    return row
+
+
 class AnalysisSerializer(AnalysisSummarySerializer):
     result = json_field(nullable(component("AnyResult")))
     warnings = json_field(nullable(WARNINGS))
@@ -55,13 +77,18 @@ class AnalysisFilter(filters.FilterSet):  # type: ignore[misc]
     method = filters.CharFilter()
     dataset = filters.UUIDFilter()
     reproduces = filters.UUIDFilter(field_name="original")
-    created_by = filters.CharFilter(field_name="created_by__username")
+    created_by = filters.CharFilter(method="made_by")
     purpose = filters.ChoiceFilter(choices=Purpose.choices)
     search = filters.CharFilter(
         method="narrow",
         max_length=LONGEST_SEARCH,
         help_text="Words that must all be in the title, notes, markers or method.",
     )
+
+    def made_by(self, rows: QuerySet[Analysis], name: str, username: str) -> QuerySet[Analysis]:
+        """By id, since behind a join PostgreSQL cannot tell how few of the rows are theirs."""
+        author = User.objects.filter(username=username).values_list("pk", flat=True).first()
+        return rows.filter(created_by=author or NOBODY)
 
     def narrow(self, rows: QuerySet[Analysis], name: str, words: str) -> QuerySet[Analysis]:
         return rows.filter(matching(words))

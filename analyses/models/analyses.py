@@ -9,10 +9,20 @@ from analyses.models.base import NAME_LENGTH, ExactJSONField
 from analyses.models.datasets import Dataset
 from analyses.models.jobs import Job, Status
 from analyses.models.studies import Study
+from analyses.models.text_index import TextIndex
 from stats_engine import METHODS
 
 MOST_MARKERS_IN_TITLE = 3
 LONGEST_SEARCH = 200
+FILTERED = ["status", "method", "purpose", "created_by"]
+
+
+def _led_by(field: str) -> models.Index:
+    """It carries the other filters' fields, so that no row is fetched only to be passed over."""
+    others = [other for other in FILTERED if other != field]
+    return models.Index(
+        fields=["study", field, "-created_at", *others], name=f"analyses_by_{field}"
+    )
 
 
 class Purpose(models.TextChoices):
@@ -49,9 +59,10 @@ class Analysis(Job):
         verbose_name_plural = "analyses"
         indexes = [
             models.Index(fields=["study", "-created_at"], name="analyses_newest_first"),
-            models.Index(fields=["study", "status", "-created_at"], name="analyses_by_status"),
-            models.Index(fields=["study", "method", "-created_at"], name="analyses_by_method"),
-            models.Index(fields=["study", "purpose", "-created_at"], name="analyses_by_purpose"),
+            *(_led_by(field) for field in FILTERED),
+            TextIndex(
+                fields=["study", "-created_at", *FILTERED, "search_text"], name="analyses_by_text"
+            ),
             models.Index(fields=["original", "study", "-created_at"], name="analyses_by_original"),
             models.Index(
                 fields=["created_by"],

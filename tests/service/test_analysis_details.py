@@ -1,5 +1,6 @@
 """Titles, notes and purposes over REST, and what analyses leave in the audit trail."""
 
+from analyses.api.analysis_serializers import NO_ANSWER
 from analyses.models import Analysis, AuditEntry
 from tests.service.api import refusal, work
 from tests.service.examples import SPEC
@@ -26,6 +27,23 @@ def test_details_are_given_at_submission_singly_and_in_a_batch(owner, study, dat
         ("analysis.submitted", "owner", {"purpose": "planned"}),
         ("batch.submitted", "owner", {"analyses": 2, "planned": 1}),
     ]
+
+
+def test_a_lists_rows_are_the_analyses_without_their_results(owner, study, submit):
+    original = submit(title="First")
+    owner.call("PATCH", f"analyses/{original}/", {"purpose": "planned"})
+    work()
+    owner.create(f"analyses/{original}/reproduce/")
+    work()
+    owner.create(f"analyses/{original}/reproduce/")
+    rows = owner.read(f"studies/{study}/analyses/")["results"]
+    assert [row["reproduces"] and row["reproduces"]["identical"] for row in rows[:2]] == [
+        None,
+        True,
+    ]
+    for row in rows:
+        whole = owner.read(f"analyses/{row['id']}/")
+        assert row == {key: whole[key] for key in whole.keys() - NO_ANSWER.keys()}
 
 
 def test_a_purpose_is_marked_while_it_differs_from_the_submitted_one(owner, submit):
