@@ -29,9 +29,9 @@ from analyses.api.serializers import DatasetSerializer, DatasetSummarySerializer
 from analyses.api.uploads import NO_FILE, FormParser, RowsParser
 from analyses.models import Dataset, Receipt, Role, Study
 from analyses.models.base import OwnedQuerySet
-from analyses.services.datasets import erase_dataset, summarize_columns, with_data
-from analyses.services.groups import require_role
+from analyses.services.datasets import erase_dataset, hand_out_summaries, with_data
 from analyses.services.imports import Delivery, cancel_import, import_dataset, inspect_files
+from analyses.services.roles import require_role
 from stats_engine import Frozen, InputError, validated
 from stats_engine.labels import ColumnNames
 
@@ -156,7 +156,8 @@ class Datasets(JobResource[Dataset]):
         if query.column:
             names = list(dict.fromkeys(map(ColumnNames(names).find, query.column)))
         end = query.offset + min(query.limit, MOST_SUMMARIES)
-        summaries = summarize_columns(dataset, names[query.offset : end])
+        wanted = names[query.offset : end]
+        summaries = hand_out_summaries(actor=self.actor, dataset=dataset, names=wanted)
         link = replace_query_param(request.build_absolute_uri(), "offset", end)
         results = [summary.model_dump(mode="json") for summary in summaries]
         return Response({"results": results, "next": link if end < len(names) else None})

@@ -45,25 +45,17 @@ def with_data(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def summarize_columns(dataset: Dataset, names: Sequence[str]) -> list[ColumnSummary]:
-    """Long columns are loaded a few at a time."""
-    traits = Traits.model_validate(dataset.traits)
-    step = max(1, sizes.MOST_CELLS // (dataset.rows or 1))
-    with (SHORT_READS if len(names) <= step else LONG_READS).take():
-        return [
-            summary
-            for start in range(0, len(names), step)
-            for summary in summarize(
-                storage.load_columns(dataset, names[start : start + step]), traits
-            )
-        ]
-
-
 def hand_out_summaries(
     *, actor: User, dataset: Dataset, names: Sequence[str]
 ) -> list[ColumnSummary]:
-    """For the API, where a summary leaves the service as data, and so is recorded."""
-    summaries = summarize_columns(dataset, names)
+    """They leave the service as data, and so are recorded. Long columns load a few at a time."""
+    traits = Traits.model_validate(dataset.traits)
+    step = max(1, sizes.MOST_CELLS // (dataset.rows or 1))
+    summaries: list[ColumnSummary] = []
+    with (SHORT_READS if len(names) <= step else LONG_READS).take():
+        for start in range(0, len(names), step):
+            frame = storage.load_columns(dataset, names[start : start + step])
+            summaries += summarize(frame, traits)
     audit.record(actor, "dataset.summarised", dataset, columns=len(summaries))
     return summaries
 

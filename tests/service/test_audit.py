@@ -90,7 +90,12 @@ def test_no_file_name_column_or_cell_is_ever_on_the_trail(owner, group, study, a
         owner.call("POST", f"datasets/{dataset}/erase/")
 
     actions = [entry["action"] for entry in entries(owner, group)]
-    for once in ("dataset.uploaded", "dataset.uploaded_again", "dataset.erased"):
+    for once in (
+        "dataset.uploaded",
+        "dataset.uploaded_again",
+        "dataset.summarised",
+        "dataset.erased",
+    ):
         assert actions.count(once) == 1
     stored = str(list(AuditEntry.objects.values()))
     assert "Smith" not in stored
