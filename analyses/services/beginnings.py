@@ -15,13 +15,29 @@ def groups_to_work_in(actor: User) -> OwnedQuerySet[ResearchGroup]:
     return ResearchGroup.objects.visible_to(actor).filter(pk__in=memberships.values("group"))
 
 
+def may_begin_study(actor: User) -> bool:
+    return not actor.is_guest or groups_to_work_in(actor).exists()
+
+
 @writing()
 def begin_study(
-    *, actor: User, name: str, description: str = "", group: UUID | None = None
+    *,
+    actor: User,
+    name: str,
+    description: str = "",
+    group: UUID | None = None,
+    pseudonym_key: bytes | None = None,
 ) -> Study:
-    """Without a group: in the only one where the actor may work, or else in a new one."""
+    """Without a group: in the only one where the actor may work, or else in a new one.
+
+    Give a key if the study's first table has been read with it already.
+    """
     details = {"group": group or _only_group(actor), "name": name, "description": description}
-    return create_study(actor=actor, details=validated(NewStudy, details))
+    study = create_study(actor=actor, details=validated(NewStudy, details))
+    if pseudonym_key:
+        study.pseudonym_key = pseudonym_key
+        study.save(update_fields=["pseudonym_key"])
+    return study
 
 
 def _only_group(actor: User) -> UUID:

@@ -11,16 +11,16 @@ from typing import Any
 from django.utils import timezone
 
 from analyses import sealing, storage, versions
-from analyses.importing import Inventory, check_recipe, read_table, take_inventory
+from analyses.importing import Inventory, Table, check_recipe, read_table
 from analyses.jobs import lifecycle, line
 from analyses.jobs.failures import Failure
 from analyses.models import Dataset, Queue, Receipt, Role, Study, User, lock_study, writing
-from analyses.services import audit, file_names, sizes
+from analyses.services import audit, file_names, rehearsals, sizes
 from analyses.services.definitions import recipe_named
 from analyses.services.errors import Busy, Conflict
 from analyses.services.receipts import keep
 from analyses.services.roles import require_role
-from analyses.services.turns import LONG_READS, SHORT_READS
+from analyses.services.turns import SHORT_READS
 from analyses.spool import FileDescription, Spool
 
 RELEASE = version("rocservice")  # another release may read the same files otherwise
@@ -35,6 +35,8 @@ class Delivery:
     recipe: Mapping[str, Any] | str | None = None
     """Or the name of one of the study's."""
     append: bool = False
+    rehearsed: Table | None = None
+    """What `rehearse_if_quick` made of these files and this recipe, to save reading them again."""
 
 
 def import_dataset(
@@ -52,7 +54,7 @@ def import_dataset(
         with writing():
             _acknowledge(dataset, earlier, receipt)
         return earlier, False
-    found = _read_now_if_quick(dataset, delivery.spool, receipt) or _hand_to_worker(
+    found = _read_now_if_quick(dataset, delivery, receipt) or _hand_to_worker(
         dataset, delivery.spool, receipt
     )
     return found, found.pk == dataset.pk
@@ -68,17 +70,9 @@ def cancel_import(*, actor: User, dataset: Dataset) -> None:
 
 def inspect_files(*, actor: User, study: Study, delivery: Delivery) -> Inventory:
     require_role(actor, study.group_id, Role.ANALYST)
-    inventory = _take_inventory(delivery.spool, _recipe(delivery, study))
+    inventory = rehearsals.survey(delivery.spool, _recipe(delivery, study))
     audit.record(actor, "study.files_inspected", study, **_amount(delivery.spool.files))
     return inventory
-
-
-def _take_inventory(spool: Spool, recipe: Mapping[str, Any] | None) -> Inventory:
-    with SHORT_READS.take():
-        if sizes.is_small(spool):
-            return take_inventory(spool.uploads(), recipe)
-    with LONG_READS.take():
-        return take_inventory(spool.uploads(), recipe)
 
 
 def _acknowledge(upload: Dataset, repeated: Dataset | None, receipt: Receipt | None) -> None:
@@ -114,22 +108,25 @@ def _just_sent(dataset: Dataset) -> Dataset | None:
     return None if last.meant.status == Dataset.Status.ERASED else last.meant
 
 
-def _read_now_if_quick(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Dataset | None:
+def _read_now_if_quick(
+    dataset: Dataset, delivery: Delivery, receipt: Receipt | None
+) -> Dataset | None:
     """An upload never overtakes one that is in line, nor extends a large table, in a request."""
-    uploads = dataset.study.datasets
+    uploads, spool = dataset.study.datasets, delivery.spool
     base = uploads.versions().only("rows", "columns").first() if dataset.append else None
     cells = (base.rows or 0) * len(base.columns) if base else 0
     if spool.size > sizes.MOST_BYTES or cells > sizes.MOST_CELLS or uploads.in_line().exists():
         return None
     with suppress(Busy), SHORT_READS.take():
-        if sizes.is_small(spool):
-            return _read_now(dataset, spool, receipt)
+        if delivery.rehearsed or sizes.is_small(spool):
+            return _read_now(dataset, delivery, receipt)
     return None
 
 
-def _read_now(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> Dataset:
+def _read_now(dataset: Dataset, delivery: Delivery, receipt: Receipt | None) -> Dataset:
     dataset.started_at = timezone.now()
-    table = read_table(spool.uploads(), dataset.recipe, key=bytes(dataset.study.pseudonym_key))
+    key = bytes(dataset.study.pseudonym_key)
+    table = delivery.rehearsed or read_table(delivery.spool.uploads(), dataset.recipe, key=key)
 
     def record(outcome: versions.Outcome) -> None:
         _acknowledge(dataset, outcome.get("same_as"), receipt)

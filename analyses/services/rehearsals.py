@@ -31,11 +31,11 @@ def rehearse(spool: Spool, recipe: Mapping[str, Any]) -> Table:
         return read_table(spool.uploads(), recipe)
 
 
-def rehearse_if_quick(spool: Spool, recipe: Mapping[str, Any]) -> Table | None:
-    """Of large files, refuse only what can be told without reading them."""
+def rehearse_if_quick(spool: Spool, recipe: Mapping[str, Any], key: bytes) -> Table | None:
+    """The table that a study with this pseudonym key would store. Large files get only a glance."""
     if is_quick(spool):
         with SHORT_READS.take():
-            return read_table(spool.uploads(), recipe)
+            return read_table(spool.uploads(), recipe, key=key)
     if not check_recipe(recipe).columns:
         only_table(unpack(spool.uploads()))
     return None

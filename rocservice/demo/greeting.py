@@ -27,7 +27,7 @@ def invite_to(study: Study, url: str) -> str:
     for analysis in study.analyses.filter(finished_at=None, title__in=TITLES):
         wait_for(analysis, LONGEST_WAIT)
     user = study.created_by
-    link = issue_link(user, then=reverse("study", args=[study.pk]))
+    link = issue_link(user, then=reverse("study", args=[study.pk]) + "?welcome")
     return (
         f"{_things_to_try(f'{url}/api/v1', study, issue_token(user))}\n"
         f"Open the demo study in your browser. This link signs you in, once:\n\n  {url}{link}\n"

@@ -79,6 +79,10 @@ def stage_context(
     kinds = {field.name: field.name.rstrip("0123456789") for field in editor.reading}
     asked = [name for key in settling for name, kind in kinds.items() if kind == key]
     names = dict.fromkeys([*asked, *(name for name in kinds if name in editor.reading.errors)])
+    sheets = editor.sheets_to_pick if "sheet" in names else []
+    fields = {field.name: field for field in editor.reading}
+    if sheets:  # whose buttons take the place of the menu
+        del names["sheet"], fields["sheet"]
     return {
         "study": study,
         "steps": _steps(study),
@@ -87,8 +91,9 @@ def stage_context(
         "doubts": [editor.explain(doubt) for doubt in doubts[:MOST_DOUBTS]],
         "further_doubts": len(doubts[MOST_DOUBTS:]),
         "settling": settling,
-        "first_settings": [editor.reading[name] for name in names],
-        "other_settings": [field for field in editor.reading if field.name not in names],
+        "sheets": sheets,
+        "first_settings": [fields[name] for name in names],
+        "other_settings": [field for name, field in fields.items() if name not in names],
     }
 
 

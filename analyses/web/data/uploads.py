@@ -16,6 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from analyses.importing import NeedsRecipe, Table, Traits, check_recipe
 from analyses.models import Dataset, Recipe, Role, Study
 from analyses.models.base import NAME_LENGTH
+from analyses.models.studies import new_pseudonym_key
 from analyses.services import file_names, rehearsals
 from analyses.services.beginnings import begin_study
 from analyses.services.definitions import define, redefine
@@ -41,8 +42,9 @@ def upload(desk: Desk) -> HttpResponse:
     if "group" in desk.destination.fields and not desk.destination.group:
         raise Unready("Choose the group that will share the new study.")
     recipe = Editor(desk.draft).recipe()
+    key = bytes(desk.study.pseudonym_key) if desk.study else new_pseudonym_key()
     try:
-        table = rehearsals.rehearse_if_quick(desk.files, recipe)
+        table = rehearsals.rehearse_if_quick(desk.files, recipe, key)
     except NeedsRecipe:
         return _builder(desk)
     except InputError:
@@ -54,7 +56,12 @@ def upload(desk: Desk) -> HttpResponse:
         _learn_menus(desk)
         tried = _tried(desk, table) if table and is_for_review else None
         return desk.show(doubts=doubts, tried=tried, is_editing=is_for_review)
-    return _import(desk, recipe)
+    study = desk.study = desk.study or _begin(desk, recipe, key)
+    if desk.draft.name:
+        _save(desk, study, recipe)
+    return _import(
+        desk, study, Delivery(desk.files, recipe or None, desk.destination.append, table)
+    )
 
 
 @at_desk
@@ -141,20 +148,15 @@ def _builder(desk: Desk) -> HttpResponse:
     return desk.show(is_editing=True, is_surveyed=True)
 
 
-def _import(desk: Desk, recipe: dict[str, Any]) -> HttpResponse:
-    user, delivery = (
-        actor(desk.request),
-        Delivery(desk.files, recipe or None, desk.destination.append),
-    )
-    if desk.study is None:
-        name = desk.draft.name or _study_name(desk, recipe)
-        desk.study = begin_study(actor=user, group=desk.destination.group, name=name)
-    if desk.draft.name:
-        _save(desk, desk.study, recipe)
-    dataset, is_new = import_dataset(actor=user, study=desk.study, delivery=delivery)
+def _begin(desk: Desk, recipe: Mapping[str, Any], key: bytes) -> Study:
+    name, group = desk.draft.name or _study_name(desk, recipe), desk.destination.group
+    return begin_study(actor=actor(desk.request), group=group, name=name, pseudonym_key=key)
+
+
+def _import(desk: Desk, study: Study, delivery: Delivery) -> HttpResponse:
+    dataset, is_new = import_dataset(actor=actor(desk.request), study=study, delivery=delivery)
     if dataset.status == Dataset.Status.IMPORTING:
-        context = {"dataset": dataset}
-        return render(desk.request, "web/data/importing.html", context)
+        return render(desk.request, "web/data/importing.html", {"dataset": dataset})
     return _show_version(desk.request, dataset, is_new=is_new, appended=delivery.append)
 
 

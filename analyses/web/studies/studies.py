@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from analyses.models import Dataset, Role, Study
 from analyses.models.base import NAME_LENGTH
-from analyses.services.beginnings import begin_study
+from analyses.services.beginnings import begin_study, may_begin_study
 from analyses.services.roles import require_role
 from analyses.services.studies import StudyChanges, edit_study
 from analyses.web.data.desk import desk_context
@@ -22,7 +22,6 @@ from analyses.web.refusals import REFUSED_FORM, refusals_on
 from stats_engine import validated
 
 PAGE_SIZE = 30
-EXAMPLE_SUFFIX = "(demo)"
 
 
 class StudyForm(forms.Form):
@@ -48,7 +47,8 @@ def home(request: HttpRequest) -> HttpResponse:
         .order_by("group__name", "group", "-created_at")
     )
     page = Paginator(studies, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "search": search} | desk_context(actor(request), None)
+    context = {"page": page, "search": search, "may_begin": may_begin_study(actor(request))}
+    context |= desk_context(actor(request), None)
     return render(request, "web/studies/home.html", context)
 
 
@@ -76,10 +76,11 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         "importing": uploads.in_line().last(),
         "markers": study.marker_set.count(),
         "references": study.referencestandard_set.count(),
-        "is_example": study.name.endswith(EXAMPLE_SUFFIX),
     }
     if context["newest"] is None:
         context |= desk_context(actor(request), study)
+    elif "welcome" in request.GET:  # where the demo's link leads
+        context |= desk_context(actor(request), None) | {"is_welcome": True}
     return study_page(request, study, "web/studies/overview.html", context)
 
 

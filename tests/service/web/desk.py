@@ -95,7 +95,7 @@ class Desk:
     def press(self, text, changes=None):
         (tag, *_) = re.findall(rf"<button([^>]*)>{re.escape(text)}<", self._outside + self.stage)
         given = dict(re.findall(r'([\w-]+)="([^"]*)"', tag))
-        own = {given["name"]: given["value"]} if "name" in given else {}
+        own = {given["name"]: html.unescape(given["value"])} if "name" in given else {}
         with_files = given.get("hx-params") == "*" or tag in self._outside
         return self._send(given["hx-post"], changes, with_files, own)
 

@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from analyses import storage
+from analyses.importing import Upload, read_table
 from analyses.models import Dataset, Recipe, ResearchGroup, Study
+from analyses.services import imports
 from analyses.spool import Spool
 from analyses.web.data import desk as desk_module
 from tests.importing.saving import workbook
@@ -78,7 +80,6 @@ def test_a_file_that_needs_settling_leaves_nothing_behind(visit, content):
 
 TWO_SHEETS = workbook(Old=[["y", "x"], [0, 1], [1, 2]], New=[["y", "x"], [0, 3], [1, 4]])
 UNCLEAR = {
-    "sheet": (TWO_SHEETS, {"read-sheet": "New"}, [3, 4]),
     "missing": (b"y,x\n0,-999\n1,4\n", {"read-missing": "-999"}, [None, 4]),
     "words": (b"y,x\n0,1\n0,2\n1,3\n1,4\n1,clot\n", {"read-missing": "clot"}, [1, 2, 3, 4, None]),
     "real": (b"y,x\n0,999\n1,4\n", {"read-real": "999"}, [999, 4]),
@@ -99,6 +100,22 @@ def test_a_message_leads_to_the_control_that_settles_it(at_data, case):
     assert "`" not in words(asked)
     arrival(desk.client, desk.press(SETTLE, answer))
     assert cells("x") == expected
+
+
+def test_a_sheet_is_picked_with_one_button_and_stays_picked(at_data):
+    desk = at_data(workbook(Old=[["y", "x"], [0, 1], [1, 2]], New=[["y", "x"], [0, -999], [1, 4]]))
+    assert "Old 2 rows, 2 columns New 2 rows, 2 columns" in words(desk.choose())
+    desk.press("New")
+    arrival(desk.client, desk.press(SETTLE, {"read-missing": "-999"}))
+    assert cells("x") == [None, 4]
+
+
+def test_a_small_file_is_read_once_and_with_its_new_studys_key(visit, monkeypatch):
+    content = b"mrn,y,x\n71,0,1\n72,1,2\n"
+    monkeypatch.delattr(imports, "read_table")
+    Desk(visit("outsider"), "/", {"first.csv": content}).choose()
+    key = bytes(Study.objects.get().pseudonym_key)
+    assert cells("mrn") == list(read_table([Upload("first.csv", content)], key=key).frame["mrn"])
 
 
 def test_cells_are_replaced_row_by_row(at_data):

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 
 from analyses.bodies import json_object, refuse_long_recipe
 from analyses.importing import check_recipe
+from analyses.importing.inventory.model import InventoryFile
 from analyses.importing.reading import EVENT_KEYS
 from analyses.importing.recipe import Recipe
 from analyses.models.base import NAME_LENGTH
@@ -34,6 +35,7 @@ Kind = TypeVar("Kind", bound=Part)
 
 # Django takes 1,000 fields in a form. Parts beyond these have no controls, and stay as they are.
 MOST_SHOWN = {"columns": 40, "keep": 20, "tables": 12, "recode": 25}
+MOST_BUTTONS = 12
 PLACE = re.compile(r"recipe\.(columns|keep)\.([0-9]+)[\w.]*")
 TITLES = {"columns": "Variable", "keep": "Criterion"}
 
@@ -117,6 +119,18 @@ class Editor:
     @property
     def offers_age(self) -> bool:
         return bool({*STARTS["age"][0]} & {*self.draft.menus.tables})
+
+    @property
+    def sheets_to_pick(self) -> list[tuple[str, InventoryFile]]:
+        """Until one is chosen: each of a workbook's sheets, after its value in the menu."""
+        if self.builds_table or self.reading.at("read", "sheet") or not self.draft.inventory:
+            return []
+        sheets = [file for file in self.draft.inventory.files if file.sheet]
+        return (
+            [(json.dumps(file.sheet), file) for file in sheets]
+            if len(sheets) <= MOST_BUTTONS
+            else []
+        )
 
     def is_valid(self) -> bool:
         return all([form.is_valid() for form in (self.whole, *self.parts)])  # noqa: C419 - all of them
