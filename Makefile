@@ -42,6 +42,8 @@ benchmark: install
 	$(BIN)/python -m benchmarks.lists
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.estimates
+	$(BIN)/python -m benchmarks.exports
+	$(BIN)/python -m benchmarks.reports
 
 chaos: install
 	$(BIN)/python -m benchmarks.chaos --seed 1 --faults 200 --analyses 2000

@@ -10,10 +10,27 @@ from rest_framework.request import Request
 from analyses.api.resource import Resource
 from analyses.attachments import attachment
 from analyses.models import Analysis
+from analyses.reports.documents import FORMATS, Style
 from analyses.reports.figures import MEDIA_TYPES
 from analyses.reports.tables import XLSX_TYPE
 from analyses.services.downloads import FigureChoice, TableChoice, download_figure, download_tables
+from analyses.services.reports import (
+    MOST_ANALYSES,
+    StudyReportChoice,
+    report_analysis,
+    report_study,
+)
 from stats_engine import validated
+
+REPORT_TYPES = [each.media_type for each in FORMATS.values()]
+ANALYSES = OpenApiParameter(
+    "analyses",
+    {"type": "array", "items": {"type": "string", "format": "uuid"}, "minItems": 1},
+    style="form",
+    explode=False,
+    description=f"Up to {MOST_ANALYSES}, in the order wanted. By default all that succeeded and "
+    "are no reproductions, oldest first.",
+)
 
 
 def _parameters(choice: type[BaseModel]) -> list[OpenApiParameter]:
@@ -54,3 +71,23 @@ class Downloads(Resource[Analysis]):
     def tables(self, request: Request, id: UUID) -> HttpResponse:
         analysis, choice = self.get_object(), validated(TableChoice, request.query_params.dict())
         return attachment(download_tables(actor=self.actor, analysis=analysis, choice=choice))
+
+    @extend_schema(
+        summary="Download the report of an analysis",
+        parameters=_parameters(Style),
+        responses=_files(*REPORT_TYPES),
+    )
+    def report(self, request: Request, id: UUID) -> HttpResponse:
+        analysis, choice = self.get_object(), validated(Style, request.query_params.dict())
+        return attachment(report_analysis(actor=self.actor, analysis=analysis, choice=choice))
+
+    @extend_schema(
+        summary="Download the report of a study",
+        parameters=[*_parameters(Style), ANALYSES],
+        responses=_files(*REPORT_TYPES),
+    )
+    def study_report(self, request: Request, **address: UUID) -> HttpResponse:
+        study, query = self.get_study(), request.query_params
+        ids = [pk for some in query.getlist("analyses") for pk in some.split(",")]
+        choice = validated(StudyReportChoice, query.dict() | {"analyses": ids or None})
+        return attachment(report_study(actor=self.actor, study=study, choice=choice))

@@ -14,7 +14,6 @@ from analyses.api.downloads import Downloads
 from analyses.api.groups import Groups, Members
 from analyses.api.invitations import Invitations
 from analyses.api.methods import Methods
-from analyses.api.reports import Reports
 from analyses.api.schema import Document
 from analyses.api.service_accounts import ServiceAccounts
 from analyses.api.studies import Studies
@@ -68,8 +67,8 @@ urlpatterns = [
     path("analyses/<uuid:id>/presentation/", Analyses.as_view({"get": "presentation"})),
     path("analyses/<uuid:id>/figure/", Downloads.as_view({"get": "figure"})),
     path("analyses/<uuid:id>/tables/", Downloads.as_view({"get": "tables"})),
-    path("analyses/<uuid:id>/report/", Reports.as_view({"get": "of_analysis"})),
-    path("studies/<uuid:study>/report/", Reports.as_view({"get": "of_study"})),
+    path("analyses/<uuid:id>/report/", Downloads.as_view({"get": "report"})),
+    path("studies/<uuid:study>/report/", Downloads.as_view({"get": "study_report"})),
     path("analyses/<uuid:id>/cancel/", Analyses.as_view({"post": "cancel"})),
     path("analyses/<uuid:id>/reproduce/", Analyses.as_view({"post": "reproduce"})),
     path("methods/", Methods.as_view({"get": "index"})),

@@ -3,6 +3,7 @@
 It imports nothing of ours, so that it starts quickly.
 """
 
+import faulthandler
 import io
 import json
 import math
@@ -148,11 +149,13 @@ WRITERS: dict[str, Callable[[Sheet, Job], bytes]] = {
 }
 
 
-def main() -> None:
+def main(longest_job: float) -> None:
     """Until the parent closes the pipe, answer each job with how it went and what came of it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job = Job(*pickle.load(sys.stdin.buffer))  # noqa: S301 (written by our own program)
+        # The parent ends a job that hangs, but may have been killed. This needs no Python lock.
+        faulthandler.dump_traceback_later(longest_job, exit=True)
         try:
             reply: tuple[str, object] = "painted", paint(job)
         except TooManyPixels:
@@ -162,7 +165,8 @@ def main() -> None:
             reply = "failed", f"{type(error).__name__}\n{where}"
         pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
-    main()
+    main(float(sys.argv[1]))

@@ -61,7 +61,7 @@ class Painter:
         if not self._process or self._process.poll() is not None:
             self.stop()
             self._process = subprocess.Popen(  # noqa: S603 (no part of it comes from a user)
-                [sys.executable, "-P", painter.__file__],
+                [sys.executable, "-P", painter.__file__, str(LONGEST_JOB)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,  # a complaint may quote the chart's data

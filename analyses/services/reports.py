@@ -13,8 +13,8 @@ from analyses.reports.documents.writing import Deadline, OutOfTime, write
 from analyses.reports.file import File, file_name
 from analyses.services import audit
 from analyses.services.errors import Conflict, Missing
-from analyses.services.groups import require_role
 from analyses.services.report_material import findings_of, history_of
+from analyses.services.roles import require_role
 from analyses.services.turns import Turns
 from stats_engine import InputError
 
@@ -35,7 +35,8 @@ class StudyReportChoice(Style):
 
 def reportable(study: Study) -> QuerySet[Analysis]:
     """Those that a report holds unless others are chosen. Newest first."""
-    return study.analyses.filter(status=Status.SUCCEEDED, original=None).order_by("-created_at")
+    succeeded = Analysis.objects.filter(study=study, status=Status.SUCCEEDED, original=None)
+    return succeeded.order_by("-created_at", "-pk")
 
 
 def report_analysis(*, actor: User, analysis: Analysis, choice: Style) -> File:

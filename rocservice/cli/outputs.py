@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rocservice.cli import inputs, terminal
-from rocservice.cli.documents import REPORT_FORMATS, save_report
 
 if TYPE_CHECKING:
     from analyses.importing import Table
@@ -26,6 +25,7 @@ IMAGE_ENDINGS: "dict[str, ImageFormat]" = {
     "tiff": "tiff",
     "tif": "tiff",
 }
+REPORT_ENDINGS = ["docx", "pdf"]
 THINNED = "The coordinates are of thinned curves. For every point, use `analyze` on the data."
 
 
@@ -107,7 +107,7 @@ class Outputs:
         for flag, path, endings in (
             ("--plot", self.plot, list(IMAGE_ENDINGS)),
             ("--tables", self.workbook, ["xlsx"]),
-            ("--report", self.report, list(REPORT_FORMATS)),
+            ("--report", self.report, REPORT_ENDINGS),
         ):
             if path:
                 inputs.check_output(path, endings, flag)
@@ -144,7 +144,11 @@ class Outputs:
                 for number in range(1, len(exports.shown.tables) + 1):
                     _save(exports.table(number, "csv"), self.tables)
         if self.report:
-            save_report(self.report, answers, table=table, recipe=recipe, checklist=self.checklist)
+            from analyses.reports.documents import report
+
+            ending = self.report.suffix[1:].lower()
+            content = report(answers, ending, table=table, recipe=recipe, checklist=self.checklist)
+            self.report.write_bytes(content)
 
     def _save_figures(self, exports: "Exports", folder: Path, table: "Table | None") -> None:
         from analyses.reports.coordinates import bytes_to_complete

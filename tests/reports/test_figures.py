@@ -1,4 +1,6 @@
 import io
+import os
+import pickle
 import re
 import subprocess
 import sys
@@ -9,7 +11,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from analyses.reports import painting
+from analyses.reports import painter, painting
 from analyses.reports.exports import Exports
 from analyses.reports.figures import Layout, draw
 from analyses.reports.file import file_name
@@ -126,6 +128,24 @@ def test_drawing_goes_on_after_a_fault_and_after_a_job_that_took_too_long(answer
         with pytest.raises(painting.PaintingFailed):
             Exports(answer, Layout(dpi=1200)).figure(1, "png")
     assert "Differences" in texts_of(exports.figure(2, "svg").content)
+
+
+def test_drawing_goes_on_after_a_crash(answer):
+    chart = Exports(answer).chart(2)
+    before = draw(chart, "svg")
+    process = painting._painter_of(os.getpid())._process
+    process.kill()
+    process.wait()
+    assert draw(chart, "svg") == before
+
+
+def test_a_painter_whose_parent_has_gone_ends_whether_it_is_idle_or_stuck():
+    def status(sent):
+        command = [sys.executable, "-P", painter.__file__, "0.001"]
+        return subprocess.run(command, input=sent, capture_output=True, timeout=120).returncode
+
+    job = {"mark": "point"}, "svg", 85, 400, 300, "", "", ""
+    assert (status(b""), status(pickle.dumps(job))) == (0, 1)
 
 
 FORKING = """

@@ -1,5 +1,6 @@
 """The participants by outcome, as summaries that single nobody out."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from stats_engine.labels import in_label_order, label_key, label_text
 from stats_engine.presentation.words import MISSING, rounded_percent
 
 Rows = NDArray[np.intp]
+Numbers = NDArray[np.float64]
 
 FEWEST = 5
 """The subjects that a label must have to be named, and that quartiles must rest on."""
@@ -31,13 +33,23 @@ NAMED_LIKE_ID = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|number|key)|^(patient|subject|participant|person))\W*$|[a-z]I[dD]$"
 )
 QUARTILES = (0.5, 0.25, 0.75)
+FEWEST_DIGITS, MOST_DIGITS = 3, 6  # significant ones
+POOLED = "Rarer values"
 
 
 class Characteristics(NamedTuple):
-    rows: list[Row]
-    described: list[str]
+    by_column: dict[str, list[Row]]
     n_passed_over: int
     """Columns that were not looked at, for want of room."""
+
+    @property
+    def in_full(self) -> set[str]:
+        """The columns of which nothing is withheld or pooled."""
+        return {
+            name
+            for name, rows in self.by_column.items()
+            if not any(MISSING in row.cells[1:] or row.cells[0] == POOLED for row in rows)
+        }
 
 
 def describe(cohort: Cohort, truth: Truth) -> Characteristics:
@@ -55,11 +67,11 @@ def describe(cohort: Cohort, truth: Truth) -> Characteristics:
     sides = Sides([everybody, truth.case_rows, truth.control_rows], subjects)
     levels = {m.column: m.levels for each in cohort.results for m in each.spec.markers if m.levels}
     by_column = {
-        name: list(sides.describe(frame[name], traits.limits.get(name), levels.get(name, ())))
+        name: rows
         for name in chosen
+        if (rows := [*sides.describe(frame[name], traits.limits.get(name), levels.get(name, ()))])
     }
-    rows = [row for rows in by_column.values() for row in rows]
-    return Characteristics(rows, [n for n in chosen if by_column[n]], len(names) - len(chosen))
+    return Characteristics(by_column, len(names) - len(chosen))
 
 
 class Sides(NamedTuple):
@@ -73,11 +85,10 @@ class Sides(NamedTuple):
         """Nothing for dates and free text."""
         is_numeric = column.dtype.kind in "iuf"
         if is_numeric and (limits or (not levels and column.nunique() > MOST_CODES)):
-            values = column.to_numpy(np.float64)
-            cells = [self._quartiles(values, rows, limits) for rows in self.rows]
-            yield Row(cells=[f"{column.name}, median (quartiles)", *cells])
+            cells = self._quartiles(column.to_numpy(np.float64), limits)
+            yield Row(cells=[str(column.name), *cells])
         elif labels := self._labels(column, levels):
-            yield Row(cells=[f"{column.name}, n (%)", *[""] * len(self.rows)])
+            yield Row(cells=[str(column.name), *[""] * len(self.rows)])
             yield from labels
         else:
             return
@@ -102,7 +113,7 @@ class Sides(NamedTuple):
             else:
                 rare |= holds
         if named and rare[self.rows[0]].any():
-            named.append(self._share("Rarer values", rare))
+            named.append(self._share(POOLED, rare))
         return named
 
     def _share(self, label: str, holds: NDArray[np.bool_]) -> Row:
@@ -110,23 +121,54 @@ class Sides(NamedTuple):
         cells = [f"{n:,} ({rounded_percent(n / total)})" for n, total in counts]
         return Row(cells=[label, *cells], role="indented")
 
-    def _quartiles(
-        self, values: NDArray[np.float64], rows: Rows, limits: DetectionLimits | None
-    ) -> str:
-        rows = rows[np.isfinite(values[rows])]
-        if self._n_subjects(rows) < FEWEST:
-            return MISSING
-        # Between a measurement and the stand-in for "<5" there is nothing to interpolate.
-        found = np.quantile(values[rows], QUARTILES, method="inverted_cdf" if limits else "linear")
-        return "{} ({} to {})".format(*(_value(each, limits) for each in found.tolist()))
+    def _quartiles(self, values: Numbers, limits: DetectionLimits | None) -> list[str]:
+        known = [rows[np.isfinite(values[rows])] for rows in self.rows]
+        found = [
+            _quartiles(values[rows], limits) if self._n_subjects(rows) >= FEWEST else None
+            for rows in known
+        ]
+        digits = _digits(found[0]) if found[0] else FEWEST_DIGITS
+        return [
+            "{} ({} to {})".format(*(_value(each, digits, limits) for each in three))
+            if three
+            else MISSING
+            for three in found
+        ]
 
     def _n_subjects(self, rows: Rows) -> int:
         return rows.size if self.subjects is None else pd.unique(self.subjects[rows]).size
 
 
-def _value(value: float, limits: DetectionLimits | None) -> str:
+def _quartiles(values: Numbers, limits: DetectionLimits | None) -> list[float]:
+    """Between a measurement and the stand-in for "<5" there is nothing to interpolate."""
+    found = np.quantile(values, QUARTILES)
+    if limits:
+        ways = ("lower", "higher", "nearest")
+        lower, higher, nearest = (np.quantile(values, QUARTILES, method=way) for way in ways)
+        beyond = [any(_beyond(v, limits) for v in pair) for pair in zip(lower, higher, strict=True)]
+        found = np.where(beyond, nearest, found)
+    return [float(each) for each in found]
+
+
+def _digits(quartiles: Sequence[float]) -> int:
+    """Enough to show the spread of a measurement that varies little, such as a pH."""
+    _, lower, upper = quartiles
+    if lower == upper:
+        return MOST_DIGITS
+    ratio = max(abs(lower), abs(upper)) / (upper - lower)
+    return min(max(math.ceil(math.log10(ratio)) + 1, FEWEST_DIGITS), MOST_DIGITS)
+
+
+def _beyond(value: float, limits: DetectionLimits | None) -> str:
+    """`<5` for the stand-in of such results, and nothing for a measurement."""
     for side, limit in limits.sides.items() if limits else ():
         if side * value > side * limit.value:
             signs = "≤≥" if limit.inclusive else "<>"
             return f"{signs[side > 0]}{label_text(limit.value)}"
-    return (f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}").replace("-", "−")
+    return ""
+
+
+def _value(value: float, digits: int, limits: DetectionLimits | None) -> str:
+    is_whole = 10 ** (digits - 1) <= abs(value) < 1e12
+    number = f"{value:,.0f}" if is_whole else f"{value:,.{digits}g}"
+    return (_beyond(value, limits) or number).replace("-", "−")

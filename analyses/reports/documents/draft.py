@@ -94,8 +94,10 @@ class Draft:
             )
         return f"Table {first}"
 
-    def wide_figure(self, picture: Picture) -> str:
-        self.blocks.append(Figures(figures=[self._figure(picture, TEXT_MM)]))
+    def diagram(self, picture: Picture) -> str:
+        """Of the data rather than of a result, and as wide as the page."""
+        figure = self._figure(picture, TEXT_MM).model_copy(update={"is_erasable": True})
+        self.blocks.append(Figures(figures=[figure]))
         return f"Figure {self._n_figures}"
 
     def figures(self, pictures: Sequence[Picture]) -> None:

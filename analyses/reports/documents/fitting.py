@@ -77,7 +77,7 @@ def _need(heading: str, cells: Sequence[str], is_numeric: bool) -> Need:
 def _letters(text: str) -> int:
     """Its width, in letters of the common size."""
     n_double = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    return len(text) + n_double + len(BROAD.findall(text)) // 2
+    return len(text) + n_double + math.ceil(len(BROAD.findall(text)) / 2)
 
 
 def _shared_out(least: Sequence[float], best: Sequence[float]) -> list[float]:

@@ -76,8 +76,8 @@ def trace(cohort: Cohort) -> Flow:
 
 
 def import_stages(source: Source, n_rows: int, unit: str) -> list[Stage]:
-    if not source.knows_import or source.is_appended:
-        return [Stage("In the table", n_rows, unit)]
+    if not source.knows_every_import:
+        return [Stage("Left after any exclusions at import", n_rows, unit)]
     report = source.report
     unmet = _losses(*zip(_unmet(source), (step["removed"] for step in report["keep"]), strict=True))
     n_judged = n_rows + sum(n for _, n in unmet)
@@ -159,7 +159,7 @@ class Census:
         keys = {label.casefold(): 1 for label in [*classes.positive, *classes.negative]}
         steps = [
             (NO_REFERENCE, self._filled[classes.column]),
-            (OTHER_REFERENCE, read_labels(self._reference).spread(keys, otherwise=0) == 1),
+            (OTHER_REFERENCE, read_labels(self._reference, keys).spread(keys, otherwise=0) == 1),
             (f"No value of {self._cohort.cluster}", self._verified),
         ]
         return self._stage("With a reference result", np.ones_like(self._cases), steps)

@@ -39,6 +39,7 @@ class Lane(NamedTuple):
 
 
 TRUNK = Lane(0.10 * WIDTH, 0.38 * WIDTH, 0.29 * WIDTH, 0.53 * WIDTH, 0.42 * WIDTH)
+CENTRED = TRUNK._replace(left=(WIDTH - TRUNK.width) / 2, spine=WIDTH / 2)  # if none is excluded
 
 
 def distinct_ends(flow: Flow) -> list[Stage]:
@@ -60,11 +61,13 @@ def flow_chart(flow: Flow, repeated_unit: str) -> Chart:
     """With more than `MOST_BRANCHES` distinct ends, only the trunk is drawn."""
     ends = distinct_ends(flow)
     drawing, bottom = Drawing(repeated_unit), 0.0
-    for place, stage in enumerate(flow.trunk + ends if len(ends) == 1 else flow.trunk):
-        top = drawing.descend(TRUNK, bottom, stage.losses) if place else 0
-        bottom = drawing.stage(TRUNK, top, stage)
+    stages = flow.trunk + ends if len(ends) == 1 else flow.trunk
+    lane = TRUNK if any(stage.losses for stage in stages) else CENTRED
+    for place, stage in enumerate(stages):
+        top = drawing.descend(lane, bottom, stage.losses) if place else 0
+        bottom = drawing.stage(lane, top, stage)
     if 1 < len(ends) <= MOST_BRANCHES:
-        bottom = drawing.fork(bottom, ends)
+        bottom = drawing.fork(lane, bottom, ends)
     return drawing.chart(bottom)
 
 
@@ -107,12 +110,12 @@ class Drawing:
         self._heads.append({"x": lane.spine, "y": end - ARROW / 2, "down": True})
         return end
 
-    def fork(self, top: float, ends: Sequence[Stage]) -> float:
+    def fork(self, trunk: Lane, top: float, ends: Sequence[Stage]) -> float:
         width = (WIDTH - GAP * (len(ends) - 1)) / len(ends)
         lefts = [place * (width + GAP) for place in range(len(ends))]
         lanes = [Lane(x, width, x + GAP, x + 2.5 * GAP, width - 2.5 * GAP) for x in lefts]
         bar = top + GAP
-        self._rule(TRUNK.spine, top, TRUNK.spine, bar)
+        self._rule(trunk.spine, top, trunk.spine, bar)
         self._rule(lanes[0].spine, bar, lanes[-1].spine, bar)
         room = max(_height(_loss_lines(end.losses, lanes[0].losses_width)) for end in ends)
         return max(

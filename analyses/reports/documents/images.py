@@ -25,7 +25,8 @@ class Image(NamedTuple):
 class Recent:
     """The latest images, by a hash of all that decides them.
 
-    Drawing is nine tenths of a report's time, and authors make a report again and again.
+    Drawing is nine tenths of a report's time, and authors make a report again and again. Only
+    somebody who holds a chart can name its image, so all groups can share these.
     """
 
     def __init__(self) -> None:
@@ -33,6 +34,8 @@ class Recent:
         self._images: dict[bytes, Image] = {}
 
     def drawn(self, figure: Figure, image_format: ImageFormat) -> Image:
+        if figure.is_erasable:
+            return _draw(figure, image_format)
         wanted = [figure.chart.title, figure.chart.vega_lite, figure.width_mm, image_format]
         key = hashlib.sha256(json.dumps(wanted).encode()).digest()
         image = self._images.get(key) or _draw(figure, image_format)

@@ -51,6 +51,10 @@ class Source:
         return "appended" in self.report
 
     @property
+    def knows_every_import(self) -> bool:
+        return self.knows_import and not self.is_appended
+
+    @property
     def identifiers(self) -> tuple[str, ...]:
         return self.traits.identifiers if self.traits else ()
 

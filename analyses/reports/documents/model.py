@@ -82,6 +82,8 @@ class Figure(Part):
     """For those who cannot see it."""
     chart: Chart
     width_mm: float
+    is_erasable: bool = False
+    """Whether it shows what would go if its data were erased, so that no copy may be kept."""
 
 
 class Figures(Part):

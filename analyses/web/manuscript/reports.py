@@ -1,6 +1,6 @@
 """The Report page of a study, and the report of one analysis."""
 
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django import forms
@@ -10,8 +10,9 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods, require_safe
 
 from analyses.attachments import attachment
-from analyses.models import Analysis, Study
+from analyses.models import Analysis, Purpose, Study
 from analyses.reports.documents import CHECKLISTS, FORMATS, Style
+from analyses.reports.documents.phrases import moment
 from analyses.services.reports import (
     MOST_ANALYSES,
     StudyReportChoice,
@@ -24,7 +25,7 @@ from analyses.web.refusals import REFUSED_FORM, refusals_on
 from stats_engine import validated
 
 PAGE_SIZE = MOST_ANALYSES
-SHOWN = ["study", "title", "method", "spec", "purpose", "purpose_changed_at", "created_at"]
+SHOWN = ["title", "method", "spec", "purpose", "purpose_changed_at", "created_at"]
 NONE_CHOSEN = "Tick at least one analysis."
 NOT_REPORTABLE = "One of those ticked is not a finished analysis of this study. Reload the page."
 
@@ -52,6 +53,29 @@ class ReportForm(forms.Form):
     @property
     def ticked(self) -> list[Analysis]:
         return list(self.cleaned_data.get("analyses", [])) if self.is_bound else []
+
+
+class Row(NamedTuple):
+    """In plain text, which a template fills in much faster than it formats a model's fields."""
+
+    id: str
+    title: str
+    purpose: str
+    mark: str
+    tone: str
+    submitted: str
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Row":
+        tone = "good" if analysis.purpose == Purpose.PLANNED else ""
+        return cls(
+            id=str(analysis.pk),
+            title=analysis.shown_title,
+            purpose=analysis.purpose,
+            mark=analysis.shown_purpose,
+            tone="caution" if analysis.purpose_changed_at else tone,
+            submitted=moment(analysis.created_at),
+        )
 
 
 class Place(forms.Form):
@@ -91,17 +115,17 @@ def analysis_report(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def _listed(study: Study, after: Analysis | None, ticked: list[Analysis]) -> dict[str, Any]:
     """A page of rows. Those ticked on later pages follow it, so that a refusal loses none."""
-    rows = reportable(study).only(*SHOWN).order_by("-created_at", "-pk")
+    rows = reportable(study).only(*SHOWN)
     if after:
         earlier = Q(created_at__lt=after.created_at) | Q(pk__lt=after.pk)
         rows = rows.filter(earlier, created_at__lte=after.created_at)
     found = list(rows[: PAGE_SIZE + 1])
     page = found[:PAGE_SIZE]
     return {
-        "rows": page,
+        "rows": [Row.of(each) for each in page],
         "last": page[-1] if found[PAGE_SIZE:] else None,
-        "ticked": ticked,
-        "ticked_older": [each for each in ticked if each not in page],
+        "ticked": {str(each.pk) for each in ticked},
+        "ticked_older": [Row.of(each) for each in ticked if each not in page],
     }
 
 

@@ -9,6 +9,7 @@ import stats_engine
 from analyses.importing import check_recipe
 from analyses.reports.documents import CHECKLISTS, draft, recipe_words, report
 from analyses.reports.documents.model import TEXT_MM, Table
+from analyses.reports.documents.sections import results
 from stats_engine import METHODS, InputError
 from stats_engine.example import example_table
 from tests.reports.documents.reading import (
@@ -62,10 +63,10 @@ def test_participants_are_described_by_outcome_and_nobody_is_singled_out():
     table = table_of(frame.to_csv(index=False).encode(), recipe)
     document = document_of([answer_on(table)], table, recipe)
     assert rows_in(document, "Characteristics") == [
-        ["a, median (quartiles)", "<2 (<2 to 6)", "6 (<2 to 7)", "<2 (<2 to 3)"],
+        ["a", "<2 (<2 to 5)", "6 (<2 to 7)", "<2 (<2 to 3)"],
         ["Missing", "1 (8.3%)", "0 (0.0%)", "1 (14.3%)"],
-        ["age, median (quartiles)", "25.5 (22.8 to 52.5)", "60 (50 to 70)", "23 (21.5 to 24.5)"],
-        ["job, n (%)", "", "", ""],
+        ["age", "25.5 (22.8 to 52.5)", "60 (50 to 70)", "23 (21.5 to 24.5)"],
+        ["job", "", "", ""],
         ["clerk", "5 (41.7%)", "0 (0.0%)", "5 (71.4%)"],
         ["nurse", "6 (50.0%)", "5 (100.0%)", "1 (14.3%)"],
         ["Rarer values", "1 (8.3%)", "0 (0.0%)", "1 (14.3%)"],
@@ -75,9 +76,29 @@ def test_participants_are_described_by_outcome_and_nobody_is_singled_out():
     assert [secret for secret in ("M11", "mayor", "2024-05", "said") if secret in text] == []
 
 
+def test_quartiles_show_a_narrow_spread_and_are_the_usual_ones_away_from_a_limit():
+    frame = pd.DataFrame(
+        {
+            "truth": ["ill"] * 6 + ["well"] * 6,
+            "a": [10, 20, 30, 40, 50, 60, "<2", "<2", 3, 4, 5, 9],
+            "gravity": [1.011, 1.011, 1.013, 1.015, 1.017, 1.021] * 2,
+            "fahrenheit": [99.8, 99.8, 100.2, 100.4, 100.6, 101.2] * 2,
+        }
+    )
+    frame.loc[[0, 6], ["gravity", "fahrenheit"]] = 1.005, 98.6
+    table = table_of(frame.to_csv(index=False).encode(), {})
+    rows = rows_in(document_of([answer_on(table)], table), "Characteristics")
+    assert [row[:2] for row in rows] == [
+        ["a", "9.5 (3.75 to 32.5)"],
+        ["gravity", "1.014 (1.011 to 1.017)"],
+        ["fahrenheit", "100.3 (99.8 to 100.6)"],
+    ]
+    assert rows[0][2:] == ["35 (22.5 to 47.5)", "3.5 (<2 to 4.75)"]
+
+
 def test_quartiles_of_fewer_than_five_are_withheld():
     rows = rows_in(document_of([answer_on(TABLE)], TABLE, RECIPE), "Characteristics")
-    assert ["age, median (quartiles)", "54 (52 to 56)", "–", "56 (55 to 57)"] in rows
+    assert ["age", "54 (52 to 56)", "–", "56 (55 to 57)"] in rows
 
 
 @pytest.mark.parametrize(
@@ -142,6 +163,21 @@ def test_items_are_filled_by_what_was_run():
     assert fuller["17"] == ("Given", "Analysis 2.")
     assert fuller["18"][1].startswith("Analysis 3. Missing:")
     assert fuller["14"] == ("Given", "Analyses 1 and 2.")
+
+
+def test_results_by_reference_are_given_only_if_every_marker_has_them():
+    counted = answer_on(TABLE, method="accuracy", options={"cutoff": 5})
+    for marker, state in (("a", "Given"), ("b", "In part")):
+        both = document_of([counted, answer_on(TABLE, markers=[marker])], TABLE, RECIPE)
+        assert states(both)["23"][0] == state
+    withheld = document_of([answer_on(TABLE)], TABLE, RECIPE)  # the quartiles of four cases
+    assert states(withheld)["23"][0] == "Open"
+
+
+def test_estimates_that_are_not_printed_are_not_given(monkeypatch):
+    monkeypatch.setattr(results, "MOST_ROWS", 1)
+    state, where = states(document_of([answer_on(TABLE, markers=["a", "b"])]))["24"]
+    assert (state, "rows of analysis 1 that are not printed" in where) == ("In part", True)
 
 
 def test_a_report_without_its_data_leaves_more_to_write():

@@ -96,7 +96,13 @@ def test_an_appended_table_starts_from_its_own_rows():
     table = append(*(read_table([Upload("t.csv", part)], RECIPE, key=b"k") for part in parts))
     flow = flow_of([answer_on(table)], table, RECIPE)
     assert [stage.n for stage in flow.trunk] == [22, 18]
-    assert "Exclusions at import are not shown" in all_text(document_of([answer_on(table)], table))
+    assert flow.trunk[0].label == "Left after any exclusions at import"
+    document = document_of([answer_on(table)], table, RECIPE)
+    assert "It starts after import" in all_text(document)
+    assert "required of the last upload" in all_text(document)
+    missing = {number: where for number, _, _, where in rows_in(document, " items")}
+    assert "earlier uploads" in missing["6"]
+    assert "exclusions at import" in missing["19"]
 
 
 def test_rows_are_told_from_subjects():
@@ -168,3 +174,10 @@ def test_the_counts_add_up(rows, method):
     assert verified.n == sum(row[0] in ("ill", "well") for row in rows)
     for branch in flow.branches:
         assert verified.n == sum(branch.stage.classes) + sum(dict(branch.stage.losses).values())
+
+
+def test_cases_who_are_beyond_a_limit_are_not_lost():
+    table = read_table([Upload("nodes.csv", b"nodes,a\n" + b"0,1\n1,3\n>=3,2\n>=3,4\n2,5\n" * 2)])
+    reference = {"column": "nodes", "positive": ">=3", "negative": [0, 1]}
+    flow = flow_of([answer_on(table, reference=reference, markers=["a"])], table, None)
+    assert trunk(flow)[-1][::2] == (8, {"Reference neither case nor control": 2})

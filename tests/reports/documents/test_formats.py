@@ -145,3 +145,12 @@ def test_figures_are_drawn_again_only_if_they_differ_or_were_pushed_out(monkeypa
     for figure, kind in [(a, "png"), (b, "png"), (a, "png"), (a, "pdf"), (a, "png"), (b, "png")]:
         recent.drawn(figure, kind)
     assert drawn == [a.chart, b.chart, a.chart, b.chart]
+
+
+def test_no_copy_is_kept_of_a_flow_diagram_whose_data_may_be_erased(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(images, "draw", lambda chart, *_, **__: drawn.append(chart.title) or b"")
+    recent, document = images.Recent(), document_of([answer_on(TABLE)], TABLE, RECIPE)
+    for figure in document.figures * 2:
+        recent.drawn(figure, "png")
+    assert drawn == ["Participant flow", "ROC curve", "Participant flow"]

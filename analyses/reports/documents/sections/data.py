@@ -1,7 +1,7 @@
 """Where each table came from, who was eligible, and what its outcome and markers are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from analyses.importing.recipe import OutputColumn
@@ -22,6 +22,13 @@ DIRECTIONS = {
     "lower": "Lower values were declared to suggest the condition.",
     "both": "Both extremes were declared to suggest the condition.",
 }
+OF_ONE_UPLOAD = (
+    Topic.SOURCES,
+    Topic.IDENTIFICATION,
+    Topic.ELIGIBILITY,
+    Topic.PREPARATION,
+    Topic.TIMING,
+)
 CHANGED_CELLS = {
     "recoded_cells": "recoded",
     "respelled_cells": "given their label's usual spelling",
@@ -45,13 +52,7 @@ def _write_import(draft: Draft, source: Source, place: str) -> None:
     report, recipe = source.report, source.recipe
     draft.evidence.found(place, Topic.SOURCES)
     if source.is_appended:
-        counts = report["appended"]
-        draft.say(
-            f"This table extends an earlier version. Its last upload added "
-            f"{counted(counts['added'], 'row')}, replaced {counts['replaced']:,} and repeated "
-            f"{counts['already_there']:,}. What follows describes that upload; earlier rows may "
-            "have been chosen and defined differently."
-        )
+        _write_appending(draft, report["appended"])
     if recipe and recipe.columns:
         draft.say(recipe_words.cohort(recipe), lead="Cohort.")
         draft.evidence.found(place, Topic.IDENTIFICATION)
@@ -69,6 +70,17 @@ def _write_import(draft: Draft, source: Source, place: str) -> None:
         draft.evidence.found(place, Topic.WARNINGS)
 
 
+def _write_appending(draft: Draft, counts: Mapping[str, int]) -> None:
+    draft.say(
+        f"This table extends an earlier version. Its last upload added "
+        f"{counted(counts['added'], 'row')}, replaced {counts['replaced']:,} and repeated "
+        f"{counts['already_there']:,}. Any period and detection limits below are those of the "
+        "whole table. The rest describes that upload alone: earlier rows may have been chosen and "
+        "defined differently, and their exclusions are not counted."
+    )
+    draft.evidence.lacks("the same for the earlier uploads", *OF_ONE_UPLOAD)
+
+
 def _period(source: Source) -> str | None:
     if "index" in source.report and "index_month" in source.columns:
         with suppress(Unavailable):
@@ -84,7 +96,9 @@ def _eligibility(source: Source) -> str:
         f"{what} ({counted(step['removed'], 'row')} excluded)"
         for what, step in zip(wanted, steps, strict=True)
     ]
-    return f"These were required, in order: {'; '.join(each)}. A missing value failed a criterion."
+    where = " of the last upload" if source.is_appended else ""
+    required = f"These were required{where}, in order: {'; '.join(each)}."
+    return f"{required} A missing value failed a criterion."
 
 
 def _preparation(source: Source) -> Iterator[str]:

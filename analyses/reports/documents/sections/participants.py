@@ -1,15 +1,16 @@
 """For each cohort: the flow diagram, the numbers analysed, and who they were."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from analyses.reports.documents import characteristics
 from analyses.reports.documents.cohorts import Cohort
-from analyses.reports.documents.draft import Draft, Picture, plain_rows
+from analyses.reports.documents.draft import MOST_ROWS, Draft, Picture, plain_rows
 from analyses.reports.documents.evidence import Topic
 from analyses.reports.documents.flow import BRANCH_REASONS, Flow, Stage, trace
 from analyses.reports.documents.flow_chart import MOST_BRANCHES, distinct_ends, flow_chart, in_words
-from analyses.reports.documents.material import Unavailable
+from analyses.reports.documents.material import Finding, Unavailable
 from analyses.reports.documents.phrases import cited, counted, ranges
+from analyses.reports.documents.sections.results import topics_of
 from stats_engine.data.truth import Truth
 from stats_engine.presentation.words import MISSING, capitalised, paragraph, series
 
@@ -24,8 +25,10 @@ def write(draft: Draft, cohorts: Sequence[Cohort]) -> None:
         draft.evidence.found(place, Topic.EXCLUSIONS)
         _write_flow(draft, cohort, flow)
         _write_numbers(draft, cohort, flow)
-        if flow.truth:
-            _write_characteristics(draft, cohort, flow.truth)
+        described = _write_characteristics(draft, cohort, flow.truth) if flow.truth else set()
+        tabulated = [f for f in cohort.results if Topic.RESULTS_BY_REFERENCE in topics_of(f)]
+        if _markers(cohort.results) - described - _markers(tabulated):
+            draft.evidence.lacks("a table of this for every marker", Topic.RESULTS_BY_REFERENCE)
 
 
 def _name(cohort: Cohort) -> str:
@@ -50,15 +53,18 @@ def _handling(cohort: Cohort, flow: Flow) -> list[str | None]:
 
 def _write_flow(draft: Draft, cohort: Cohort, flow: Flow) -> None:
     source, n_ends = cohort.source, len(distinct_ends(flow))
-    is_late = not source.knows_import or source.is_appended
+    is_late = not source.knows_every_import
     caption = paragraph(
         "Flow of participants. Each exclusion is counted under its first reason.",
-        "Exclusions at import are not shown." if is_late else None,
+        "It starts after import: rows excluded there, as ineligible or otherwise, are not counted."
+        if is_late
+        else None,
+        "A missing value fails a criterion." if not is_late and source.report["keep"] else None,
         "Each branch starts from the whole box above." if 1 < n_ends <= MOST_BRANCHES else None,
         "The next table continues it for each marker." if n_ends > MOST_BRANCHES else None,
     )
     picture = Picture(flow_chart(flow, cohort.repeated_unit), caption, in_words(flow))
-    draft.evidence.found(draft.wide_figure(picture), Topic.FLOW)
+    draft.evidence.found(draft.diagram(picture), Topic.FLOW)
     if is_late:
         draft.evidence.lacks("the exclusions at import", Topic.FLOW)
     if flow.undivided_because:
@@ -84,38 +90,48 @@ def _write_numbers(draft: Draft, cohort: Cohort, flow: Flow) -> None:
     note = f"Each line starts from the {counted(start.n, start.unit)} in the box “{start.label}”."
     table = draft.table("Numbers analysed", headings, plain_rows(rows), note)
     draft.evidence.found(table, Topic.NUMBERS_ANALYSED, Topic.EXCLUSIONS)
+    if len(rows) > MOST_ROWS:
+        draft.evidence.lacks("the rows that are not printed", Topic.NUMBERS_ANALYSED)
 
 
-def _write_characteristics(draft: Draft, cohort: Cohort, truth: Truth) -> None:
+def _write_characteristics(draft: Draft, cohort: Cohort, truth: Truth) -> set[str]:
+    """Returns the columns that it describes in full."""
     try:
         found = characteristics.describe(cohort, truth)
     except Unavailable as why:
         draft.say(f"The participants cannot be described, because {why}.", tone="quiet")
-        return
-    if not found.rows:
-        return
+        return set()
+    if not found.by_column:
+        return set()
     n_cases, n_controls = truth.case_rows.size, truth.control_rows.size
     sizes = {"All": n_cases + n_controls, "Cases": n_cases, "Controls": n_controls}
     headings = ["Characteristic", *(f"{side} (n = {n:,})" for side, n in sizes.items())]
+    caption = f"Characteristics of the {cohort.unit}s with a reference result, by outcome"
+    rows = [row for rows in found.by_column.values() for row in rows]
+    table = draft.table(caption, headings, rows, _characteristics_note(cohort, found))
+    markers = _markers(cohort.results)
+    if found.by_column.keys() - markers:
+        draft.evidence.found(table, Topic.CHARACTERISTICS)
+    if markers & found.in_full:
+        draft.evidence.found(table, Topic.RESULTS_BY_REFERENCE)
+    return found.in_full
+
+
+def _characteristics_note(cohort: Cohort, found: characteristics.Characteristics) -> str:
     traits = cohort.source.traits
-    limited = [name for name in found.described if traits and name in traits.limits]
-    note = paragraph(
-        f"Identifiers, dates and free text are left out. Values that fewer than "
+    limited = [name for name in found.by_column if traits and name in traits.limits]
+    return paragraph(
+        "Median (lower to upper quartile), or number (%).",
+        "Identifiers, dates and free text are left out. Values that fewer than "
         f"{characteristics.FEWEST} subjects share are pooled, and quartiles of so few withheld.",
-        f"Those of {series(limited)} are not interpolated, as some results lie beyond a detection "
-        "limit."
+        f"For {series(limited)}, a quartile next to a detection limit is the nearest result."
         if limited
         else None,
         f"{counted(found.n_passed_over, 'further column is', 'further columns are')} not shown."
         if found.n_passed_over
         else None,
     )
-    caption = f"Characteristics of the {cohort.unit}s with a reference result, by outcome"
-    table = draft.table(caption, headings, found.rows, note)
-    markers = {marker.column for each in cohort.results for marker in each.spec.markers}
-    if set(found.described) - markers:
-        draft.evidence.found(table, Topic.CHARACTERISTICS)
-    if markers & set(found.described):
-        draft.evidence.found(table, Topic.RESULTS_BY_REFERENCE)
-    if markers - set(found.described):
-        draft.evidence.lacks("the distribution of every marker", Topic.RESULTS_BY_REFERENCE)
+
+
+def _markers(findings: Iterable[Finding]) -> set[str]:
+    return {marker.column for each in findings for marker in each.spec.markers}

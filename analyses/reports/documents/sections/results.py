@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from analyses.reports.documents.draft import Draft, Picture, plain_rows
+from analyses.reports.documents.draft import MOST_ROWS, Draft, Picture, plain_rows
 from analyses.reports.documents.evidence import Evidence, Topic
 from analyses.reports.documents.material import Finding, Record
 from analyses.reports.documents.phrases import moment
@@ -19,7 +19,7 @@ LONGEST_OPTIONS = 1500
 SHAPES = [
     ({"estimate", "ci"}, Topic.ESTIMATES),
     ({"tp", "fp", "fn", "tn"}, Topic.RESULTS_BY_REFERENCE),
-    ({"distribution"}, Topic.RESULTS_BY_REFERENCE),
+    ({"intervals"}, Topic.RESULTS_BY_REFERENCE),
     ({"cutoff", "rule"}, Topic.CUTOFFS),
     ({"intervals"}, Topic.CUTOFFS),
     ({"youden"}, Topic.CUTOFFS),
@@ -93,10 +93,16 @@ def _provenance(finding: Finding) -> Iterator[tuple[str, str | None]]:
     yield "Result SHA-256", provenance.result_sha256
 
 
-def _note_topics(evidence: Evidence, finding: Finding) -> None:
+def topics_of(finding: Finding) -> set[Topic]:
     shapes = set(_shapes(finding.record.result))
-    topics = {topic for keys, topic in SHAPES if any(keys <= shape for shape in shapes)}
+    return {topic for keys, topic in SHAPES if any(keys <= shape for shape in shapes)}
+
+
+def _note_topics(evidence: Evidence, finding: Finding) -> None:
+    topics = topics_of(finding)
     evidence.found(finding.name, Topic.SOFTWARE, *topics)
+    if any(len(table.rows) > MOST_ROWS for table in finding.presentation.tables):
+        evidence.lacks(f"the rows of {finding.name.lower()} that are not printed", *topics)
     if finding.source:
         evidence.found(finding.name, Topic.METHODS)
         if Topic.ESTIMATES not in topics:
