@@ -43,7 +43,12 @@ def furnish(http: Client) -> tuple[str, list[str]]:
     http.get(f"/api/v1/analyses/{analysis}/?wait=60")
     queries = ["", "limit=10", f"limit=10&dataset={dataset}", f"reproduces={analysis}"]
     queries += ["status=running", "method=roc", "created_by=nobody", "search=nothing"]
-    queries += ["search=no.00007", "status=succeeded&method=roc", "method=compare&purpose=planned"]
+    queries += [
+        "search=no.00007",
+        "search=cutoff",
+        "status=succeeded&method=roc",
+        "method=compare&purpose=planned",
+    ]
     calls = [f"{within}analyses/?{query}" for query in queries]
     calls += ["groups/", "studies/", f"{within}datasets/", f"analyses/{analysis}/"]
     pages = ["", "groups/", f"groups/{group}/", f"datasets/{dataset}/", f"analyses/{analysis}/"]

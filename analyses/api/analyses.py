@@ -2,8 +2,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from pydantic import Field
+from pydantic_core import to_json
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -69,10 +71,12 @@ class Analyses(JobResource[Analysis]):
         return AnalysisSummarySerializer if self.action in ("list", "batch") else AnalysisSerializer
 
     @extend_schema(summary="List a study's analyses, without their results")
-    def list(self, request: Request, **address: UUID) -> Response:  # type: ignore[override]
+    def list(self, request: Request, **address: UUID) -> HttpResponse:  # type: ignore[override]
         rows = summary_values(self.filter_queryset(self.get_queryset()))
         page = self.paginate_queryset(rows) or []
-        return self.get_paginated_response([summary(values) for values in page])
+        reply = self.get_paginated_response([summary(values) for values in page])
+        # DRF's renderer calls back into Python for each id and time.
+        return HttpResponse(to_json(reply.data), content_type="application/json")
 
     @extend_schema(
         summary="Submit an analysis",

@@ -40,8 +40,9 @@ class AnalysisSummarySerializer(OwnedSerializer):
 
 
 def summary_values(rows: QuerySet[Analysis]) -> QuerySet[Analysis, dict[str, Any]]:
-    """For `summary`. The two make a list's rows at a third of the cost of models and fields."""
-    stored = [name for name in AnalysisSummarySerializer.Meta.fields if name != "reproduces"]
+    """For `summary`. The two make a list's rows without the cost of models and fields."""
+    fields = AnalysisSummarySerializer.Meta.fields
+    stored = [name for name in fields if name not in ("created_by", "reproduces")]
     related = ["created_by__username", "original", "result_sha256", "original__result_sha256"]
     return rows.values(*stored, *related)
 

@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from stats_engine import METHODS
+
 AT_ONCE = 500
 
 
@@ -10,10 +12,12 @@ def index_older_analyses(apps: Any, schema_editor: Any) -> None:
     analyses = apps.get_model("analyses", "Analysis").objects
     ids = iter(list(analyses.values_list("pk", flat=True)))
     while some := list(islice(ids, AT_ONCE)):
-        rows = list(analyses.filter(pk__in=some).only("title", "notes", "spec"))
+        rows = list(analyses.filter(pk__in=some).only("title", "notes", "method", "spec"))
         for row in rows:
             markers = [marker[key] for marker in row.spec["markers"] for key in ("name", "column")]
-            row.search_text = "\n".join([row.title, row.notes, *dict.fromkeys(markers)]).casefold()
+            method = [row.method, METHODS[row.method].asking.title]
+            texts = [row.title, row.notes, *method, *dict.fromkeys(markers)]
+            row.search_text = "\n".join(texts).casefold()
         analyses.bulk_update(rows, ["search_text"])
 
 

@@ -2,12 +2,11 @@ from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-import analyses.models.text_index
+from analyses import text_index
 
 
-def enable_trigrams(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    if editor.connection.vendor == "postgresql":
-        editor.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+def index_text(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    text_index.build(editor)
 
 
 class Migration(migrations.Migration):
@@ -16,7 +15,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RunPython(enable_trigrams, migrations.RunPython.noop),
+        migrations.RunPython(index_text),
         migrations.RemoveIndex(
             model_name="analysis",
             name="analyses_by_status",
@@ -55,21 +54,6 @@ class Migration(migrations.Migration):
             index=models.Index(
                 fields=["study", "created_by", "-created_at", "status", "method", "purpose"],
                 name="analyses_by_created_by",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="analysis",
-            index=analyses.models.text_index.TextIndex(
-                fields=[
-                    "study",
-                    "-created_at",
-                    "status",
-                    "method",
-                    "purpose",
-                    "created_by",
-                    "search_text",
-                ],
-                name="analyses_by_text",
             ),
         ),
     ]

@@ -5,11 +5,11 @@ from django.db import models
 from django.urls import reverse
 from django.utils.text import Truncator
 
+from analyses import text_index
 from analyses.models.base import NAME_LENGTH, ExactJSONField
 from analyses.models.datasets import Dataset
 from analyses.models.jobs import Job, Status
 from analyses.models.studies import Study
-from analyses.models.text_index import TextIndex
 from stats_engine import METHODS
 
 MOST_MARKERS_IN_TITLE = 3
@@ -60,9 +60,6 @@ class Analysis(Job):
         indexes = [
             models.Index(fields=["study", "-created_at"], name="analyses_newest_first"),
             *(_led_by(field) for field in FILTERED),
-            TextIndex(
-                fields=["study", "-created_at", *FILTERED, "search_text"], name="analyses_by_text"
-            ),
             models.Index(fields=["original", "study", "-created_at"], name="analyses_by_original"),
             models.Index(
                 fields=["created_by"],
@@ -105,7 +102,8 @@ class Analysis(Job):
     def index_for_search(self) -> None:
         """Case is folded here, because SQLite would fold only that of ASCII letters."""
         markers = [marker[key] for marker in self.spec["markers"] for key in ("name", "column")]
-        self.search_text = "\n".join([self.title, self.notes, *dict.fromkeys(markers)]).casefold()
+        texts = [self.title, self.notes, self.method, self.method_title, *dict.fromkeys(markers)]
+        self.search_text = "\n".join(texts).casefold()
 
     @property
     def is_identical(self) -> bool | None:
@@ -134,11 +132,10 @@ class Analysis(Job):
 
 def matching(words: str) -> models.Q:
     """The analyses that have all these words, or words of which these are parts."""
-    condition = models.Q()
-    for word in words.casefold().split():
-        methods = [n for n, m in METHODS.items() if word in f"{n} {m.asking.title}".casefold()]
-        condition &= models.Q(search_text__contains=word) | models.Q(method__in=methods)
-    return condition
+    folded = words.casefold().split()
+    condition = models.Q(*(("search_text__contains", word) for word in folded))
+    ids = text_index.candidates(folded)
+    return condition if ids is None else condition & models.Q(pk__in=ids)
 
 
 class Answer(models.Model):

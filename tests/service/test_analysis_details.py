@@ -1,5 +1,8 @@
 """Titles, notes and purposes over REST, and what analyses leave in the audit trail."""
 
+import pytest
+
+from analyses import text_index
 from analyses.api.analysis_serializers import NO_ANSWER
 from analyses.models import Analysis, AuditEntry
 from tests.service.api import refusal, work
@@ -67,15 +70,19 @@ def test_a_purpose_is_marked_while_it_differs_from_the_submitted_one(owner, subm
     ]
 
 
-def test_search_covers_titles_notes_markers_and_methods(owner, study, submit):
+@pytest.mark.parametrize("most_candidates", [0, 100], ids=["common words", "rare words"])
+def test_search_covers_titles_notes_markers_and_methods(
+    owner, study, submit, monkeypatch, most_candidates
+):
+    monkeypatch.setattr(text_index, "MOST_CANDIDATES", most_candidates)
     titled = submit(title="Größe 100%", purpose="planned")
     compared = submit(method="compare", markers=["score", {"column": "gcs", "name": "Coma"}])
-    owner.call("PATCH", f"analyses/{compared}/", {"notes": "Étude"})
+    owner.call("PATCH", f"analyses/{compared}/", {"notes": 'Étude "NOT" a*b'})
 
     def found(query):
         return [row["id"] for row in owner.read(f"studies/{study}/analyses/?{query}")["results"]]
 
-    for words in ("étude", "gcs", "COMA", "comparison score"):
+    for words in ("étude", "gcs", "COMA", "comparison score", '"not"', "a*b", "tu"):
         assert found(f"search={words}") == [compared]
     assert found("search=GRÖSSE") == found("search=%25") == found("purpose=planned") == [titled]
     assert found("search=higher") == found("search=größe gcs") == []

@@ -26,6 +26,8 @@ PROVENANCE = STORED["answer"]["provenance"]
 def old_models(transactional_db):
     """Not every migration can be undone, so the tables are made afresh."""
     with connection.schema_editor() as editor:
+        if connection.vendor == "sqlite":  # a virtual table takes others with it
+            editor.execute("DROP TABLE analyses_by_text")
         for table in connection.introspection.table_names():
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
     yield MigrationExecutor(connection).migrate(RELEASE).apps.get_app_config("analyses")
