@@ -4,17 +4,12 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const rowNamed = (name) => all("#chosen > li").find((row) => row.dataset.name === name);
 const gradesOf = (row) => row.querySelector("textarea");
 const linesOf = (area) => area.value.split("\n").map((line) => line.trim()).filter(Boolean);
-const isFetching = () => document.querySelector("#question .htmx-request") !== null;
 
 let isSubmitWaiting = false;
 
 function showMarkers() {
   const rows = all("#chosen > li");
-  const names = new Set();
-  for (const row of rows) {
-    if (names.has(row.dataset.name) && !row.querySelector(".fault")) row.remove(); // picked twice
-    names.add(row.dataset.name);
-  }
+  const names = new Set(rows.map((row) => row.dataset.name));
   const truth = document.querySelector("[data-reference-column]")?.dataset.referenceColumn;
   for (const chip of all("#candidates .chip")) {
     chip.ariaPressed = names.has(chip.dataset.name);
@@ -23,6 +18,11 @@ function showMarkers() {
   for (const chip of all("[data-grade]")) {
     chip.ariaPressed = linesOf(gradesOf(chip.closest("li"))).includes(chip.dataset.grade);
   }
+}
+
+// As by "Add all", or by a double click. Rows that were there before are never removed unasked.
+function dropRepeats(row) {
+  if (row.matches?.("#chosen > li") && rowNamed(row.dataset.name) !== row) row.remove();
 }
 
 // One that holds something stays in view, since it would be sent.
@@ -81,10 +81,19 @@ document.addEventListener("keydown", (event) => {
 });
 
 // A marker that was picked a moment ago must not be left out for being still on its way.
+// Anything else that is on its way changes the form, which is then to be seen before it is run.
 document.addEventListener("submit", (event) => {
-  isSubmitWaiting = event.target.id === "question" && isFetching();
-  if (isSubmitWaiting) event.preventDefault();
+  if (event.target.id !== "question") return;
+  const fetching = all(".htmx-request", event.target);
+  isSubmitWaiting = fetching.length > 0 && fetching.every((each) => each.closest("#markers"));
+  if (fetching.length > 0) event.preventDefault();
 });
+
+document.addEventListener("htmx:afterRequest", (event) => {
+  if (event.detail.xhr.status !== 200) isSubmitWaiting = false;
+});
+
+document.addEventListener("htmx:load", (event) => dropRepeats(event.target));
 
 document.addEventListener("htmx:afterSettle", () => {
   show();

@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
@@ -13,9 +12,9 @@ from analyses.jobs.waiting import wait_for
 from analyses.models import Analysis, Dataset, Role, Study
 from analyses.models.datasets import DatasetQuerySet
 from analyses.services.analyses import submit_analyses
-from analyses.services.errors import Conflict, Missing
-from analyses.services.groups import require_role
+from analyses.services.errors import Missing
 from analyses.services.receipts import create_once
+from analyses.services.roles import require_role
 from analyses.web.analyses import chart_script
 from analyses.web.analyses.forms import markers, reference
 from analyses.web.analyses.forms.part import Setting, Typed
@@ -28,6 +27,7 @@ from stats_engine import InputError, Marker, Spec
 SHORT_WAIT = 2  # seconds
 MOST_OFFERED = 40
 MOST_ADDED_AT_ONCE = 100
+NO_SUCH_VERSION = "This study has no such version of its data."
 
 
 @require_safe
@@ -39,9 +39,10 @@ def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
 def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
     study = _study_to_ask_of(request, pk)
     offer = find_offer(method, request.GET.get("question"))
-    if offer.method.reads_data and not _usable_versions(study).exists():
+    reads_data = offer.method.reads_data
+    setting = _setting(study, offer, _version_asked_for(request)) if reads_data else None
+    if reads_data and setting is None:
         return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
-    setting = _setting(request, study, offer) if offer.method.reads_data else None
     if request.method != "POST":
         blank = Typed.of(blank_entries(offer, setting))
         return _form_page(request, study, QuestionForm(blank, offer, setting))
@@ -56,13 +57,10 @@ def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
 def ask_again(request: HttpRequest, pk: UUID) -> HttpResponse:
     earlier = find(request, Analysis.objects.all(), pk)
     study = _study_to_ask_of(request, earlier.study_id)
-    offer, setting = offer_behind(Spec.model_validate(earlier.spec)), None
-    if earlier.dataset_id:
-        versions = _usable_versions(study)
-        dataset = versions.filter(pk=earlier.dataset_id).first() or versions.first()
-        if dataset is None:
-            return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
-        setting = Setting(offer, study, dataset)
+    offer = offer_behind(Spec.model_validate(earlier.spec))
+    setting = _setting(study, offer, earlier.dataset_id) if earlier.dataset_id else None
+    if earlier.dataset_id and setting is None:
+        return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
     filled = Typed.of(entries_like(earlier, offer, setting))
     return _form_page(request, study, QuestionForm(filled, offer, setting))
 
@@ -114,21 +112,26 @@ def _study_to_ask_of(request: HttpRequest, pk: UUID) -> Study:
     return study
 
 
-def _setting(request: HttpRequest, study: Study, offer: Offer) -> Setting:
+def _version_asked_for(request: HttpRequest) -> UUID | None:
+    given = request.POST.get("dataset") or request.GET.get("dataset")
+    try:
+        return UUID(given) if given else None
+    except ValueError:
+        raise Missing(NO_SUCH_VERSION) from None
+
+
+def _setting(study: Study, offer: Offer, wanted: UUID | None) -> Setting | None:
+    """On the newest version if the wanted one cannot be used, so that what was typed is kept."""
     versions = _usable_versions(study)
-    if given := request.POST.get("dataset") or request.GET.get("dataset"):
-        try:
-            versions = versions.filter(pk=given)
-        except forms.ValidationError:
-            versions = versions.none()
-    if dataset := versions.first():
-        return Setting(offer, study, dataset)
-    raise Conflict("This study has no such version of its data, or it has been erased.")
+    dataset = (wanted and versions.filter(pk=wanted).first()) or versions.first()
+    return dataset and Setting(offer, study, dataset, wanted not in (None, dataset.pk))
 
 
 def _setting_of_piece(request: HttpRequest, pk: UUID, method: str) -> Setting:
-    study = _study_to_ask_of(request, pk)
-    return _setting(request, study, find_offer(method, request.GET.get("question")))
+    study, offer = _study_to_ask_of(request, pk), find_offer(method, request.GET.get("question"))
+    if setting := _setting(study, offer, _version_asked_for(request)):
+        return setting
+    raise Missing(NO_SUCH_VERSION)
 
 
 def _submit(request: HttpRequest, study: Study, form: QuestionForm) -> Analysis | None:
@@ -155,7 +158,7 @@ def _form_page(request: HttpRequest, study: Study, form: QuestionForm) -> HttpRe
     context = {"form": form, "offer": form.offer, "chart_script": chart_script.address()}
     if form.setting:
         context |= _picker(form.setting, "") | {
-            "versions": _usable_versions(study).values("pk", "version", "rows", "created_at"),
+            "versions": list(_usable_versions(study).values("pk", "version", "rows", "created_at")),
             "is_importing": study.datasets.in_line().exists(),
         }
     status = REFUSED_FORM if form.is_bound else 200

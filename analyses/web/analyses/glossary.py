@@ -41,8 +41,12 @@ class Glossary:
 
     @classmethod
     def of_answer(cls, answer: Mapping[str, Any]) -> Self:
-        spec, result = Spec.model_validate(answer["provenance"]["spec"]), answer["result"]
-        words = {*spec.used_columns, *(group["name"] for group in result.get("groups") or [])}
+        groups = [group["name"] for group in answer["result"].get("groups") or []]
+        return cls.of_spec(Spec.model_validate(answer["provenance"]["spec"]), groups)
+
+    @classmethod
+    def of_spec(cls, spec: Spec, groups: Collection[str] = ()) -> Self:
+        words = {*spec.used_columns, *groups}
         for marker in spec.markers:
             words |= {marker.name, *map(label_text, marker.levels or [])}
         return cls.of(METHODS[spec.method], words)

@@ -22,8 +22,8 @@ from analyses.services.analyses import (
     reproduce_analysis,
 )
 from analyses.services.errors import Conflict, Missing
-from analyses.services.groups import require_role
 from analyses.services.receipts import create_once
+from analyses.services.roles import require_role
 from analyses.web.analyses import chart_script
 from analyses.web.analyses.ask import redirect_when_quick
 from analyses.web.analyses.forms.details import DetailsForm, detail_entries
@@ -54,17 +54,22 @@ class ShownTable:
 @require_safe
 def show(request: HttpRequest, pk: UUID) -> HttpResponse:
     analysis = _find(request, pk)
+    method = stats_engine.METHODS[analysis.method]
     reproductions = analysis.reproductions.filter(study=analysis.study_id).defer("spec")
     context: dict[str, Any] = {
         "analysis": analysis,
         "spec": json.dumps(analysis.spec, indent=2, ensure_ascii=False),
         "reproductions": reproductions.order_by("-created_at")[:MOST_REPRODUCTIONS],
         "has_data": not analysis.dataset or analysis.dataset.status == Dataset.Status.READY,
+        "heeds_directions": analysis.dataset and method.data.directions,
         "ticket": secrets.token_hex(16),
         "chart_script": chart_script.address(),
     }
     if analysis.status == Status.SUCCEEDED:
         context |= _result(fetch_answer(actor=actor(request), analysis=analysis))
+    elif analysis.error:
+        glossary = Glossary.of_spec(stats_engine.Spec.model_validate(analysis.spec))
+        context["failure"] = glossary.translate(analysis.error["message"])
     return study_page(request, analysis.study, "web/analyses/analysis.html", context)
 
 

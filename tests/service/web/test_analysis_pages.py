@@ -31,6 +31,13 @@ def test_the_page_follows_an_analysis_to_its_result(owner, visit, submit):
     assert "Edit title" not in page
 
 
+def test_the_record_says_what_was_asked_in_words(visit, submit):
+    analysis = submit(markers=[{"column": "gcs", "direction": "lower"}])
+    page = visit("viewer").get(f"/analyses/{analysis}/").text
+    assert "present where it says <strong>poor" in page
+    assert "gcs</strong>: lower values suggest the condition" in page
+
+
 def test_warnings_use_the_words_of_the_form(visit, submit):
     marker = {"column": "score", "name": "test"}  # which is also an option
     analysis = submit(method="accuracy", markers=[marker], options={"cutoff": 4})

@@ -148,6 +148,8 @@ def test_repeated_subjects_are_shown_and_never_ignored_unasked(owner, analyst, s
     assert "each subject’s rows count as one cluster" in page.text
     assert submitted(page.send(analyst, TRUTH)).spec["columns"] == {"cluster": "who"}
     assert [*Page(page.send(analyst, TRUTH | {"option-ci": "bca"}), 400).faults] == ["option-ci"]
+    both = TRUTH | {"role-cluster": "who", "role-independent_rows": "on"}
+    assert [*Page(page.send(analyst, both), 400).faults] == ["role-independent_rows"]
 
     page = open_question(analyst, study, "cutoff", "column:score")
     assert [*Page(page.send(analyst, TRUTH), 400).faults] == ["role-independent_rows"]
@@ -167,6 +169,34 @@ def test_another_version_keeps_the_form_but_not_the_old_imports_limits(owner, an
     )
     assert (str(analysis.dataset_id), analysis.purpose) == (newer, "exploratory")
     assert analysis.spec["markers"][0]["limits"] is None
+
+
+def test_a_standard_that_was_edited_meanwhile_is_shown_before_it_runs(
+    owner, analyst, study, dataset
+):
+    named = owner.create(f"studies/{study}/reference-standards/", {"name": "T", **REFERENCE})
+    page = open_question(analyst, study, "roc", "column:score")
+    earlier = submitted(page.send(analyst))
+    owner.call("PATCH", f"reference-standards/{named['id']}/", {"positive": "good"})
+    refused = Page(page.send(analyst), 400)
+    assert [*refused.faults] == ["reference-source"]
+    assert "present where it says <strong>good" in refused.text
+    assert submitted(refused.send(analyst)).spec["reference"]["positive"] == "good"
+    again = Page(analyst.get(f"/analyses/{earlier.pk}/again/"))
+    assert submitted(again.send(analyst)).spec == earlier.spec
+
+
+def test_no_version_runs_before_the_form_has_shown_it(owner, analyst, study, dataset, submit):
+    earlier, page = submit(), open_question(analyst, study, "roc", "column:score")
+    newer = owner.upload(study, REPEATS, recipe='{"subject": "who", "repeats": true}').json()["id"]
+    assert "one cluster" in Page(page.send(analyst, TRUTH | {"dataset": newer}), 400).text
+    assert "not the newest" in analyst.get(f"/analyses/{earlier}/again/").text
+
+    owner.call("POST", f"datasets/{dataset['id']}/erase/")
+    assert "version 2 instead" in analyst.get(f"/analyses/{earlier}/again/").text
+    refused = Page(page.send(analyst, TRUTH | {"notes": "Kept"}), 400)
+    analysis = submitted(refused.send(analyst))
+    assert (str(analysis.dataset_id), analysis.notes) == (newer, "Kept")
 
 
 def test_a_wide_table_offers_a_few_columns_and_finds_the_rest(owner, analyst, study):

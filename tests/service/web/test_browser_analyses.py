@@ -152,6 +152,28 @@ def test_markers_still_on_their_way_are_not_left_out(page, example_study):
     expect(page.get_by_role("heading", level=1)).to_have_text("ROC curve: rival, assay")
 
 
+def test_a_marker_is_neither_added_twice_nor_dropped_for_its_name(page, example_study):
+    page.goto(f"/studies/{example_study}/ask/roc/")
+    pick_truth(page, "outcome", "sick")
+    pick_marker(page, "assay").wait_for()
+    page.evaluate("""() => {
+        for (const _ of [1, 2]) document.querySelector("[data-name=rival]").click();
+    }""")
+    name = page.get_by_role("group", name="rival", exact=True).first.get_by_label("Name in the")
+    fill_in(page, name.get_attribute("name"), "assay")
+    run(page)
+    expect(page.get_by_role("alert")).to_contain_text("assay")
+    expect(page.locator("#chosen > li")).to_have_count(2)
+
+
+def test_going_back_shows_no_choice_without_its_details(page, example_study):
+    page.goto(f"/studies/{example_study}/ask/roc/")
+    pick_truth(page, "outcome", "sick")
+    page.get_by_role("link", name="Ask something else").click()
+    page.go_back()
+    expect(page.locator("#reference :checked")).to_have_count(0)
+
+
 def test_hostile_text_stays_text(page, api):
     table = example_table()[["outcome", "assay"]].rename(columns={"assay": HOSTILE})
     study = api.study_of(table.replace({"sick": f"{HOSTILE}!"}).to_csv(index=False).encode())

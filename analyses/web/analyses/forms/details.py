@@ -18,7 +18,7 @@ class DetailsForm(Part):
     title = forms.CharField(
         required=False,
         max_length=NAME_LENGTH,
-        help_text="Without one, it is named after its markers.",
+        help_text="Without one, it is named after its method and markers.",
     )
     notes = forms.CharField(
         required=False, max_length=LONGEST_NOTES, widget=forms.Textarea({"rows": 2})

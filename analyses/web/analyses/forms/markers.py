@@ -24,7 +24,7 @@ MOST_LOOKED_AT = 20
 DIRECTIONS = {
     "higher": "Higher values suggest the condition",
     "lower": "Lower values suggest the condition",
-    "both": "Both low and high values do",
+    "both": "Both low and high values suggest it",
 }
 
 

@@ -41,6 +41,8 @@ class Setting:
     offer: Offer
     study: Study
     dataset: Dataset
+    is_replacement: bool = False
+    """Whether the dataset stands in for one that can no longer be used."""
 
     @cached_property
     def columns(self) -> dict[str, ColumnChoice]:

@@ -72,6 +72,14 @@ class QuestionForm(Part):
             raise forms.ValidationError(f"Give a whole number from 0 to {MAX_SEED}.")
         return seed
 
+    def clean(self) -> None:
+        """Another version can bring other labels, limits and repeated subjects."""
+        if self.setting and self.entered("drawn_for") != [str(self.setting.dataset.pk)]:
+            raise forms.ValidationError(
+                "The form showed another version of the data, which may have been erased. It now"
+                f" shows version {self.setting.dataset.version}: check it, and run it again."
+            )
+
     def read(self) -> Submission | None:
         """None if there are faults, all of which are then on their fields."""
         for part in self.parts:

@@ -1,5 +1,6 @@
 """The truth: one of the study's reference standards, or a column and what its labels mean."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -64,10 +65,17 @@ class ReferenceForm(Part):
         return [field for field in self if field.name != "source"]
 
     @property
-    def standard_labels(self) -> dict[str, str]:
-        meaning = self.standard.meaning if self.standard else {}
-        keys = ("positive", "negative", "levels")
-        return {key: ", ".join(map(label_text, as_list(meaning.get(key)))) for key in keys}
+    def described(self) -> str:
+        """The standard as the page gives it, which the page sends back."""
+        return json.dumps(self.standard.meaning, sort_keys=True) if self.standard else ""
+
+    def clean_source(self) -> str:
+        if self.standard and self.entered("described") != [self.described]:
+            raise forms.ValidationError(
+                "This reference standard is not as the form showed it: it may have been edited."
+                " Check what it says now, and run the analysis again."
+            )
+        return str(self.cleaned_data["source"])
 
     def read(self) -> dict[str, Any]:
         if self.standard:

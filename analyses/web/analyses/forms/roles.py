@@ -56,6 +56,15 @@ class RolesForm(Part):
     def is_unfolded(self) -> bool:
         return any(field.errors or field.value() for field in self.folded)
 
+    def clean(self) -> None:
+        cluster = self.cleaned_data.get("cluster")
+        if cluster and self.cleaned_data.get(INDEPENDENT):
+            self.add_error(
+                INDEPENDENT,
+                f"The rows cannot be independent and also clustered by “{cluster}”."
+                " Untick this, or take that column out below.",
+            )
+
     def read(self) -> dict[str, Any]:
         cleaned = self.cleaned_data
         columns = {role: cleaned[role] for role in self.method.roles if cleaned[role]}
