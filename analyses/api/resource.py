@@ -8,7 +8,6 @@ from uuid import UUID
 
 from pydantic import BaseModel
 from rest_framework import mixins, status, viewsets
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,7 +15,7 @@ from analyses.models import Owned, Receipt, ResearchGroup, Role, Study, User
 from analyses.models.base import NAME_LENGTH, OwnedQuerySet
 from analyses.services.errors import Missing
 from analyses.services.receipts import create_once
-from analyses.services.roles import require_role_to_read, require_writer
+from analyses.services.roles import require_role_to_read
 from stats_engine import InputError, validated
 
 Row = TypeVar("Row", bound=Owned)
@@ -38,11 +37,6 @@ class Resource(mixins.ListModelMixin, viewsets.GenericViewSet[Row], Generic[Row]
     @property
     def data(self) -> dict[str, Any]:
         return cast(dict[str, Any], self.request.data)  # the parser admits only objects
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if request.method not in SAFE_METHODS:  # no role tells a viewer's writes from its reads
-            require_writer(self.actor)
 
     def get_queryset(self) -> OwnedQuerySet[Row]:
         """The rows of a list."""

@@ -34,6 +34,9 @@ class AuditEntry(Owned):
             models.Index(fields=["group", "created_by", "-created_at"], name="audit_by_user"),
             models.Index(fields=["group", "token", "-created_at"], name="audit_by_token"),
             models.Index(fields=["group", "action", "-created_at"], name="audit_by_action"),
+            models.Index(
+                fields=["target_id", "created_by", "action", "-created_at"], name="audit_by_target"
+            ),
         ]
 
     def __str__(self) -> str:

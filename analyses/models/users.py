@@ -13,6 +13,8 @@ class User(AbstractUser):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     is_service = models.BooleanField(default=False)
+    is_guest = models.BooleanField(default=False, db_default=False)
+    """Made by an invitation, and not vouched for by the operator: the name proves nothing."""
 
     token: "Token | None" = None
     """The one that this request came with. Its limits go wherever the user is passed."""
@@ -20,7 +22,3 @@ class User(AbstractUser):
     @property
     def only_study(self) -> uuid.UUID | None:
         return self.token.study_id if self.token else None
-
-    @property
-    def only_reads(self) -> bool:
-        return self.token is not None and self.token.read_only

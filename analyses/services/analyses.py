@@ -29,8 +29,8 @@ from analyses.services.admission import Candidate, check_all, refusing_at, requi
 from analyses.services.datasets import choose_dataset, with_data
 from analyses.services.definitions import spell_out
 from analyses.services.errors import Conflict
-from analyses.services.groups import require_role
 from analyses.services.receipts import keep
+from analyses.services.roles import require_role
 from analyses.services.text import Description
 
 ONE_VIEWING = timedelta(hours=1)

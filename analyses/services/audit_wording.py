@@ -29,6 +29,7 @@ PHRASES = {
     "account.signed_in_to": "signed in",
     "account.changed": "changed how they sign in",
     "user.link_issued": "issued a sign-in link for {target}",
+    "user.vouched_for": "vouched for {target}",
     "user.password_cleared": "cleared the password of {target}",
     "user.two_factor_reset": "switched off two-factor sign-in for {target}",
 }

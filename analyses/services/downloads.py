@@ -14,7 +14,7 @@ from analyses.reports.figures import ImageFormat, Layout
 from analyses.reports.file import File
 from analyses.services import audit
 from analyses.services.errors import Conflict
-from analyses.services.groups import require_role
+from analyses.services.roles import require_role
 from analyses.services.turns import LONG_READS, SHORT_READS, Turns
 from stats_engine import Frozen
 

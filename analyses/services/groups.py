@@ -2,11 +2,9 @@ from uuid import UUID
 
 from analyses.models import Membership, Receipt, ResearchGroup, Role, User, writing
 from analyses.services import audit, invitations
-from analyses.services.errors import Conflict, Missing
+from analyses.services.errors import Conflict, Forbidden, Missing
 from analyses.services.receipts import keep
 from analyses.services.roles import require_free_person, take_charge
-from analyses.services.roles import require_role as require_role
-from analyses.services.roles import role_in as role_in
 from analyses.services.text import Name
 from stats_engine import Frozen, InputError
 from stats_engine.errors import quoted
@@ -22,7 +20,7 @@ class RoleChange(Frozen):
 
 class NewMember(Frozen):
     user: Name
-    """The user name of somebody who has an account."""
+    """The name of a user whom the operator created or vouched for. Invite anybody else."""
     role: Role = Role.VIEWER
 
 
@@ -31,6 +29,11 @@ def create_group(
     *, actor: User, details: GroupDetails, receipt: Receipt | None = None
 ) -> ResearchGroup:
     require_free_person(actor)
+    if actor.is_guest:  # or any viewer could become an owner, and invite strangers
+        raise Forbidden(
+            "Your account came from an invitation, so it cannot start a group of its own."
+            " The service's administrator can allow it."
+        )
     group = ResearchGroup.objects.create(name=details.name, created_by=actor)
     Membership.objects.create(group=group, user=actor, role=Role.OWNER, created_by=actor)
     audit.record(actor, "group.created", group)
@@ -53,11 +56,13 @@ def add_member(
     *, actor: User, group: ResearchGroup, details: NewMember, receipt: Receipt | None = None
 ) -> Membership:
     take_charge(actor, group.pk)
-    people = User.objects.filter(is_service=False, is_active=True)
+    # A guest chose the name, and may have taken that of the person who is meant.
+    people = User.objects.filter(is_service=False, is_guest=False, is_active=True)
     user = people.filter(username=User.normalize_username(details.user)).first()
     if user is None:
         raise InputError(
-            f"There is no user {quoted(details.user)}. Invite somebody who has no account yet."
+            f"There is no user {quoted(details.user)} whom the operator created or vouched for."
+            " Invite them instead."
         )
     if group.memberships.filter(user=user).exists():
         raise Conflict(f"{quoted(user.username)} is already in this group.")

@@ -16,7 +16,7 @@ from analyses.services.errors import Conflict, Missing
 from analyses.services.link_secrets import hashed, new_secret
 from analyses.services.receipts import keep
 from analyses.services.roles import lock_group, require_free_person, take_charge
-from analyses.services.users import new_person, save_person
+from analyses.services.users import new_person, save_guest
 from stats_engine import Frozen
 
 MOST_OPEN = 200  # in each group
@@ -109,7 +109,7 @@ def accept_as_new_user(*, secret: str, username: str, password: str | None) -> M
     user = new_person(username, password)  # hashing takes too long for a transaction
     with writing():
         invitation = _claim(secret)
-        save_person(user)
+        save_guest(user)
         return _join(user, invitation)
 
 

@@ -48,6 +48,14 @@ def reactivate(user: User) -> None:
 
 
 @writing()
+def vouch_for(user: User) -> None:
+    """A guest becomes as one whom the operator created."""
+    _require_person(user)
+    if User.objects.filter(pk=user.pk, is_guest=True).update(is_guest=False):
+        audit.record_in_groups_of(user, OPERATOR, "user.vouched_for", user)
+
+
+@writing()
 def clear_password(user: User) -> None:
     """It ends the user's sessions, and a new password can be set without the old one."""
     _require_person(user)

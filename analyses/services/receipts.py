@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db import IntegrityError
 
-from analyses.models import Owned, Receipt, User
+from analyses.models import Owned, Receipt
 from analyses.models.base import OwnedQuerySet
 from analyses.services.errors import Conflict
 
@@ -22,7 +22,8 @@ def create_once(
     """
     if receipt is None:
         return create()
-    receipt.limits = _limits_of(receipt.user)
+    # Tokens with the same reach share their keys, so that a retry may come with a new token.
+    receipt.limits = str(receipt.user.only_study or "")
     try:
         return _made_earlier(receipt, rows) or create()
     except (Conflict, IntegrityError):
@@ -35,11 +36,6 @@ def keep(receipt: Receipt | None, row: Owned) -> None:
     if receipt is not None:
         receipt.object_id = row.pk
         receipt.save()
-
-
-def _limits_of(actor: User) -> str:
-    """Tokens with the same limits share their keys, so that a retry may come with a new token."""
-    return f"{actor.only_study or ''}{' read-only' if actor.only_reads else ''}"
 
 
 def _made_earlier(receipt: Receipt, rows: OwnedQuerySet[Row]) -> Row | None:

@@ -1,4 +1,4 @@
-"""What an actor may do: the role in a group, narrowed by the limits of the request's token.
+"""What an actor may do: the role in a group, narrowed to the study of the request's token.
 
 Which rows an actor may reach at all is for `visible_to` to say.
 """
@@ -20,22 +20,20 @@ def role_in(actor: User, group_id: UUID) -> Role:
 
 
 def require_role(actor: User, group_id: UUID, needed: Role) -> None:
-    """In a study, all that needs more than a viewer is a write."""
-    _require_at_least(role_in(actor, group_id), needed)
-    if needed != Role.VIEWER:
-        require_writer(actor)
+    role = role_in(actor, group_id)
+    if not role.includes(needed):
+        raise Forbidden(f"This needs the role {needed} in the group, and yours is {role}.")
 
 
 def require_role_to_read(actor: User, group: ResearchGroup, needed: Role) -> None:
     """For what belongs to a whole group, and not every member may read."""
     require_all_studies(actor)
-    _require_at_least(role_in(actor, group.pk), needed)
+    require_role(actor, group.pk, needed)
 
 
 def take_charge(actor: User, group_id: UUID, needed: Role = Role.OWNER) -> None:
     """The gate of every write to a group itself. Call it in the transaction that writes."""
     require_all_studies(actor)
-    require_writer(actor)
     lock_group(group_id)
     require_role(actor, group_id, needed)
 
@@ -43,11 +41,6 @@ def take_charge(actor: User, group_id: UUID, needed: Role = Role.OWNER) -> None:
 def lock_group(group_id: UUID) -> None:
     """Or two owners could remove each other at the same moment."""
     ResearchGroup.objects.select_for_update(no_key=True).get(pk=group_id)
-
-
-def require_writer(actor: User) -> None:
-    if actor.only_reads:
-        raise Forbidden("This token is read-only. Use one that may write.")
 
 
 def require_all_studies(actor: User) -> None:
@@ -60,9 +53,3 @@ def require_free_person(actor: User) -> None:
     if actor.is_service:
         raise Forbidden("A service account belongs to its one group, and cannot have another.")
     require_all_studies(actor)
-    require_writer(actor)
-
-
-def _require_at_least(role: Role, needed: Role) -> None:
-    if not role.includes(needed):
-        raise Forbidden(f"This needs the role {needed} in the group, and yours is {role}.")

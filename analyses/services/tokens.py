@@ -14,7 +14,7 @@ from analyses.models import Receipt, ServiceAccount, Study, Token, User, writing
 from analyses.services import audit
 from analyses.services.errors import Conflict, Forbidden, Missing
 from analyses.services.receipts import keep
-from analyses.services.roles import require_writer, take_charge
+from analyses.services.roles import take_charge
 from analyses.services.text import Name
 from stats_engine import Frozen, InputError
 
@@ -53,7 +53,6 @@ def create_token(
         take_charge(actor, account.group_id)
     elif actor.is_service:
         raise Forbidden("A service account gets its tokens from the owners of its group.")
-    require_writer(actor)
     if actor.only_study not in (None, details.study):
         raise Forbidden("This token is limited to one study, and can issue tokens only for that.")
     user = account.user if account else actor
@@ -72,7 +71,6 @@ def create_token_as_operator(*, user: User, details: NewToken) -> IssuedToken:
 @writing()
 def revoke_token(*, actor: User, token: Token) -> None:
     """Revoking twice is harmless."""
-    require_writer(actor)
     tokens = Token.objects.visible_to(actor).filter(pk=token.pk)
     if not tokens.exists():
         raise Missing("You have no such token.")

@@ -14,11 +14,21 @@ TOKEN_NAME = "From the command line"  # noqa: S105 - a name
 
 
 def ensure_user(username: str) -> User:
-    """Find a person, or create one with no password. Only the operator may."""
+    """Find a person, or create one with no password. Only the operator may.
+
+    Never a guest, who may have taken the name of the person whom the operator means.
+    """
     user = new_person(username, password=None)
     with writing():
         defaults = {"password": user.password}
-        return User.objects.get_or_create(username=user.username, defaults=defaults)[0]
+        user, _ = User.objects.get_or_create(username=user.username, defaults=defaults)
+    if user.is_guest:
+        raise Conflict(
+            f"Somebody chose the name {user.username} on accepting an invitation. If that is the"
+            f" person you mean, run `rocservice user vouch {user.username}` first, or help them in"
+            " with `sign-in --forgot-password`. If not, use another name."
+        )
+    return user
 
 
 def find_user(username: str) -> User:
@@ -46,11 +56,13 @@ def new_person(username: str, password: str | None) -> User:
     return user
 
 
-def save_person(user: User) -> None:
+def save_guest(user: User) -> None:
     """Letter case makes no name new, since a reader of provenance would take the two for one."""
     taken = Conflict(f"The name {quoted(user.username)} is taken. Choose another.")
-    if User.objects.filter(username__iexact=user.username).exists():
+    names = User.objects.values_list("username", flat=True)
+    if user.username.casefold() in map(str.casefold, names):  # SQLite folds only ASCII
         raise taken
+    user.is_guest = True
     try:
         with writing():
             user.save()

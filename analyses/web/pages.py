@@ -9,7 +9,7 @@ from django.shortcuts import render
 from analyses.models import Owned, Role, Study, User
 from analyses.models.base import OwnedQuerySet
 from analyses.services.errors import Missing
-from analyses.services.groups import role_in
+from analyses.services.roles import role_in
 
 Row = TypeVar("Row", bound=Owned)
 

@@ -60,19 +60,32 @@ def sign_in(
                 path = issue_link(person, then=reverse("account_set_password"))
             else:
                 path = issue_link(ensure_user(user))
-    public = settings.SECURE_SSL_HOST
-    typer.echo(f"https://{public}{path}" if public else f"http://{LOOPBACK}:{port}{path}")
+    typer.echo((settings.PUBLIC_URL or f"http://{LOOPBACK}:{port}") + path)
 
 
 @users.command("list")
 def list_users(data_dir: DataDir = None) -> None:
     """List the people and the service accounts."""
     with as_operator(data_dir):
-        from analyses.models import User
+        from analyses.models import Invitation, User
 
-        _line("user", "status", "last sign-in")
+        accepted = Invitation.objects.filter(accepted_by__is_guest=True).order_by("-accepted_at")
+        hosts = dict(accepted.values_list("accepted_by", "created_by__username"))  # the first stays
+        _line("user", "status", "last sign-in", "guest of")
         for user in User.objects.order_by("is_service", "username"):
-            _line(user.username, "active" if user.is_active else "deactivated", user.last_login)
+            status = "active" if user.is_active else "deactivated"
+            _line(user.username, status, user.last_login, hosts.get(user.pk, "-"))
+
+
+@users.command()
+def vouch(user: UserName, data_dir: DataDir = None) -> None:
+    """Confirm who an invited user is, and let them start groups and be added by name."""
+    with as_operator(data_dir):
+        from analyses.services.operating import vouch_for
+        from analyses.services.users import find_user
+
+        vouch_for(find_user(user))
+    typer.echo(f"{user} may start groups, and be added to one by name.")
 
 
 @users.command()

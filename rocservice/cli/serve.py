@@ -30,11 +30,15 @@ def serve(
     with hold(), _listen(port) as listener:
         installation.start_django()
 
+        from analyses.services.errors import Conflict
         from rocservice import embedded
         from rocservice.demo import add_demo, invite_to
 
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-        study = add_demo() if demo else None
+        try:
+            study = add_demo() if demo else None
+        except Conflict as error:  # a guest has taken the demo's user name
+            raise typer.BadParameter(str(error), param_hint="--demo") from None
         if study:
             typer.echo("Computing the demo's results. The first start takes a while, to compile.")
 

@@ -7,7 +7,7 @@ from rocservice.settings.given import env
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["analyses.api.authentication.TokenAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["analyses.api.permissions.TokenAllows"],
     "DEFAULT_THROTTLE_CLASSES": ["analyses.api.throttling.RateLimit"],
     "DEFAULT_PARSER_CLASSES": ["analyses.api.parsers.JSONObjectParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

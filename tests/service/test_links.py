@@ -11,8 +11,9 @@ from analyses.services import invitations, operating
 from analyses.services.errors import Conflict, Forbidden, Missing
 from analyses.services.invitations import accept, accept_as_new_user, open_invitation
 from analyses.services.sign_in_links import issue_link, redeem
+from analyses.services.users import ensure_user
 from stats_engine import InputError
-from tests.service.api import refusal, together
+from tests.service.api import Caller, refusal, together
 from tests.service.holdings import unchanged
 
 PASSWORD = "eight purple stethoscopes"
@@ -81,6 +82,23 @@ def test_a_new_user_chooses_a_free_name_and_a_fit_password(secret):
     ada = accept_as_new_user(secret=secret, username="ada", password=PASSWORD).user
     assert ada.check_password(PASSWORD)
     assert ada.email == ""  # the inviter's word for it is no proof
+
+
+def test_letter_case_makes_no_name_new_in_any_script(secret):
+    ensure_user("émile")
+    with pytest.raises(Conflict, match="is taken"):
+        accept_as_new_user(secret=secret, username="Émile", password=PASSWORD)
+
+
+def test_a_guest_starts_no_group_and_is_not_added_by_name_until_vouched_for(cast, secret):
+    ada = Caller(accept_as_new_user(secret=secret, username="ada", password=None).user)
+    members = f"groups/{cast.outsider.create('groups/', {'name': 'Other'})['id']}/members/"
+    assert "administrator" in refusal(ada.call("POST", "groups/", {"name": "Mine"}), 403)
+    assert "Invite" in refusal(cast.outsider.call("POST", members, {"user": "ada"}), 400)
+
+    operating.vouch_for(ada.user)
+    ada.create("groups/", {"name": "Mine"})
+    cast.outsider.create(members, {"user": "ada"})
 
 
 def test_of_those_who_race_for_an_invitation_one_gets_in(secret):

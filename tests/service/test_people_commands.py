@@ -8,6 +8,7 @@ from django.urls import resolve, reverse
 from typer.testing import CliRunner
 
 from analyses.models import User
+from analyses.services.invitations import accept_as_new_user
 from analyses.services.sign_in_links import redeem
 from rocservice import installation
 from rocservice.cli import app, people
@@ -35,7 +36,7 @@ def follow(url, origin):
 def test_sign_in_prints_only_a_link_to_this_service(run, settings):
     link = follow(run("sign-in", "ada", "--port", "8123"), "http://127.0.0.1:8123")
     assert (link.user.username, link.then) == ("ada", "/")
-    settings.SECURE_SSL_HOST = "roc.example.org"
+    settings.PUBLIC_URL = "https://roc.example.org"
     assert follow(run("sign-in", "ada"), "https://roc.example.org").user == link.user
 
 
@@ -62,6 +63,19 @@ def test_tokens_are_issued_listed_and_revoked(run, owner, study):
     refusal(script.call("GET", "studies/"), 401)
     assert run("user", "revoke", "owner", "--all") == "Tokens revoked: 1"
     refusal(owner.call("GET", "studies/"), 401)
+
+
+def test_a_name_that_a_guest_chose_gets_no_token_or_link_until_vouched_for(run, owner, group):
+    secret = owner.create(f"groups/{group}/invitations/", {})["link"].split("/")[-2]
+    accept_as_new_user(secret=secret, username="ada", password=None)
+    run("token", "ada", status=2)
+    run("sign-in", "ada", status=2)
+    assert "ada\tactive\tnever\towner" in run("user", "list")
+    run("sign-in", "ada", "--forgot-password")
+
+    run("user", "vouch", "ada")
+    assert Caller(None, run("token", "ada")).read("groups/")["results"]
+    assert "ada\tactive\tnever\t-" in run("user", "list")
 
 
 def test_a_refused_token_leaves_no_user_behind(run, study):

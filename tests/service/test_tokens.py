@@ -9,10 +9,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from analyses.api import throttling
-from analyses.models import Membership, ResearchGroup, Role, Study, Token
+from analyses.models import Membership, ResearchGroup, Study, Token
 from analyses.services import audit, groups, tokens
 from analyses.services.errors import Forbidden, Missing
-from analyses.services.roles import require_role, role_in
+from analyses.services.roles import role_in
 from analyses.services.tokens import NewToken, bearer_of
 from tests.service.api import Caller, refusal, together
 from tests.service.examples import SPEC
@@ -120,18 +120,13 @@ def test_a_key_is_shared_only_by_tokens_with_the_same_limits(owner, study, datas
     assert owner.limited(study=study).create(path, SPEC | {"seed": 1}, **KEY)["id"] == own != first
 
 
-def test_the_services_keep_to_a_tokens_limits_whatever_the_view(owner, group, study):
-    def bearer(**limits):
-        return bearer_of(owner.create("tokens/", {"name": "a", **limits})["secret"])
-
-    reader, narrow = bearer(read_only=True), bearer(study=study)
+def test_the_services_keep_to_a_tokens_study_whatever_the_view(owner, group, study):
+    narrow = bearer_of(owner.create("tokens/", {"name": "a", "study": study})["secret"])
     ours, own = ResearchGroup.objects.get(), Membership.objects.get(user=owner.user)
     with pytest.raises(Missing):
         role_in(narrow, owner.create("groups/", {"name": "Other"})["id"])
     for deed in [
-        lambda: require_role(reader, group, Role.ANALYST),
-        lambda: tokens.create_token(actor=reader, details=NewToken(name="a", read_only=True)),
-        lambda: groups.remove_member(actor=reader, membership=own),
+        lambda: tokens.create_token(actor=narrow, details=NewToken(name="a")),
         lambda: groups.remove_member(actor=narrow, membership=own),
         lambda: audit.trail(actor=narrow, group=ours, only=audit.AuditFilter()),
     ]:

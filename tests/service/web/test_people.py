@@ -10,7 +10,15 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from analyses.models import AuditEntry, Invitation, Membership, ResearchGroup, ServiceAccount, Token
+from analyses.models import (
+    AuditEntry,
+    Invitation,
+    Membership,
+    ResearchGroup,
+    ServiceAccount,
+    Token,
+    User,
+)
 from analyses.services import audit
 from analyses.services.users import ensure_user
 from analyses.web.people import invitation_mail, trail
@@ -201,6 +209,17 @@ def test_a_mail_server_that_is_away_does_not_lose_the_link(boss, home, with_mail
     reply = boss.post(f"{home}invite/", INVITED)
     assert "No mail was sent" in reply.text
     assert stranger().get(urlsplit(shown_once(reply)).path).status_code == 200
+
+
+@pytest.mark.parametrize("who", ["viewer", "analyst"])
+def test_a_guest_is_offered_no_group_and_a_study_only_where_it_may_work(visit, group, who):
+    User.objects.update(is_guest=True)
+    guest = visit(who)
+    assert "New group" not in guest.get("/groups/").text
+    assert guest.post("/groups/new/", {"name": "Mine"}).status_code == 403
+    assert ("New study" in guest.get("/").text) == (who == "analyst")
+    made = guest.post("/studies/new/", {"name": "Mine"})
+    assert made.status_code == (302 if who == "analyst" else 403)
 
 
 def test_a_token_has_its_limits_is_shown_once_and_is_revoked(boss, owner, group, study):
