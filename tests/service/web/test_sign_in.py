@@ -64,6 +64,12 @@ def test_a_password_leads_on_to_the_page_that_was_asked_for(ada, client):
     assert who_is(client) is None
 
 
+def test_somebody_with_a_password_is_not_sent_to_the_operator_to_confirm(signed_in):
+    let_time_pass(signed_in)
+    page = signed_in.get("/account/tokens/new/", follow=True).text
+    assert ("Confirm that it is you" in page, "Sign in again" in page) == (True, False)
+
+
 def test_a_sign_in_never_leads_to_another_site(ada, client):
     sent = {"login": "ada", "password": PASSWORD, "next": "https://elsewhere.test/"}
     assert client.post("/sign-in/", sent).url == "/"

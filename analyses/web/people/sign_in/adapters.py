@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from analyses.models import User
 from analyses.services.errors import Conflict, Forbidden
-from analyses.web.people.sign_in import events, sessions
+from analyses.web.people.sign_in import events, provider, sessions
 from analyses.web.people.sign_in.backend import may_sign_in
 from analyses.web.people.sign_in.encryption import cipher
 
@@ -46,6 +46,8 @@ class Accounts(DefaultAccountAdapter):  # type: ignore[misc]  # allauth is not c
 
     def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
         methods: list[dict[str, str]] = super().get_reauthentication_methods(user)
+        if methods and not provider.connections_of(user).exists():
+            return methods
         again = {"id": "again", "description": "Sign in again", "url": reverse("sign-in-again")}
         return [*methods, again]
 
