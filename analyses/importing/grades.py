@@ -16,7 +16,7 @@ LABEL_KEYS = ("levels", "positive", "negative")
 
 
 def with_stored_labels(spec: Spec, traits: Traits) -> Spec:
-    """The spec with the stored number wherever it names a result beyond a limit as a label."""
+    """The spec with one spelling, which the engine knows, for the results beyond each limit."""
     markers = [_as_stored(marker, marker.column, traits) for marker in spec.markers]
     reference = spec.reference and _as_stored(spec.reference, spec.reference.column, traits)
     return spec.model_copy(update={"markers": markers, "reference": reference})
@@ -51,7 +51,7 @@ def _stored_label(label: object, column: str, limits: DetectionLimits) -> object
         return label
     limit = limits.low if stored < value else limits.high
     if sign != MEASURED and stored != value and limit and value == limit.value:
-        return label_text(stored)
+        return limits.labels[label_text(stored)]
     raise InputError(
         f"Column {quoted(column)} was read as numbers with a detection limit, beyond which all "
         f"results are tied, so {quoted(text)} is no label of it. If its cells are grades, import "

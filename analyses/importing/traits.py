@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from analyses.importing.recipe import DecimalSign
-from stats_engine import Frozen
+from stats_engine import Frozen, stand_in
+from stats_engine.labels import label_text
 
 
 class Limit(Frozen):
@@ -25,6 +26,16 @@ class DetectionLimits(Frozen):
         """The limits that there are, by their direction: -1 is down and 1 is up."""
         both: dict[Literal[-1, 1], Limit | None] = {-1: self.low, 1: self.high}
         return {side: limit for side, limit in both.items() if limit}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What the results beyond each limit are called, by their stand-in: {"4.5": ">=3"}."""
+        return {
+            label_text(stand_in(limit.value, side)): (
+                f"{'<' if side < 0 else '>'}{'=' * limit.inclusive}{label_text(limit.value)}"
+            )
+            for side, limit in self.sides.items()
+        }
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:

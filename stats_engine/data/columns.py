@@ -1,9 +1,12 @@
 """One column, read as labels or as a marker's scores."""
 
 import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,8 @@ from stats_engine.spec import Marker, stand_in
 
 LARGEST_EXACT = 2**53
 SAMPLED_SCORES = 4096
+SIDES: dict[str, Literal[-1, 1]] = {"<": -1, ">": 1}
+BEYOND_LIMIT = re.compile(r"([<>])(=?)(-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?)")
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,11 @@ class Labelled:
         return np.array([*values, otherwise], dtype=np.int32).take(self.codes)
 
 
-def read_labels(column: pd.Series) -> Labelled:
+def read_labels(column: pd.Series, declared: Iterable[object] = ()) -> Labelled:
+    """A declared label such as ">=3" names the number that stands in for results beyond a limit."""
     codes, distinct = _factorize(column)
-    texts = [label_text(cell) for cell in distinct]
+    names = _names_of_stand_ins(distinct, declared) if column.dtype.kind in "iuf" else {}
+    texts = [names.get(cell) or label_text(cell) for cell in distinct]
     # Sorted, so that the spelling shown does not depend on the order of the rows.
     spellings = {text.casefold(): text for text in sorted(texts, reverse=True) if text}
     return Labelled(codes, [text.casefold() for text in texts], spellings)
@@ -97,10 +104,22 @@ def _factorize(column: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
     return codes, pd.Index(distinct).tolist() if column.dtype.kind in "mM" else distinct.tolist()
 
 
+def _names_of_stand_ins(numbers: list[Any], labels: Iterable[object]) -> dict[object, str]:
+    """Only where no other number is beyond the limit, so that the label means what it says."""
+    names: dict[object, str] = {}
+    for label in map(label_text, labels):
+        if match := BEYOND_LIMIT.fullmatch(label):
+            limit, side = float(match[3]), SIDES[match[1]]
+            beyond = [n for n in numbers if side * n > side * limit or (match[2] and n == limit)]
+            if beyond == [stand_in(limit, side)]:
+                names[beyond[0]] = label
+    return names
+
+
 def _level_positions(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
     levels = marker.levels or []
     positions = {label_key(level): position for position, level in enumerate(levels)}
-    labels = read_labels(column)
+    labels = read_labels(column, levels)
     if strays := [text for key, text in labels.spellings.items() if key not in positions]:
         raise InputError(
             f"Column {quoted(marker.column)} holds {listed(sorted(strays))}, "

@@ -34,7 +34,8 @@ def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
             f'Method {quoted(spec.method)} needs a "reference" of kind "binary", '
             f"not {quoted(reference.kind)}."
         )
-    labels = read_labels(frame[reference.column])
+    declared = [*as_list(reference.positive), *as_list(reference.negative)]
+    labels = read_labels(frame[reference.column], declared)
     positive, negative = _split_labels(reference, labels.spellings)
     roles = dict.fromkeys(positive, CASE) | dict.fromkeys(negative, CONTROL)
     by_row = labels.spread(roles, otherwise=NEITHER)

@@ -73,6 +73,16 @@ def test_a_spec_may_name_a_limit_as_a_grade(roles, auc):
     spec = table.spec({"method": "roc", "markers": ["m"]} | roles)
     assert stats_engine.run(table.frame, spec).result.markers[0].auc.estimate == auc
     assert table.spec(spec.to_dict()) == spec
+    assert ">=3" in str(spec.to_dict())
+    assert "4.5" not in str(spec.to_dict())
+
+
+def test_a_limit_names_its_stand_in_only_where_nothing_else_is_beyond_it():
+    table = read("g,m\n" + "0,1\n1,4\n3,2\n4.5,3\n" * 2)
+    reference = {"column": "g", "positive": ">=3", "negative": [0, 1]}
+    spec = table.spec({"method": "roc", "markers": ["m"], "reference": reference})
+    with pytest.raises(stats_engine.InputError, match="never occurs"):
+        stats_engine.run(table.frame, spec)
 
 
 @pytest.mark.parametrize("grade", ["4", ">=4", "<3"])

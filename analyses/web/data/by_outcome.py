@@ -81,12 +81,18 @@ class Axis:
         return [((scale(value) - start) / ((end - start) or 1), value) for value in inside]
 
 
-def split(outcome: "pd.Series[Any]", reference: Mapping[str, Any] | None) -> dict[str, Rows]:
+def split(
+    outcome: "pd.Series[Any]", limits: DetectionLimits | None, reference: Mapping[str, Any]
+) -> dict[str, Rows]:
     """The rows of each label or, by a reference standard's labels, of cases and controls."""
     codes, values = pd.factorize(outcome)
-    labels = {label_text(value): code for code, value in enumerate(values)}
-    groups = {label: [label] for label in in_label_order(list(labels))}
-    if reference and reference.get("positive"):
+    found_labels = {label_text(value): code for code, value in enumerate(values)}
+    beyond = limits.labels if limits else {}
+    labels = {
+        beyond.get(text, text): found_labels[text] for text in in_label_order([*found_labels])
+    }
+    groups = {label: [label] for label in labels}
+    if reference.get("positive"):
         cases = _among(labels, reference["positive"])
         rest = [label for label in labels if label not in cases]
         # As in an analysis, a third label is never taken for a control.

@@ -18,7 +18,6 @@ from analyses.services import sizes
 from analyses.services.datasets import with_data
 from analyses.services.turns import SHORT_READS
 from stats_engine.labels import ColumnNames, in_label_order, label_text
-from stats_engine.spec import stand_in
 
 MOST_LABELS = 50
 MOST_DESCRIBED = 300
@@ -90,12 +89,7 @@ def _describe(name: str, values: Any, traits: Traits) -> ColumnChoice:
         return ColumnChoice(name, "identifier", unusable=unusable)
     kind: Literal["number", "text"] = "number" if isinstance(values, np.ndarray) else "text"
     counts = _few_values(pa.array(values, from_pandas=True).drop_null())
-    beyond = {
-        label_text(stand_in(limit.value, side)): (
-            f"{'<' if side < 0 else '>'}{'=' if limit.inclusive else ''}{label_text(limit.value)}"
-        )
-        for side, limit in (traits.limits[name].sides if name in traits.limits else {}).items()
-    }
+    beyond = traits.limits[name].labels if name in traits.limits else {}
     labels = (LabelChoice(beyond.get(v, v), counts[v]) for v in in_label_order(list(counts)))
     return ColumnChoice(name, kind, tuple(labels), unusable)
 

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from analyses import storage
 from analyses.importing import Traits
 from analyses.importing.summary import ColumnSummary, summarize
+from analyses.importing.traits import DetectionLimits
 from analyses.models import Dataset
 from analyses.services import sizes
 from analyses.services.turns import LONG_READS, SHORT_READS
@@ -18,6 +19,7 @@ from analyses.web.data import pictures
 from analyses.web.data.pictures import Box, short
 from analyses.web.data.strays import stray_words
 from analyses.web.data.wording import in_page_words
+from stats_engine.labels import label_text
 
 MOST_CARDS, FEWEST_CARDS = 24, 4
 MOST_LABELS = 5
@@ -67,13 +69,18 @@ def column_cards(frame: pd.DataFrame, traits: Traits) -> list[Card]:
     return [_card(summary, frame[summary.name], traits) for summary in summarize(frame, traits)]
 
 
+def _grades(cells: "pd.Series[Any]", limits: DetectionLimits | None) -> list[tuple[str, int]]:
+    beyond, counts = limits.labels if limits else {}, cells.value_counts().sort_index()
+    return [(beyond.get(label_text(v), f"{v:.10g}"), int(n)) for v, n in counts.items()]
+
+
 def _card(summary: ColumnSummary, cells: "pd.Series[Any]", traits: Traits) -> Card:
     numbers, names = summary.measurements, pictures.beyond(summary.limits)
     sides = summary.limits.sides.items() if summary.limits else []
     counts = {int(side): limit.count for side, limit in sides}
     labels = [(each.label, each.count) for each in (summary.labels or [])[:MOST_LABELS]]
-    if numbers and not names and summary.distinct <= MOST_LABELS:
-        labels = [(f"{v:.10g}", int(n)) for v, n in cells.value_counts().sort_index().items()]
+    if numbers and summary.distinct <= MOST_LABELS:
+        labels = _grades(cells, summary.limits)
     measured = pictures.bins(numbers.histogram.edges, numbers.histogram.counts) if numbers else []
     bars = [] if labels else pictures.with_limits(measured, names, counts)
     longest = max((count for _, count in labels), default=1)

@@ -62,7 +62,8 @@ def _describe(
     found: dict[str, Any] = {"summary": summary}
     groups = {by_outcome.EVERYBODY: np.ones(len(frame), dtype=bool)}
     if outcome and _can_split(of_outcome[0], outcome):
-        groups = by_outcome.split(frame[outcome["column"]], _as_stored(outcome, traits))
+        cells, limits = frame[outcome["column"]], of_outcome[0].limits
+        groups = by_outcome.split(cells, limits, _as_stored(outcome, traits))
     elif outcome:
         found["cannot_split"] = True
     if summary.kind == "number":

@@ -268,3 +268,11 @@ def test_hostile_names_stay_text(visit, owner, study):
     ]:
         page = visit("analyst").get(address).text
         assert (escape(HOSTILE) in page, "<img src=x" in page) == (True, False), address
+
+
+def test_a_grade_beyond_a_limit_keeps_its_name_as_a_group(visit, owner, study):
+    version = owner.upload(study, b"nodes,crp\n0,1\n>=3,2\n1,3\n>=3,4\n").json()["id"]
+    page = words(visit("viewer").get(f"/datasets/{version}/column/?name=crp&by=column:nodes"))
+    assert "0 n = 1 1 n = 1 >=3 n = 2" in page
+    assert "4.5" not in page
+    assert "nodes 0 1 1 1 >=3 2" in words(visit("viewer").get(f"/datasets/{version}/"))
