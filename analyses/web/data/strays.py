@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analyses.importing import Traits
+from analyses.importing.cells.detection import SIGN
 from analyses.importing.cells.missing import PLAIN_NUMBER
 from stats_engine.errors import listed
 
@@ -14,7 +15,8 @@ SAMPLED = 1000
 LEAST_SHARE = 0.75
 FEWEST_VALUES = 4
 """With fewer different numbers, it is as likely a column of codes."""
-NUMBER = f"^{PLAIN_NUMBER}$"
+NUMBER = f"^({SIGN})?{PLAIN_NUMBER}$"
+"""With results such as "<0.01", which nobody must be advised to call missing."""
 
 
 def stray_words(name: str, values: Any, traits: Traits) -> str | None:

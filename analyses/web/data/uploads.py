@@ -51,9 +51,10 @@ def upload(desk: Desk) -> HttpResponse:
         _learn_menus(desk)
         raise
     doubts = _doubts(table) if table else []
-    is_for_review = "review" in desk.form and "draft" not in desk.form
+    is_for_review = "review" in desk.form and not desk.draft.is_reviewed
     if is_for_review or (doubts and "anyway" not in desk.form):
         _learn_menus(desk)
+        desk.draft = desk.draft.but(is_reviewed=True)
         tried = _tried(desk, table) if table and is_for_review else None
         return desk.show(doubts=doubts, tried=tried, is_editing=is_for_review)
     study = desk.study = desk.study or _begin(desk, recipe, key)
@@ -72,6 +73,7 @@ def survey(desk: Desk) -> HttpResponse:
 @at_desk
 def count(desk: Desk) -> HttpResponse:
     table = rehearsals.rehearse(desk.files, Editor(desk.draft).recipe())
+    desk.draft = desk.draft.but(is_reviewed=True)
     return desk.show(tried=_tried(desk, table))
 
 

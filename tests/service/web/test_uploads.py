@@ -110,6 +110,19 @@ def test_a_sheet_is_picked_with_one_button_and_stays_picked(at_data):
     assert cells("x") == [None, 4]
 
 
+def test_the_wish_to_check_a_file_outlasts_a_refusal(at_data):
+    desk = at_data(TWO_SHEETS)
+    desk.choose({"review": "Let me"})
+    assert "What the table would hold" in words(desk.press("New"))
+    assert not Dataset.objects.exists()
+    arrival(desk.client, desk.press(SETTLE))
+
+
+def test_results_beyond_a_limit_are_not_among_the_stray_words(at_data):
+    asked = at_data(b"y,x\n0,<0.5\n0,1\n0,2\n0,3\n1,4\n1,5\n1,6\n1,7-8\n").choose()
+    assert 'It holds numbers, but also "7-8".' in words(asked)
+
+
 def test_a_small_file_is_read_once_and_with_its_new_studys_key(visit, monkeypatch):
     content = b"mrn,y,x\n71,0,1\n72,1,2\n"
     monkeypatch.delattr(imports, "read_table")

@@ -33,6 +33,8 @@ class Draft(BaseModel):
     name: str = ""
     saved: UUID | None = None
     """The study's recipe that saving would replace."""
+    is_reviewed: bool = False
+    """Whether the user has had the chance to check the table that it makes."""
 
     @classmethod
     def unsealed(cls, token: str) -> Self:
