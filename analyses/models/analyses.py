@@ -135,7 +135,11 @@ def matching(words: str) -> models.Q:
     folded = words.casefold().split()
     condition = models.Q(*(("search_text__contains", word) for word in folded))
     ids = text_index.candidates(folded)
-    return condition if ids is None else condition & models.Q(pk__in=ids)
+    if ids is None:
+        return condition
+    # SQLite keeps to the index that orders a list, in which it can jump to a time but not to an id.
+    times = Analysis.objects.filter(pk__in=ids).values("created_at")
+    return condition & models.Q(created_at__in=times)
 
 
 class Answer(models.Model):

@@ -124,7 +124,9 @@ def _setting(study: Study, offer: Offer, wanted: UUID | None) -> Setting | None:
     """On the newest version if the wanted one cannot be used, so that what was typed is kept."""
     versions = _usable_versions(study)
     dataset = (wanted and versions.filter(pk=wanted).first()) or versions.first()
-    return dataset and Setting(offer, study, dataset, wanted not in (None, dataset.pk))
+    if dataset is None:
+        return None
+    return Setting(offer, study, dataset, is_replacement=wanted not in (None, dataset.pk))
 
 
 def _setting_of_piece(request: HttpRequest, pk: UUID, method: str) -> Setting:
