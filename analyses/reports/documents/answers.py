@@ -112,4 +112,4 @@ def _saved_source(record: Record, known: dict[str, Source]) -> Source:
 
 
 def _facts(report: Mapping[str, Any]) -> list[tuple[str, str | None]]:
-    return [("File", report.get("file")), ("Size", counted(report["rows"], "row"))]
+    return [("File", report.get("file")), ("After import", counted(report["rows"], "row"))]

@@ -143,20 +143,18 @@ def _quartiles(values: Numbers, limits: DetectionLimits | None) -> list[float]:
     """Between a measurement and the stand-in for "<5" there is nothing to interpolate."""
     found = np.quantile(values, QUARTILES)
     if limits:
-        ways = ("lower", "higher", "nearest")
-        lower, higher, nearest = (np.quantile(values, QUARTILES, method=way) for way in ways)
+        lower = np.quantile(values, QUARTILES, method="lower")
+        higher = np.quantile(values, QUARTILES, method="higher")
         beyond = [any(_beyond(v, limits) for v in pair) for pair in zip(lower, higher, strict=True)]
-        found = np.where(beyond, nearest, found)
+        found = np.where(beyond, np.quantile(values, QUARTILES, method="nearest"), found)
     return [float(each) for each in found]
 
 
 def _digits(quartiles: Sequence[float]) -> int:
     """Enough to show the spread of a measurement that varies little, such as a pH."""
     _, lower, upper = quartiles
-    if lower == upper:
-        return MOST_DIGITS
-    ratio = max(abs(lower), abs(upper)) / (upper - lower)
-    return min(max(math.ceil(math.log10(ratio)) + 1, FEWEST_DIGITS), MOST_DIGITS)
+    ratio = max(abs(lower), abs(upper)) / (upper - lower) if upper > lower else 0
+    return min(max(math.ceil(math.log10(max(ratio, 1))) + 1, FEWEST_DIGITS), MOST_DIGITS)
 
 
 def _beyond(value: float, limits: DetectionLimits | None) -> str:

@@ -65,18 +65,6 @@ class Row(NamedTuple):
     tone: str
     submitted: str
 
-    @classmethod
-    def of(cls, analysis: Analysis) -> "Row":
-        tone = "good" if analysis.purpose == Purpose.PLANNED else ""
-        return cls(
-            id=str(analysis.pk),
-            title=analysis.shown_title,
-            purpose=analysis.purpose,
-            mark=analysis.shown_purpose,
-            tone="caution" if analysis.purpose_changed_at else tone,
-            submitted=moment(analysis.created_at),
-        )
-
 
 class Place(forms.Form):
     after = forms.UUIDField(required=False)
@@ -122,11 +110,23 @@ def _listed(study: Study, after: Analysis | None, ticked: list[Analysis]) -> dic
     found = list(rows[: PAGE_SIZE + 1])
     page = found[:PAGE_SIZE]
     return {
-        "rows": [Row.of(each) for each in page],
+        "rows": [_row(each) for each in page],
         "last": page[-1] if found[PAGE_SIZE:] else None,
         "ticked": {str(each.pk) for each in ticked},
-        "ticked_older": [Row.of(each) for each in ticked if each not in page],
+        "ticked_older": [_row(each) for each in ticked if each not in page],
     }
+
+
+def _row(analysis: Analysis) -> Row:
+    tone = "good" if analysis.purpose == Purpose.PLANNED else ""
+    return Row(
+        id=str(analysis.pk),
+        title=analysis.shown_title,
+        purpose=analysis.purpose,
+        mark=analysis.shown_purpose,
+        tone="caution" if analysis.purpose_changed_at else tone,
+        submitted=moment(analysis.created_at),
+    )
 
 
 urlpatterns = [
