@@ -44,7 +44,8 @@ def summary_values(rows: QuerySet[Analysis]) -> QuerySet[Analysis, dict[str, Any
     fields = AnalysisSummarySerializer.Meta.fields
     stored = [name for name in fields if name not in ("created_by", "reproduces")]
     related = ["created_by__username", "original", "result_sha256", "original__result_sha256"]
-    return rows.values(*stored, *related)
+    values: QuerySet[Analysis, dict[str, Any]] = rows.values(*stored, *related)
+    return values
 
 
 def summary(values: dict[str, Any]) -> dict[str, Any]:

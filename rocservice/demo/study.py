@@ -25,19 +25,19 @@ REFERENCE = {"name": "malignancy", "column": "diagnosis", "positive": "malignant
 MARKERS = {"radius": "mean_radius", "texture": "mean_texture", "concavity": "mean_concavity"}
 QUESTIONS = [
     Submission(
-        {"method": "likelihood_ratio", "markers": ["concavity"]},
-        title="What one concavity reading means for a patient",
+        {"method": "roc", "markers": list(MARKERS)},
+        title="The three markers' ROC curves",
+        purpose=Purpose.PLANNED,
     ),
-    Submission({"method": "cutoff", "markers": ["radius"]}, title="A cutoff for the radius"),
     Submission(
         {"method": "compare", "markers": ["radius", "texture"]},
         title="Is the radius better than the texture?",
         purpose=Purpose.PLANNED,
     ),
+    Submission({"method": "cutoff", "markers": ["radius"]}, title="A cutoff for the radius"),
     Submission(
-        {"method": "roc", "markers": list(MARKERS)},
-        title="The three markers' ROC curves",
-        purpose=Purpose.PLANNED,
+        {"method": "likelihood_ratio", "markers": ["concavity"]},
+        title="What one concavity reading means for a patient",
     ),
 ]
 TITLES = [question.title for question in QUESTIONS]

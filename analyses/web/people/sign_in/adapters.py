@@ -9,11 +9,11 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from analyses.encryption import cipher
 from analyses.models import User
 from analyses.services.errors import Conflict, Forbidden
 from analyses.web.people.sign_in import events, provider, sessions
 from analyses.web.people.sign_in.backend import may_sign_in
-from analyses.web.people.sign_in.encryption import cipher
 
 
 class Accounts(DefaultAccountAdapter):  # type: ignore[misc]  # allauth is not checked
