@@ -35,6 +35,8 @@ x-rocservice: &rocservice
     ROCSERVICE_OIDC_NAME: "${ROCSERVICE_OIDC_NAME:-}"
     ROCSERVICE_MAIL_URL: "${ROCSERVICE_MAIL_URL:-}"
     ROCSERVICE_MAIL_FROM: "${ROCSERVICE_MAIL_FROM:-}"
+    ROCSERVICE_OUTBOUND_HOSTS: "${ROCSERVICE_OUTBOUND_HOSTS:-}"
+    ROCSERVICE_OUTBOUND_CA_FILE: "${ROCSERVICE_OUTBOUND_CA_FILE:-}"
     ROCSERVICE_LEASE_SECONDS: "${ROCSERVICE_LEASE_SECONDS:-}"
     ROCSERVICE_MAX_RUN_HOURS: "${ROCSERVICE_MAX_RUN_HOURS:-}"
     ROCSERVICE_SHARD_SECONDS: "${ROCSERVICE_SHARD_SECONDS:-}"
@@ -89,6 +91,13 @@ services:
     command: >-
       celery --quiet --app rocservice.celery worker --queues control --hostname control@%h
       --concurrency 1 --without-gossip --without-heartbeat --without-mingle
+
+  # Mail, webhooks and pulls mostly wait for other machines, so threads are enough.
+  worker-outbound:
+    <<: *rocservice
+    command: >-
+      celery --quiet --app rocservice.celery worker --queues outbound --hostname outbound@%h
+      --pool threads --concurrency 8 --without-gossip --without-heartbeat --without-mingle
 
   beat:
     <<: *rocservice

@@ -135,6 +135,7 @@ class Stack:
             "redis": self._redis_answers,
             "web": self.client.is_healthy,
             "beat": lambda: True,
+            "worker-outbound": lambda: True,  # which has threads
         }
         serves = probes.get(name.partition(".")[0], lambda: self.processes[name].children())
         eventually(lambda: self.processes[name].is_alive and serves())

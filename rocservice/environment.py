@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import ssl
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from rocservice import origins
 from rocservice.installation import Unusable
 
 PREFIX = "ROCSERVICE_"
@@ -79,6 +81,19 @@ def _mail_server(url: str) -> str:
     return url
 
 
+def _origins(text: str) -> str:
+    origins.listed(text)
+    return text
+
+
+def _certificates(file: str) -> str:
+    try:
+        ssl.create_default_context(cafile=file)
+    except OSError:
+        raise ValueError("It must be a readable file of certificates") from None
+    return file
+
+
 def variable(field: str) -> str:
     return PREFIX + field.upper()
 
@@ -123,6 +138,12 @@ class Environment(BaseModel):
     ) = Field(None, description="Write it as smtp+tls://USER:PASSWORD@HOST:587")
     mail_from: str | None = Field(
         None, pattern=f"^{MAIL_ADDRESS}$", description="Write it as roc@example.org"
+    )
+    outbound_hosts: Annotated[str, AfterValidator(_origins)] | None = Field(
+        None, description="Write it as https://fhir.example.org,https://hooks.example.org:8443"
+    )
+    outbound_ca_file: Annotated[str, AfterValidator(_certificates)] | None = Field(
+        None, description="Give the path of your authority's certificate, in PEM format."
     )
 
     lease_seconds: float = Field(30, ge=1, le=86_400)

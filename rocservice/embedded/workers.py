@@ -6,7 +6,7 @@ from celery.beat import EmbeddedService
 
 from rocservice.celery import app
 
-THREADS_BY_QUEUE = {"short": 2, "long": 1, "control": 1}
+THREADS_BY_QUEUE = {"short": 2, "long": 1, "control": 1, "outbound": 8}
 LONGEST_START = 60  # seconds
 
 

@@ -6,6 +6,7 @@ from rocservice.settings.given import *
 from rocservice.settings.jobs import *
 from rocservice.settings.mail import *
 from rocservice.settings.monitoring import *
+from rocservice.settings.outbound import *
 from rocservice.settings.rest import *
 from rocservice.settings.servers import *
 from rocservice.settings.sign_in import *
