@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from stats_engine.effort import Effort, Size
+from stats_engine.errors import quoted
+from stats_engine.labels import label_text
 from stats_engine.validation import Frozen
 
 FEWEST_REPLICATES = 99
@@ -15,6 +17,14 @@ PERMUTATIONS = 9999
 
 def _number_or_list(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given]
+
+
+def one_cutoff(given: object) -> float | str:
+    if isinstance(given, str | bool):
+        return label_text(given)
+    if not (isinstance(given, int | float) and abs(given) < 10**308):
+        raise ValueError(f"A cutoff is a finite number or a level, not {quoted(given)}.")
+    return float(given)
 
 
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -8,8 +8,7 @@ from stats_engine.core.distributions import Histogram
 from stats_engine.core.proportions import ProportionInterval
 from stats_engine.core.ratios import Ratio, RatioOptions
 from stats_engine.effort import Effort, Memory, Size
-from stats_engine.errors import quoted
-from stats_engine.labels import label_text
+from stats_engine.options import one_cutoff
 from stats_engine.results import BinaryResult, Entry, Estimate, OpenEstimate, Output, Pair, Test
 from stats_engine.spec import Marker, as_list
 
@@ -24,18 +23,10 @@ MEASURES = {
 Cutoffs = list[float | str]
 
 
-def _one_cutoff(given: object) -> float | str:
-    if isinstance(given, str | bool):
-        return label_text(given)
-    if not (isinstance(given, int | float) and abs(given) < 10**308):
-        raise ValueError(f"A cutoff is a finite number or a level, not {quoted(given)}.")
-    return float(given)
-
-
 def _listed_cutoffs(given: object) -> Cutoffs:
     if not 1 <= len(cutoffs := as_list(given)) <= MOST_CUTOFFS:
         raise ValueError(f"Give between 1 and {MOST_CUTOFFS} cutoffs for a marker.")
-    return [_one_cutoff(each) for each in cutoffs]
+    return [one_cutoff(each) for each in cutoffs]
 
 
 def _cutoffs(given: object) -> object:

@@ -1,0 +1,1 @@
+"""Whether a validated marker stays as good as time passes."""

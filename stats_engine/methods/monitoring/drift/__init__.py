@@ -1,0 +1,1 @@
+"""`drift`: each period against a baseline, under one budget of false alarms."""
