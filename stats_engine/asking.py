@@ -21,6 +21,10 @@ class Wording:
     """Another option, and those of its values with which this one has a use."""
     many: bool = False
     """Of a role: whether several columns may play it."""
+    usual: str = ""
+    """Of a role: the column that is offered first, in data that have one so named."""
+    among: str = ""
+    """Of an option: the role whose column's labels are the values that it may take."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from analyses.web.analyses import chart_script
 from analyses.web.analyses.forms import markers, reference
 from analyses.web.analyses.forms.part import Setting, Typed
 from analyses.web.analyses.forms.question import QuestionForm, blank_entries, entries_like
+from analyses.web.analyses.forms.spec import SpecForm
 from analyses.web.analyses.questions import Offer, find_offer, offer_behind
 from analyses.web.pages import actor, find, find_study, study_page
 from analyses.web.refusals import REFUSED_FORM, refusals_on
@@ -32,15 +33,15 @@ NO_SUCH_VERSION = "This study has no such version of its data."
 
 @require_safe
 def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
-    return study_page(request, _study_to_ask_of(request, pk), "web/analyses/new.html", {})
+    return study_page(request, study_to_ask_of(request, pk), "web/analyses/new.html", {})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
-    study = _study_to_ask_of(request, pk)
+    study = study_to_ask_of(request, pk)
     offer = find_offer(method, request.GET.get("question"))
     reads_data = offer.method.reads_data
-    setting = _setting(study, offer, _version_asked_for(request)) if reads_data else None
+    setting = setting_for(study, offer, version_asked_for(request)) if reads_data else None
     if reads_data and setting is None:
         return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
     if request.method != "POST":
@@ -56,9 +57,9 @@ def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
 @require_safe
 def ask_again(request: HttpRequest, pk: UUID) -> HttpResponse:
     earlier = find(request, Analysis.objects.all(), pk)
-    study = _study_to_ask_of(request, earlier.study_id)
+    study = study_to_ask_of(request, earlier.study_id)
     offer = offer_behind(Spec.model_validate(earlier.spec))
-    setting = _setting(study, offer, earlier.dataset_id) if earlier.dataset_id else None
+    setting = setting_for(study, offer, earlier.dataset_id) if earlier.dataset_id else None
     if earlier.dataset_id and setting is None:
         return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})
     filled = Typed.of(entries_like(earlier, offer, setting))
@@ -106,13 +107,13 @@ def _usable_versions(study: Study) -> DatasetQuerySet:
     return ready.defer("report", "recipe", "files").versions()
 
 
-def _study_to_ask_of(request: HttpRequest, pk: UUID) -> Study:
+def study_to_ask_of(request: HttpRequest, pk: UUID) -> Study:
     study = find_study(request, pk)
     require_role(actor(request), study.group_id, Role.ANALYST)
     return study
 
 
-def _version_asked_for(request: HttpRequest) -> UUID | None:
+def version_asked_for(request: HttpRequest) -> UUID | None:
     given = request.POST.get("dataset") or request.GET.get("dataset")
     try:
         return UUID(given) if given else None
@@ -120,7 +121,7 @@ def _version_asked_for(request: HttpRequest) -> UUID | None:
         raise Missing(NO_SUCH_VERSION) from None
 
 
-def _setting(study: Study, offer: Offer, wanted: UUID | None) -> Setting | None:
+def setting_for(study: Study, offer: Offer, wanted: UUID | None) -> Setting | None:
     """On the newest version if the wanted one cannot be used, so that what was typed is kept."""
     versions = _usable_versions(study)
     dataset = (wanted and versions.filter(pk=wanted).first()) or versions.first()
@@ -130,8 +131,8 @@ def _setting(study: Study, offer: Offer, wanted: UUID | None) -> Setting | None:
 
 
 def _setting_of_piece(request: HttpRequest, pk: UUID, method: str) -> Setting:
-    study, offer = _study_to_ask_of(request, pk), find_offer(method, request.GET.get("question"))
-    if setting := _setting(study, offer, _version_asked_for(request)):
+    study, offer = study_to_ask_of(request, pk), find_offer(method, request.GET.get("question"))
+    if setting := setting_for(study, offer, version_asked_for(request)):
         return setting
     raise Missing(NO_SUCH_VERSION)
 
@@ -157,14 +158,19 @@ def _submit(request: HttpRequest, study: Study, form: QuestionForm) -> Analysis 
 
 
 def _form_page(request: HttpRequest, study: Study, form: QuestionForm) -> HttpResponse:
+    status = REFUSED_FORM if form.is_bound else 200
+    return study_page(request, study, "web/analyses/ask.html", form_context(study, form), status)
+
+
+def form_context(study: Study, form: SpecForm) -> dict[str, Any]:
+    """What `web/analyses/form/spec.html` needs."""
     context = {"form": form, "offer": form.offer, "chart_script": chart_script.address()}
     if form.setting:
         context |= _picker(form.setting, "") | {
             "versions": list(_usable_versions(study).values("pk", "version", "rows", "created_at")),
             "is_importing": study.datasets.in_line().exists(),
         }
-    status = REFUSED_FORM if form.is_bound else 200
-    return study_page(request, study, "web/analyses/ask.html", context, status)
+    return context
 
 
 def _picker(setting: Setting, search: str) -> dict[str, Any]:

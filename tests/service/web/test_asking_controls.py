@@ -39,7 +39,7 @@ AWKWARD = Offer(replace(METHODS["roc"], options=Awkward), offers()[0].question)
 
 
 def sent(entries):
-    return OptionsForm(replace(Typed.of(entries), is_sent=True), AWKWARD)
+    return OptionsForm(replace(Typed.of(entries), is_sent=True), AWKWARD, {})
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_a_method_has_plain_words_for_all_that_it_asks(method):
     for question in method.asking.questions:
         assert {*question.shown, *question.presets} <= options.keys()
         assert {*question.roles} <= {*method.roles}
-    form = OptionsForm(Typed.of({}), Offer(method, method.asking.questions[0]))
+    form = OptionsForm(Typed.of({}), Offer(method, method.asking.questions[0]), {})
     for name, slot in form.slots.items():
         if slot.wording.when:
             assert slot.wording.when[0] in options

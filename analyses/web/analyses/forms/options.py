@@ -1,18 +1,20 @@
 """A method's options."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from django import forms
+from django.utils.html import escape
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from analyses.web.analyses.forms.controls import Control, Single, Slot
-from analyses.web.analyses.forms.part import Entries, Part, Typed
+from analyses.web.analyses.forms.part import Entries, Part, Typed, with_entered
 from analyses.web.analyses.questions import Offer
+from analyses.web.data.choices import LabelChoice
 from stats_engine import InputError, Method
 from stats_engine.asking import Wording
 from stats_engine.options import Options
@@ -42,11 +44,22 @@ class Block:
 
 
 class OptionsForm(Part):
-    def __init__(self, typed: Typed, offer: Offer) -> None:
+    def __init__(
+        self,
+        typed: Typed,
+        offer: Offer,
+        labels: Mapping[str, Sequence[LabelChoice] | None],
+        *,
+        without: Collection[str] = (),
+    ) -> None:
+        """`labels` are those of the roles that options pick from."""
         super().__init__(typed, PREFIX)
         self.offer = offer
-        self.slots = _slots(offer.method)
-        self._controls = {name: slot.control() for name, slot in self.slots.items()}
+        self.slots = {n: slot for n, slot in _slots(offer.method).items() if n not in without}
+        self._controls = {
+            name: self._control(slot, labels.get(slot.wording.among, ()))
+            for name, slot in self.slots.items()
+        }
         filled = {name.removeprefix(f"{PREFIX}-") for name, text in typed.values.items() if text}
         self._paths: dict[str, list[str]] = {}
         for name, control in self._controls.items():
@@ -56,7 +69,7 @@ class OptionsForm(Part):
 
     @property
     def shown(self) -> list[Block]:
-        return [self._block(name) for name in self.offer.question.shown]
+        return [self._block(name) for name in self.offer.question.shown if name in self.slots]
 
     @property
     def folded(self) -> list[Block]:
@@ -94,6 +107,23 @@ class OptionsForm(Part):
                     if path not in self.errors:  # a union has a fault for each of its members
                         self.add_error(path, message)
                     return
+
+    def _control(self, slot: Slot, labels: Sequence[LabelChoice] | None) -> Control:
+        """A column with too many labels to list has none, and then one is typed."""
+        if labels is not None and not labels:
+            return slot.control()
+        blank = "Choose…" if slot.is_required else f"Default: {slot.wording.default}"
+        if labels is None:
+            blank = f"First pick the {slot.wording.among} column"
+        counted = ((each.label, f"{each.label} ({each.count:,} rows)") for each in labels or ())
+        field = forms.TypedChoiceField(
+            choices=[("", blank), *with_entered(counted, self.entered(slot.path))],
+            empty_value=None,
+            required=False,
+            label=slot.wording.label,
+            help_text=escape(slot.wording.help),
+        )
+        return Single(slot.path, field)
 
     def _read_one(self, name: str, control: Control) -> Any:
         given = {path: each for path, each in self.cleaned_data.items() if each is not None}

@@ -16,6 +16,7 @@ from analyses.web.analyses.forms.part import (
     Typed,
     with_entered,
 )
+from analyses.web.data.choices import LabelChoice
 from stats_engine.asking import Wording
 from stats_engine.spec import as_list
 
@@ -26,6 +27,7 @@ INDEPENDENT = "independent_rows"
 class RolesForm(Part):
     def __init__(self, typed: Typed, setting: Setting) -> None:
         super().__init__(typed, PREFIX)
+        self.setting = setting
         self.method, self.needed = setting.offer.method, setting.offer.question.roles
         has_repeats = setting.traits.repeats and self.method.heeds_repeats
         self.repeated_subject = setting.traits.subject if has_repeats else None
@@ -43,6 +45,16 @@ class RolesForm(Part):
     @property
     def allows_for_clusters(self) -> bool:
         return "cluster" in self.method.roles
+
+    @property
+    def labels(self) -> dict[str, tuple[LabelChoice, ...] | None]:
+        """For each role that options pick from: its column's labels, or None until it has one."""
+        roles = {wording.among for wording in self.method.asking.words.values() if wording.among}
+        picked = {role: self[role].value() for role in roles}
+        return {
+            role: self.setting.looked_at(name).labels if name else None
+            for role, name in picked.items()
+        }
 
     @property
     def shown(self) -> list[forms.BoundField]:
@@ -85,6 +97,13 @@ class RolesForm(Part):
         if wording.many:
             return forms.MultipleChoiceField(choices=columns, widget=LongMultipleSelect, **shared)
         return forms.ChoiceField(choices=[("", blank), *columns], widget=LongSelect, **shared)
+
+
+def usual_entries(setting: Setting) -> Entries:
+    wordings = setting.offer.method.asking.words
+    return role_entries(
+        {role: each.usual for role, each in wordings.items() if each.usual in setting.columns}
+    )
 
 
 def role_entries(columns: Mapping[str, Any]) -> Entries:
