@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from analyses import storage
 from analyses.importing import Table, Traits
 from analyses.importing.appending import append
+from analyses.importing.digest import table_sha256
 from analyses.models import Dataset, lock_study
 from analyses.storage import Transaction
 
@@ -24,7 +25,7 @@ def add(
     the work is done again on the new one, so that of two appends neither is lost.
     """
     versions = Dataset.objects.filter(study=dataset.study_id).versions()
-    sent_sha256 = storage.table_sha256(sent.frame)
+    sent_sha256 = table_sha256(sent.frame)
     while True:
         newest = versions.first()
         seen = newest and (newest.pk, newest.status)
@@ -57,7 +58,7 @@ def _store(
             return {"same_as": base}
         frame = storage.load_columns(base, base.columns)
         table = append(Table(frame, base.report, Traits.model_validate(base.traits)), sent)
-        sha256 = storage.table_sha256(table.frame)
+        sha256 = table_sha256(table.frame)
     if newest and _is_same(newest, sha256, table.traits):
         return {"same_as": newest}
     storage.store_columns(dataset, table.frame, transaction)

@@ -6,15 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import ormsgpack
 import pydantic_core
+from llvmlite import binding
 
 from stats_engine.results import Caution, Output
 from stats_engine.spec import Spec
 
-PACKAGES = ("rocservice", "numpy", "scipy", "pandas", "numba")
+PACKAGES = ("rocservice", "numpy", "scipy", "pandas", "pyarrow", "numba", "llvmlite", "pydantic")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Answer:
                 "method_version": self.method_version,
                 "spec": self.spec.to_dict(),
                 "seed": self.spec.seed,
-                "software": dict(software()),
+                "software": {**software(), **machine()},
                 "result_sha256": result_sha256(result),
             },
         }
@@ -51,4 +54,24 @@ def result_sha256(result: Mapping[str, Any]) -> str:
 @cache
 def software() -> Mapping[str, str]:
     versions = {package: metadata.version(package) for package in PACKAGES}
-    return versions | {"python": platform.python_version()}
+    blas = np.show_config(mode="dicts")["Build Dependencies"]["blas"]
+    return versions | {
+        "python": platform.python_version(),
+        "blas": f"{blas['name']} {blas['version']}",
+        "engine": _source_digest(),
+    }
+
+
+@cache
+def machine() -> Mapping[str, str]:
+    """The C library's logarithms, and numpy's choice of instructions, can move a last digit."""
+    system = [platform.system(), platform.machine(), *platform.libc_ver()]
+    return {"system": " ".join(filter(None, system)), "processor": binding.get_host_cpu_name()}
+
+
+def _source_digest() -> str:
+    """It tells apart two states of the source that bear one version number."""
+    package = Path(__file__).parent
+    paths = sorted(package.rglob("*.py"), key=lambda path: path.parts)
+    source = b"".join(path.read_bytes() for path in paths)
+    return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:12]

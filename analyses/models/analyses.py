@@ -43,6 +43,7 @@ class Analysis(Job):
     )
     method = models.CharField(max_length=64)
     spec = ExactJSONField(help_text="With the definitions, defaults and seed filled in.")
+    declared = ExactJSONField(null=True, help_text="See `analyses.importing.declared`.")
     estimated_seconds = models.FloatField(null=True, help_text="On one core.")
     estimated_bytes = models.PositiveBigIntegerField(null=True, help_text="In one worker, at most.")
 
@@ -54,6 +55,7 @@ class Analysis(Job):
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     result_sha256 = models.CharField(max_length=64, blank=True)
+    erased_at = models.DateTimeField(null=True, help_text="When all that could quote a cell went.")
 
     class Meta:
         verbose_name_plural = "analyses"
@@ -108,7 +110,7 @@ class Analysis(Job):
     @property
     def is_identical(self) -> bool | None:
         """Whether a reproduction gave its original's result; None while it has no result."""
-        if self.original is None or self.status != Status.SUCCEEDED:
+        if self.original is None or not self.result_sha256:
             return None
         return self.result_sha256 == self.original.result_sha256
 

@@ -15,6 +15,8 @@ class Status(models.TextChoices):
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    ERASED = "erased"
+    """Of an analysis that succeeded, and whose result was erased with its data."""
 
     @classmethod
     def unfinished(cls) -> list["Status"]:

@@ -12,6 +12,7 @@ from django.db import connection
 from analyses import column_files, storage
 from analyses.api import uploads
 from analyses.importing import Upload, read_table
+from analyses.importing.digest import table_sha256
 from analyses.models import ColumnPiece, Dataset
 from tests.service.api import refusal, together
 from tests.service.examples import TABLE
@@ -44,7 +45,7 @@ def test_a_table_comes_back_as_it_was_read(owner, study, monkeypatch, piece_byte
 
     loaded = storage.load_columns(dataset, dataset.columns)
     pd.testing.assert_frame_equal(loaded, frame, check_exact=True)
-    assert storage.table_sha256(loaded) == dataset.sha256
+    assert table_sha256(loaded) == dataset.sha256
     assert list(storage.load_columns(dataset, ["level", "count"])) == ["level", "count"]
     assert max(len(piece.content) for piece in dataset.pieces.all()) <= piece_bytes
 
@@ -81,15 +82,15 @@ def test_a_damaged_column_is_noticed(dataset):
 def test_the_hash_does_not_depend_on_how_text_lies_in_memory():
     parts = [pd.DataFrame({"t": texts}, dtype="str") for texts in (["skip", "é", None], ["ab"])]
     whole = pd.DataFrame({"t": ["é", None, "ab"]}, dtype="str")
-    assert storage.table_sha256(pd.concat(parts)[1:]) == storage.table_sha256(whole)
-    assert storage.table_sha256(parts[0][1:2]) == storage.table_sha256(whole[:1])
+    assert table_sha256(pd.concat(parts)[1:]) == table_sha256(whole)
+    assert table_sha256(parts[0][1:2]) == table_sha256(whole[:1])
 
 
 def test_the_hash_follows_its_documented_form():
     frame = pd.DataFrame({"x": [1.5, None], "é": pd.Series([None, "ab"], dtype="str")})
     form = struct.pack("<4q", 2, 2, 1, 2) + "xé".encode()
     form += b"N\0\1" + struct.pack("<d", 1.5) + b"T\1\0" + struct.pack("<q", 2) + b"ab"
-    assert storage.table_sha256(frame) == hashlib.sha256(form).hexdigest()
+    assert table_sha256(frame) == hashlib.sha256(form).hexdigest()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_the_hash_follows_its_documented_form():
 )
 def test_the_hash_keeps_integers_that_a_double_would_round(value, letter, code):
     form = struct.pack("<3q", 1, 1, 1) + b"x" + letter + b"\0" + struct.pack(code, value)
-    assert storage.table_sha256(pd.DataFrame({"x": [value]})) == hashlib.sha256(form).hexdigest()
+    assert table_sha256(pd.DataFrame({"x": [value]})) == hashlib.sha256(form).hexdigest()
 
 
 def test_the_hash_ignores_how_a_file_was_saved(owner, study):

@@ -20,6 +20,7 @@ from django.utils import timezone
 
 from analyses import sealing, storage
 from analyses.api import uploads
+from analyses.importing.digest import table_sha256
 from analyses.jobs import lifecycle, recovery, waiting
 from analyses.jobs import work as working
 from analyses.jobs.heartbeat import Heartbeat
@@ -73,7 +74,7 @@ def test_a_large_upload_is_answered_at_once_and_read_by_a_worker(owner, study, i
 
     ready, _ = together(lambda: owner.read(f"{path}?wait=60"), work)
     assert [ready[key] for key in ("status", "progress", "version", "rows")] == ["ready", 1, 1, 8]
-    assert ready["sha256"] == storage.table_sha256(FRAME)
+    assert ready["sha256"] == table_sha256(FRAME)
     assert (UploadPiece.objects.count(), Dataset.objects.get().upload_key) == (0, None)
     analysis = owner.create(f"studies/{study}/analyses/", SPEC)["id"]
     work()
@@ -85,7 +86,7 @@ def test_a_large_upload_is_answered_at_once_and_read_by_a_worker(owner, study, i
 @pytest.mark.parametrize("name", PACKINGS)
 def test_a_packed_file_is_read_from_anywhere_in_its_pieces(owner, study, on_worker, name):
     sent = owner.send(study, PACKINGS[name](FRAME), name=name)
-    assert sent["sha256"] == storage.table_sha256(FRAME)
+    assert sent["sha256"] == table_sha256(FRAME)
 
 
 @pytest.mark.parametrize("name", PACKINGS)

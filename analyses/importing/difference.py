@@ -1,0 +1,168 @@
+"""How two tables differ, in counts. The time is linear, and few columns are held at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analyses.importing.table import Table
+from analyses.importing.traits import Traits
+from stats_engine.labels import label_text
+from stats_engine.results import Output
+
+CELLS_AT_ONCE = 4_000_000
+ODD = np.uint64(0x9E3779B97F4A7C15)  # so that the order of a row's cells counts in its hash
+
+Codes = NDArray[np.intp]
+"""For the rows of the old table and then of the new: equal where the cells are, -1 if missing."""
+Pairs = tuple[Codes, Codes]
+"""Rows of the old table, and the rows of the new that they became."""
+
+MATCHING = {
+    "id": "Rows were matched by the id in the column “{key}”.",
+    "position": "The two have no column of ids in common, so rows were matched by their position.",
+    "content": (
+        "The two have no column of ids in common, so rows were matched by all their cells. A row "
+        "that was corrected counts as one removed and one added."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Side:
+    columns: Sequence[str]
+    n_rows: int
+    traits: Traits
+    load: Callable[[Sequence[str]], pd.DataFrame]
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        frame = table.frame
+        return cls(list(frame.columns), len(frame), table.traits, lambda names: frame[list(names)])
+
+
+class TableDifference(Output):
+    matched_by: Literal["id", "position", "content"]
+    key: str | None
+    """The column of ids, if rows were matched by one."""
+    columns_added: list[str]
+    columns_removed: list[str]
+    rows_added: int
+    rows_removed: int
+    rows_changed: int
+    rows_unchanged: int
+    cells_changed: dict[str, int]
+    """By column, among the rows and columns that both have."""
+
+    @property
+    def matching(self) -> str:
+        return MATCHING[self.matched_by].format(key=self.key)
+
+    @property
+    def n_cells_changed(self) -> int:
+        return sum(self.cells_changed.values())
+
+
+def table_difference(old: Side, new: Side) -> TableDifference:
+    in_old, in_new = set(old.columns), set(new.columns)
+    shared = [name for name in new.columns if name in in_old]
+    key = _key(old.traits, new.traits, shared)
+    matched_by, (before, after) = _match(old, new, shared, key)
+    is_changed, cells_changed = np.zeros(len(before), bool), {}
+    for name, codes in _coded(old, new, shared):
+        differ = codes[before] != codes[old.n_rows + after]
+        is_changed |= differ
+        if n_differing := np.count_nonzero(differ):
+            cells_changed[name] = int(n_differing)
+    return TableDifference(
+        matched_by=matched_by,
+        key=key,
+        columns_added=[name for name in new.columns if name not in in_old],
+        columns_removed=[name for name in old.columns if name not in in_new],
+        rows_added=new.n_rows - len(after),
+        rows_removed=old.n_rows - len(before),
+        rows_changed=int(is_changed.sum()),
+        rows_unchanged=int((~is_changed).sum()),
+        cells_changed=cells_changed,
+    )
+
+
+def _key(old: Traits, new: Traits, shared: Sequence[str]) -> str | None:
+    """A pseudonym never equals the id that it stands for, so both must store a key alike."""
+    pseudonyms = [name for name in new.pseudonyms if name in old.pseudonyms]
+    if "encounter" in pseudonyms and "encounter" in shared:
+        return "encounter"
+    subjects = [name for name in (new.subject, old.subject) if name in shared]
+    alike = (name for name in subjects if (name in old.pseudonyms) == (name in new.pseudonyms))
+    return next(alike, None)
+
+
+def _match(
+    old: Side, new: Side, shared: Sequence[str], key: str | None
+) -> tuple[Literal["id", "position", "content"], Pairs]:
+    if not shared:
+        return "content", (np.arange(0), np.arange(0))
+    contents = np.zeros(old.n_rows + new.n_rows, np.uint64)
+    for _, codes in _coded(old, new, shared):
+        contents = pd.util.hash_array(contents * ODD + codes.astype(np.uint64))
+    same = _pair_up(pd.factorize(contents)[0], old.n_rows)
+    if key:
+        return "id", _with_corrected(same, next(_coded(old, new, [key]))[1], old.n_rows)
+    n_common = min(old.n_rows, new.n_rows)
+    n_moved = np.count_nonzero(contents[:n_common] != contents[old.n_rows :][:n_common])
+    # Cells that were corrected in place leave about as many rows without an equal as out of place.
+    is_in_place = n_moved <= 2 * (n_common - len(same[0]))
+    if is_in_place and (old.n_rows == new.n_rows or 2 * n_moved < n_common):
+        return "position", (np.arange(n_common), np.arange(n_common))
+    return "content", same
+
+
+def _with_corrected(same: Pairs, ids: Codes, n_old: int) -> Pairs:
+    """Of a subject's several rows, those that are not the same are paired in their order."""
+    left_over = ids.copy()
+    left_over[same[0]] = left_over[n_old + same[1]] = -1
+    corrected = _pair_up(left_over, n_old)
+    return np.concatenate([same[0], corrected[0]]), np.concatenate([same[1], corrected[1]])
+
+
+def _pair_up(codes: Codes, n_old: int) -> Pairs:
+    """The first old row of each code with its first new row, the second with the second..."""
+
+    def numbered(some: Codes) -> tuple[Codes, Codes]:
+        rows = np.flatnonzero(some >= 0)
+        present = pd.Series(some[rows])
+        turn = present.groupby(present, sort=False).cumcount().to_numpy()
+        return rows, some[rows] * len(codes) + turn
+
+    (old_rows, old_keys), (new_rows, new_keys) = numbered(codes[:n_old]), numbered(codes[n_old:])
+    places = pd.Index(old_keys).get_indexer(pd.Index(new_keys))
+    return old_rows[places[places >= 0]], new_rows[places >= 0]
+
+
+def _coded(old: Side, new: Side, names: Sequence[str]) -> Iterator[tuple[str, Codes]]:
+    step = max(1, CELLS_AT_ONCE // (old.n_rows + new.n_rows or 1))
+    for start in range(0, len(names), step):
+        some = names[start : start + step]
+        before, after = old.load(some), new.load(some)
+        for name in some:
+            both = [before[name], after[name]]
+            if len({column.dtype.kind in "if" for column in both}) > 1:
+                both = [_as_text(column) for column in both]
+            yield name, pd.factorize(pd.concat(both, ignore_index=True))[0]
+
+
+def _as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """One stray word makes text of a column of numbers, and changes only its own cell."""
+    codes, values = pd.factorize(column)
+    texts = pd.array([_spelling(value) for value in values], dtype="str")
+    return pd.Series(texts.take(codes, allow_fill=True))
+
+
+def _spelling(value: Any) -> str:
+    try:
+        return label_text(float(value))
+    except ValueError:
+        return str(value)
