@@ -7,6 +7,8 @@ from celery.apps.worker import Worker
 from django.db import connection
 
 import stats_engine
+from analyses import outbox
+from analyses.deliveries import sending, upkeep
 from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import messages, recovery, running
 from analyses.models import Queue
@@ -24,6 +26,21 @@ def run_next(queue: str) -> None:
 @app.task(name="analyses.reconcile")
 def reconcile() -> None:
     recovery.reconcile()
+
+
+@app.task(name=outbox.SEND_NEXT)
+def send_next() -> None:
+    sending.send_next()
+
+
+@app.task(name="analyses.look_for_deliveries")
+def look_for_deliveries() -> None:
+    sending.wake_if_due()
+
+
+@app.task(name="analyses.prune_deliveries")
+def prune_deliveries() -> None:
+    upkeep.prune()
 
 
 @signals.celeryd_after_setup.connect

@@ -18,6 +18,7 @@ from analyses.api.schema import Document
 from analyses.api.service_accounts import ServiceAccounts
 from analyses.api.studies import Studies
 from analyses.api.tokens import ServiceAccountTokens, Tokens
+from analyses.api.webhooks import Deliveries, Webhooks
 
 Verbs = dict[str, Any]
 
@@ -71,6 +72,14 @@ urlpatterns = [
     path("studies/<uuid:study>/report/", Downloads.as_view({"get": "study_report"})),
     path("analyses/<uuid:id>/cancel/", Analyses.as_view({"post": "cancel"})),
     path("analyses/<uuid:id>/reproduce/", Analyses.as_view({"post": "reproduce"})),
+    path("studies/<uuid:study>/webhooks/", Webhooks.as_view(LIST)),
+    path("webhooks/<uuid:id>/", Webhooks.as_view(EDIT_OR_DELETE)),
+    path("webhooks/<uuid:id>/rotate/", Webhooks.as_view({"post": "rotate"})),
+    path("webhooks/<uuid:id>/test/", Webhooks.as_view({"post": "test"})),
+    path("webhooks/<uuid:id>/retry/", Webhooks.as_view({"post": "retry"})),
+    path("studies/<uuid:study>/deliveries/", Deliveries.as_view({"get": "list"})),
+    path("deliveries/<uuid:id>/", Deliveries.as_view(READ)),
+    path("deliveries/<uuid:id>/retry/", Deliveries.as_view({"post": "retry"})),
     path("methods/", Methods.as_view({"get": "index"})),
     path("methods/<slug:name>/", Methods.as_view(READ)),
 ]

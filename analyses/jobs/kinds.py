@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from analyses import storage
+from analyses import outbox, storage
 from analyses.jobs import messages
 from analyses.models import Analysis, Dataset, Job, Queue, Status, writing
 
@@ -17,6 +17,9 @@ class Kind(Protocol):
 
     def may_start(self, job: Any) -> bool: ...
 
+    def at_end(self, job: Any, status: Status) -> None:
+        """In the transaction that gives the job its final status."""
+
     def after_end(self, job: Any) -> None:
         """A short cut: if a crash prevents it, the reconciler has the same effect."""
 
@@ -30,6 +33,9 @@ class Analysing:
 
     def may_start(self, job: Analysis) -> bool:
         return True
+
+    def at_end(self, job: Analysis, status: Status) -> None:
+        outbox.announce_end(job, status)
 
     def after_end(self, job: Analysis) -> None:
         if job.slices.exists():
@@ -51,6 +57,9 @@ class Importing:
 
     def may_start(self, job: Dataset) -> bool:
         return Dataset.objects.filter(study=job.study_id).in_line().first() == job
+
+    def at_end(self, job: Dataset, status: Status) -> None:
+        """No webhook is told of an import."""
 
     def after_end(self, job: Dataset) -> None:
         if Dataset.objects.filter(study=job.study_id).in_line().exists():

@@ -188,6 +188,7 @@ def _move(job: Job, status: Status, **changes: object) -> None:
 
 def _finalise(job: Job, status: Status, **outcome: object) -> None:
     _move(job, status, finished_at=timezone.now(), **outcome)
+    kind_of(job).at_end(job, status)
     transaction.on_commit(lambda: waiting.announce_final(job.pk))
     transaction.on_commit(lambda: logger.info("Job %s %s", job.pk, status.value))
     transaction.on_commit(lambda: kind_of(job).after_end(job), robust=True)

@@ -1,5 +1,5 @@
 from django.urls import include, path
 
-AREAS = ["people", "studies", "data", "analyses", "manuscript"]
+AREAS = ["people", "studies", "data", "analyses", "manuscript", "webhooks"]
 
 urlpatterns = [path("", include(f"analyses.web.{area}.urls")) for area in AREAS]

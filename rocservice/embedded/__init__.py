@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import stats_engine
+from analyses.deliveries import lanes
 from analyses.jobs import recovery
 from rocservice import installation
 from rocservice.embedded import web, workers
@@ -21,6 +22,7 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         recovery.resume()
+        lanes.resume()
         workers.start()
         web.start(listener)
         threading.Thread(target=stats_engine.warm_up, name="warm-up", daemon=True).start()

@@ -13,12 +13,16 @@ from analyses.jobs.outages import OUTAGE, through_outages
 from rocservice import installation, logs, migration_state
 from rocservice.celery import app
 from rocservice.healthcheck import give_pulse
-from rocservice.monitoring.metrics import RECONCILED_AT
+from rocservice.monitoring.metrics import OUTBOUND_SEEN_AT, RECONCILED_AT
 
 logger = logging.getLogger(__name__)
 
 PULSE_EVERY = settings.RECONCILE_EVERY.total_seconds()
 PULSE_LASTS = 3 * PULSE_EVERY
+NOTED_AS = {
+    settings.CELERY_BEAT_SCHEDULE[entry]["task"]: key
+    for entry, key in [("reconcile", RECONCILED_AT), ("prune deliveries", OUTBOUND_SEEN_AT)]
+}
 
 _next_look = 0.0
 
@@ -68,6 +72,6 @@ def prepare_beat(**_: object) -> None:
 
 
 @signals.task_success.connect
-def note_reconciliation(sender: Any, **_: object) -> None:
-    if sender.name == settings.CELERY_BEAT_SCHEDULE["reconcile"]["task"]:
-        cache.set(RECONCILED_AT, int(time.time()), timeout=None)
+def note_sign_of_life(sender: Any, **_: object) -> None:
+    if key := NOTED_AS.get(sender.name):
+        cache.set(key, int(time.time()), timeout=None)

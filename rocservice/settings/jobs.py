@@ -25,7 +25,17 @@ CELERY_BEAT_SCHEDULE = {
         "task": "analyses.reconcile",
         "schedule": RECONCILE_EVERY,
         "options": {"queue": "control", "expires": LEASE.total_seconds()},
-    }
+    },
+    "look for deliveries": {
+        "task": "analyses.look_for_deliveries",
+        "schedule": RECONCILE_EVERY,
+        "options": {"queue": "control", "expires": LEASE.total_seconds()},
+    },
+    "prune deliveries": {  # also the sign of life of its queue's worker
+        "task": "analyses.prune_deliveries",
+        "schedule": LEASE,
+        "options": {"queue": "outbound", "expires": LEASE.total_seconds()},
+    },
 }
 
 # Limits

@@ -4,14 +4,14 @@ import pytest
 from django.conf import settings as django_settings
 from django.core.cache import cache
 
-from analyses import sealing
-from analyses.jobs import messages
+from analyses import broker, sealing
 from analyses.models import Membership, Role
 from analyses.services import sizes
 from analyses.services.users import ensure_user
+from rocservice import origins
 from tests.service.api import Caller, delivered
 from tests.service.examples import SPEC, TABLE
-from tests.service.holdings import furnish, unfinished_jobs
+from tests.service.holdings import LISTED_HOST, furnish, unfinished_jobs
 from tests.service.servers import Embedded
 
 
@@ -26,7 +26,8 @@ def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, t
 @pytest.fixture(autouse=True)
 def _fresh_installation(settings, monkeypatch):
     monkeypatch.setattr(settings._wrapped, "SECRET_KEY", "only for tests")
-    monkeypatch.setattr(messages, "_paused_until", 0.0)
+    settings.OUTBOUND_HOSTS = origins.listed(LISTED_HOST)
+    monkeypatch.setattr(broker, "_paused_until", 0.0)
     if django_settings.EMBEDDED:
         cache.clear()  # all tests call from one address, whose failures are counted
 

@@ -22,6 +22,7 @@ TABLE = example_table().to_csv(index=False).encode()
 ROWS = example_table().dropna().head(10).to_dict("records")
 KEY = "Idempotency-Key"
 COLLEAGUE = os.environ["FUZZING_COLLEAGUE"]
+LISTED_HOST = os.environ["FUZZING_LISTED_HOST"]
 
 serial = count()
 client = Client(os.environ["FUZZING_URL"], os.environ["FUZZING_TOKEN"])
@@ -81,6 +82,14 @@ class Objects:
         return create(f"studies/{self.studies}/reference-standards/", name="truth", **REFERENCE)
 
     @cached_property
+    def webhooks(self):
+        return create(f"studies/{self.studies}/webhooks/", url=LISTED_HOST)
+
+    @cached_property
+    def deliveries(self):
+        return create(f"webhooks/{self.webhooks}/test/")
+
+    @cached_property
     def analyses(self):
         return client.finish(client.submit(self.studies, METHODS["roc"].examples[0]))["id"]
 
@@ -138,6 +147,8 @@ def before_call(context, case, kwargs):
         case.headers[KEY] = f"{next(serial)}{key}"[: max(len(key), 10)]
     if is_valid and case.method == "POST":
         lend_to_body(case, objects)
+    if is_valid and (kind, case.method) == ("webhooks", "PATCH") and isinstance(case.body, dict):
+        case.body["url"] = LISTED_HOST
 
 
 def lend_to_body(case, objects):
@@ -150,6 +161,8 @@ def lend_to_body(case, objects):
             case.body["study"] = objects.studies
         case "analyses":
             case.body = runnable(case.body)
+        case "webhooks":
+            case.body["url"] = LISTED_HOST
         case "batch":
             case.body["specs"] = [runnable(spec) for spec in case.body["specs"]]
         case "datasets" | "inventory" if case.body.get("rows") in ([], [{}]):

@@ -1,6 +1,7 @@
 """A group with one object of each kind, and ways to tell that a refusal gave nothing away."""
 
 import re
+import socket
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -13,6 +14,11 @@ from analyses.services.invitations import NewInvitation, invite
 from analyses.services.users import ensure_user
 from tests.service.api import delivered, work
 from tests.service.examples import REFERENCE, SPEC, TABLE, UUID
+
+# The one host that tests list by default: a port that this process holds, and never opens.
+_held = socket.socket()
+_held.bind(("127.0.0.1", 0))
+LISTED_HOST = f"http://127.0.0.1:{_held.getsockname()[1]}"
 
 
 def furnish(owner, group, name):
@@ -27,6 +33,7 @@ def furnish(owner, group, name):
     invited = invite(
         actor=owner.user, group=ResearchGroup.objects.get(pk=group), details=NewInvitation()
     )
+    webhook = create(f"{within}/webhooks/", url=f"{LISTED_HOST}/{name}")
     ids = {
         "methods": "roc",
         "groups": group,
@@ -39,6 +46,8 @@ def furnish(owner, group, name):
         "recipes": create(f"{within}/recipes/", name=name),
         "markers": create(f"{within}/markers/", name=name, column="score"),
         "reference-standards": create(f"{within}/reference-standards/", name=name, **REFERENCE),
+        "webhooks": webhook,
+        "deliveries": create(f"webhooks/{webhook}/test/"),
         "analyses": create(f"{within}/analyses/", **SPEC),
     }
     work()

@@ -11,7 +11,7 @@ from django.utils import timezone
 from analyses.models import AuditEntry, Membership, Role, Token, User
 from tests.service.api import ROOT, Caller, refusal
 from tests.service.examples import REFERENCE, SPEC, TABLE
-from tests.service.holdings import disguised, unchanged
+from tests.service.holdings import LISTED_HOST, disguised, unchanged
 
 RANK = ["anonymous", "outsider", "viewer", "analyst", "owner"]
 VERBS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE"]
@@ -84,6 +84,17 @@ CALLS = {
     ("GET", "studies/*/report/"): ("viewer", None),
     ("POST", "analyses/*/cancel/"): ("analyst", None),
     ("POST", "analyses/*/reproduce/"): ("viewer", None),
+    ("GET", "studies/*/deliveries/"): ("owner", None),
+    ("GET", "deliveries/*/"): ("owner", None),
+    ("POST", "deliveries/*/retry/"): ("owner", None),
+    ("GET", "studies/*/webhooks/"): ("owner", None),
+    ("POST", "studies/*/webhooks/"): ("owner", {"url": LISTED_HOST}),
+    ("GET", "webhooks/*/"): ("owner", None),
+    ("PATCH", "webhooks/*/"): ("owner", {"events": ["analysis.finished"]}),
+    ("POST", "webhooks/*/rotate/"): ("owner", None),
+    ("POST", "webhooks/*/test/"): ("owner", None),
+    ("POST", "webhooks/*/retry/"): ("owner", None),
+    ("DELETE", "webhooks/*/"): ("owner", None),
     ("GET", "studies/*/datasets/"): ("viewer", None),
     ("POST", "studies/*/datasets/"): ("analyst", TABLE),
     ("POST", "studies/*/inventory/"): ("analyst", TABLE),

@@ -9,8 +9,8 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from analyses import tasks
-from analyses.jobs import lifecycle, messages, outages, recovery
+from analyses import broker, tasks
+from analyses.jobs import lifecycle, outages, recovery
 from analyses.jobs import work as working
 from analyses.jobs.failures import Failure
 from analyses.jobs.heartbeat import Heartbeat
@@ -175,7 +175,7 @@ def test_a_dead_broker_does_not_fail_a_submission(submit, monkeypatch):
     with monkeypatch.context() as outage:
         outage.setattr(app, "send_task", refuse)
         submit()
-    monkeypatch.setattr(messages, "_paused_until", time.monotonic())
+    monkeypatch.setattr(broker, "_paused_until", time.monotonic())
     assert delivered() == []
 
     recovery.reconcile()

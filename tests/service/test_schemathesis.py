@@ -6,12 +6,14 @@ import pytest
 
 from benchmarks.processes import BIN, environment
 from benchmarks.stack import CHECKOUT, Stack
+from tests.service.holdings import LISTED_HOST
 
 COLLEAGUE = "bob"
 # Every check but one. A request can fit the document and rightly get 400, say for a wrong column.
 CHECKS = ["--checks=all", "--exclude-checks=positive_data_acceptance"]
 # It also sends each request with no token and with a wrong one, and expects 401 every time.
 NO_LIMIT = {"ROCSERVICE_ANONYMOUS_REQUESTS_PER_MINUTE": "1000000"}
+HOSTS = {"ROCSERVICE_OUTBOUND_HOSTS": LISTED_HOST}
 QUICK = ["--seed=1", "--max-examples=15", "--phases=examples,fuzzing,stateful"]
 LONG = ["--max-time=120"]  # a new seed, and also every boundary of every field
 
@@ -28,6 +30,7 @@ def fuzz(client, folder, *flags):
         FUZZING_URL=client.url,
         FUZZING_TOKEN=client.headers["Authorization"].split()[1],
         FUZZING_COLLEAGUE=COLLEAGUE,
+        FUZZING_LISTED_HOST=LISTED_HOST,
     )
     assert subprocess.run(command, cwd=folder, env=settings).returncode == 0
 
@@ -45,7 +48,7 @@ def fuzz(client, folder, *flags):
     ],
 )
 def test_no_request_crashes_serve_and_every_reply_fits_the_document(embedded, tmp_path, effort):
-    embedded.settings |= NO_LIMIT
+    embedded.settings |= NO_LIMIT | HOSTS
     embedded.start()
     embedded.run("token", COLLEAGUE)
     fuzz(embedded.client(), tmp_path, *effort)
@@ -54,6 +57,6 @@ def test_no_request_crashes_serve_and_every_reply_fits_the_document(embedded, tm
 
 @pytest.mark.slow
 def test_the_same_holds_on_postgresql(tmp_path):
-    with Stack(tmp_path, **NO_LIMIT) as stack:
+    with Stack(tmp_path, **NO_LIMIT, **HOSTS) as stack:
         stack.client_for(COLLEAGUE)
         fuzz(stack.client, tmp_path, *LONG)

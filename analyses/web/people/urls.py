@@ -56,6 +56,7 @@ urlpatterns = [
     path("sign-in/provider/", provider.start, name="provider-sign-in"),
     path("join/<slug:secret>/", invitations.accept, name="invitation"),
     path("account/", account.account, name="account"),
+    path("account/email/", account.address, name="mail-address"),
     path("account/confirm/again/", account.sign_in_again, name="sign-in-again"),
     path("account/provider/connect/", provider.connect, name="provider-connect"),
     path("account/provider/disconnect/", provider.disconnect, name="provider-disconnect"),

@@ -1,0 +1,1 @@
+"""A study's webhooks, and the log of what was sent to them and by mail."""

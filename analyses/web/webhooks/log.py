@@ -1,0 +1,68 @@
+"""The log of deliveries, which the study's page and each webhook's show."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from analyses.deliveries import upkeep
+from analyses.models import Delivery
+from analyses.services.deliveries import retry_delivery
+from analyses.services.errors import Missing
+from analyses.web.pages import actor, find
+
+PAGE = 25
+WATCHED_FOR = timedelta(seconds=30)  # a page refreshes itself while something is this new
+
+
+def page_of(request: HttpRequest, deliveries: QuerySet[Delivery]) -> dict[str, Any]:
+    """The context of `web/webhooks/log.html`."""
+    status = request.GET.get("status", "")
+    if status and status not in Delivery.Status.values:
+        raise Missing("No delivery can have that status.")
+    chosen = deliveries.filter(status=status) if status else deliveries
+    if before := request.GET.get("before"):
+        last = _place(deliveries, before)
+        chosen = chosen.filter(created_at__lte=last.created_at)
+        chosen = chosen.exclude(created_at=last.created_at, pk__gte=last.pk)
+    # The id orders deliveries of one moment, so that none falls between two pages.
+    newest_first = chosen.order_by("-created_at", "-pk")
+    rows = list(newest_first.select_related("webhook", "recipient", "lane")[: PAGE + 1])
+    return {
+        "deliveries": rows[:PAGE],
+        "older": rows[PAGE - 1].pk if rows[PAGE:] else None,
+        "status": status,
+        "statuses": Delivery.Status.choices,
+        "is_watched": any(map(_is_about_to_go, rows)),
+        "is_stalled": upkeep.is_stalled(),
+        "days_kept": upkeep.KEPT_FOR.days,
+    }
+
+
+@require_POST
+def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
+    delivery = find(request, Delivery.objects.all(), pk)
+    retry_delivery(actor=actor(request), delivery=delivery)
+    messages.success(request, "It is being tried again.")
+    if delivery.webhook and "from_webhook" in request.POST:
+        return redirect(delivery.webhook)
+    return redirect("notifications", delivery.study_id)
+
+
+def _place(deliveries: QuerySet[Delivery], pk: str) -> Delivery:
+    try:
+        return deliveries.get(pk=UUID(pk))
+    except (ValueError, Delivery.DoesNotExist):
+        raise Missing("The log has no such page.") from None
+
+
+def _is_about_to_go(delivery: Delivery) -> bool:
+    is_untried = not delivery.attempted_at or delivery.attempted_at < delivery.queued_at
+    is_new = timezone.now() - delivery.queued_at < WATCHED_FOR
+    return delivery.status == Delivery.Status.WAITING and is_untried and is_new
