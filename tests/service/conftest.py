@@ -12,6 +12,7 @@ from rocservice import origins
 from tests.service.api import Caller, delivered
 from tests.service.examples import SPEC, TABLE
 from tests.service.holdings import LISTED_HOST, furnish, unfinished_jobs
+from tests.service.receivers import receiving
 from tests.service.servers import Embedded
 
 
@@ -101,6 +102,14 @@ def anywhere(request):
 def submit(owner, study, dataset):
     """Queue an analysis of the example table, and return its id."""
     return lambda **changes: owner.create(f"studies/{study}/analyses/", SPEC | changes)["id"]
+
+
+@pytest.fixture
+def receiver(settings):
+    """An HTTP server on a listed host."""
+    with receiving() as server:
+        settings.OUTBOUND_HOSTS |= origins.listed(server.url)
+        yield server
 
 
 @pytest.fixture
