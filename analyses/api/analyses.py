@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from pydantic import Field
 from pydantic_core import to_json
 from rest_framework import status
@@ -32,6 +32,8 @@ from analyses.services.analyses import (
     reproduce_analysis,
     submit_analyses,
 )
+from analyses.services.comparisons import differences_from_original
+from analyses.services.finding import find_analyses
 from stats_engine.errors import unknown
 
 SUBMISSION_KEYS = [*stats_engine.Spec.model_fields, "dataset", *AnalysisDetails.model_fields]
@@ -43,6 +45,14 @@ BATCH = {
     "required": ["specs"],
     "additionalProperties": False,
 }
+
+PRINTED_ID = OpenApiParameter(
+    "printed",
+    str,
+    OpenApiParameter.PATH,
+    description="The id as it is printed, or at least its first eight characters.",
+    examples=[OpenApiExample("Whole", "3f2a9c1e-7b40-4d6a-9e55-0c8d2b71a6f3")],
+)
 
 DEMO_COMPARISON = {
     "method": "compare",
@@ -64,7 +74,7 @@ class Batch(stats_engine.Frozen):
 class Analyses(JobResource[Analysis]):
     """An analysis freezes a spec and a dataset version, and runs on a worker."""
 
-    queryset = Analysis.objects.select_related("created_by", "original")
+    queryset = Analysis.objects.select_related("created_by", "original", "rerun")
     filterset_class = AnalysisFilter
 
     def get_serializer_class(self) -> type[AnalysisSummarySerializer]:
@@ -110,6 +120,15 @@ class Analyses(JobResource[Analysis]):
     def retrieve(self, request: Request, id: UUID) -> Response:
         return self.show(self.awaited(self.get_object(), self.patience()))
 
+    @extend_schema(
+        summary="Find an analysis in any of your studies, by the id that a figure bears",
+        parameters=[PRINTED_ID],
+        responses={200: page_of(component("AnalysisSummary"))},
+    )
+    def by_printed_id(self, request: Request, printed: str) -> Response:
+        found = find_analyses(actor=self.actor, printed=printed)
+        return Response({"results": AnalysisSummarySerializer(found, many=True).data, "next": None})
+
     @extend_schema(summary="Edit an analysis's title, notes or purpose", request=AnalysisDetails)
     def partial_update(self, request: Request, id: UUID) -> Response:
         analysis = self.get_object()
@@ -153,7 +172,10 @@ class Analyses(JobResource[Analysis]):
         if row.status == Status.SUCCEEDED:
             is_new = code == status.HTTP_201_CREATED
             answer = row.read_answer() if is_new else fetch_answer(actor=self.actor, analysis=row)
-            context["answer"] = answer
+            differences = differences_from_original(row, answer)
+            context["answer"] = answer | {"differences": differences and differences.model_dump()}
+        elif row.status == Status.ERASED:
+            context["answer"] = row.read_answer()
         return Response(AnalysisSerializer(row, context=context).data, code)
 
     def _submit(self, study: Study, submissions: Sequence[Submission]) -> Analysis:

@@ -12,7 +12,7 @@ from analyses.api.serializers import RECORD, WARNINGS, OwnedSerializer, json_fie
 from analyses.models import Analysis, Purpose, Status, User
 from analyses.models.analyses import LONGEST_SEARCH, matching
 
-NO_ANSWER = dict.fromkeys(["result", "warnings", "provenance"])
+NO_ANSWER = dict.fromkeys(["result", "warnings", "provenance", "differences"])
 NOBODY = UUID(int=0)
 
 
@@ -35,7 +35,7 @@ class AnalysisSummarySerializer(OwnedSerializer):
             *["id", "study", "dataset", "method", "status", "progress", "error", "reproduces"],
             *[*RECORD, "started_at", "finished_at", "spec"],
             *["estimated_seconds", "estimated_bytes"],
-            *["title", "notes", "purpose", "purpose_changed_at"],
+            *["title", "notes", "purpose", "purpose_changed_at", "erased_at"],
         ]
 
 
@@ -51,13 +51,9 @@ def summary_values(rows: QuerySet[Analysis]) -> QuerySet[Analysis, dict[str, Any
 def summary(values: dict[str, Any]) -> dict[str, Any]:
     row = values | {"reproduces": None}
     row["created_by"] = row.pop("created_by__username")
-    is_identical = row.pop("result_sha256") == row.pop("original__result_sha256")
+    own, originals = row.pop("result_sha256"), row.pop("original__result_sha256")
     if original := row.pop("original"):
-        has_result = row["status"] == Status.SUCCEEDED
-        row["reproduces"] = {
-            "analysis": original,
-            "identical": is_identical if has_result else None,
-        }
+        row["reproduces"] = {"analysis": original, "identical": own == originals if own else None}
     return row
 
 
@@ -65,13 +61,15 @@ class AnalysisSerializer(AnalysisSummarySerializer):
     result = json_field(nullable(component("AnyResult")))
     warnings = json_field(nullable(WARNINGS))
     provenance = json_field(nullable(component("Provenance")))
+    differences = json_field(nullable(component("Discrepancy")))
+    rerun_of = serializers.UUIDField(source="rerun.old_id", allow_null=True)
 
     class Meta(AnalysisSummarySerializer.Meta):
-        fields = [*AnalysisSummarySerializer.Meta.fields, "result", "warnings", "provenance"]
+        fields = [*AnalysisSummarySerializer.Meta.fields, "rerun_of", *NO_ANSWER]
 
     def to_representation(self, instance: Analysis) -> dict[str, Any]:
-        answer: dict[str, Any] = self.context.get("answer", NO_ANSWER)
-        return super().to_representation(instance) | answer
+        answer: dict[str, Any] = self.context.get("answer", {})
+        return super().to_representation(instance) | NO_ANSWER | answer
 
 
 class AnalysisFilter(filters.FilterSet):  # type: ignore[misc]

@@ -29,7 +29,7 @@ from analyses.api.serializers import DatasetSerializer, DatasetSummarySerializer
 from analyses.api.uploads import NO_FILE, FormParser, RowsParser
 from analyses.models import Dataset, Receipt, Role, Study
 from analyses.models.base import OwnedQuerySet
-from analyses.services.datasets import erase_dataset, hand_out_summaries, with_data
+from analyses.services.datasets import hand_out_summaries, with_data
 from analyses.services.imports import Delivery, cancel_import, import_dataset, inspect_files
 from analyses.services.roles import require_role
 from stats_engine import Frozen, InputError, validated
@@ -49,6 +49,7 @@ APPEND = {
     "default": False,
     "description": "Add the rows to the newest version's.",
 }
+AS_OF = TEXT | {"format": "date", "description": "In place of the recipe's own."}
 FILES: JSONSchema = {
     "file": {"type": "array", "items": {"type": "string", "format": "binary"}},
     "recipe": TEXT | {"description": "JSON, or a recipe's name.", "examples": ["{}"]},
@@ -103,7 +104,7 @@ class Datasets(JobResource[Dataset]):
     @extend_schema(
         summary="Upload files or rows",
         parameters=[WAIT],
-        request=bodies(append=APPEND),
+        request=bodies(append=APPEND, as_of=AS_OF),
         examples=[TWO_ROWS],
         responses={201: DatasetSerializer, 200: DatasetSerializer},
     )
@@ -120,6 +121,7 @@ class Datasets(JobResource[Dataset]):
 
         with closing(delivery.spool):
             content = [delivery.spool.files, delivery.recipe]
+            content += [str(delivery.as_of)] if delivery.as_of else []
             dataset = self.make(create, [*content, "append"] if delivery.append else content)
         dataset = self.awaited(dataset, patience)
         if is_new:
@@ -133,11 +135,6 @@ class Datasets(JobResource[Dataset]):
     @extend_schema(summary="Cancel an import", request=None)
     def cancel(self, request: Request, id: UUID) -> Response:
         cancel_import(actor=self.actor, dataset=self.get_object())
-        return self.show(self.get_object())
-
-    @extend_schema(summary="Erase a version's data, and keep its hashes and counts", request=None)
-    def erase(self, request: Request, id: UUID) -> Response:
-        erase_dataset(actor=self.actor, dataset=self.get_object().meant)
         return self.show(self.get_object())
 
     @extend_schema(

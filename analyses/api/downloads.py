@@ -1,18 +1,19 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
 
 from analyses.api.resource import Resource
-from analyses.attachments import attachment
+from analyses.attachments import attachment, streamed_attachment
 from analyses.models import Analysis
 from analyses.reports.documents import FORMATS, Style
 from analyses.reports.figures import MEDIA_TYPES
 from analyses.reports.tables import XLSX_TYPE
+from analyses.services.archives import ArchiveChoice, download_archive
 from analyses.services.downloads import FigureChoice, TableChoice, download_figure, download_tables
 from analyses.services.reports import (
     MOST_ANALYSES,
@@ -80,6 +81,16 @@ class Downloads(Resource[Analysis]):
     def report(self, request: Request, id: UUID) -> HttpResponse:
         analysis, choice = self.get_object(), validated(Style, request.query_params.dict())
         return attachment(report_analysis(actor=self.actor, analysis=analysis, choice=choice))
+
+    @extend_schema(
+        summary="Download an archive that `rocservice verify` checks with no server",
+        parameters=_parameters(ArchiveChoice),
+        responses=_files("application/zip"),
+    )
+    def archive(self, request: Request, id: UUID) -> FileResponse:
+        analysis, choice = self.get_object(), validated(ArchiveChoice, request.query_params.dict())
+        file = download_archive(actor=self.actor, analysis=analysis, choice=choice)
+        return streamed_attachment(file.name, file.content)
 
     @extend_schema(
         summary="Download the report of a study",

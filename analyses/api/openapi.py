@@ -11,12 +11,15 @@ from pydantic_core.core_schema import TupleSchema
 
 from analyses.api.resource import IDEMPOTENCY_HEADER
 from analyses.importing import Inventory, Traits
+from analyses.importing.difference import TableDifference
 from analyses.importing.recipe import Recipe
 from analyses.importing.summary import ColumnSummary
 from analyses.models.base import NAME_LENGTH
 from analyses.services.analyses import AnalysisDetails
 from analyses.services.definitions import MarkerDetails, RecipeDetails, ReferenceStandardDetails
 from stats_engine import METHODS, Presentation, Spec
+from stats_engine.discrepancy import Discrepancy
+from stats_engine.presentation.beside import Beside
 from stats_engine.results import Caution
 
 JSONSchema = dict[str, Any]
@@ -154,6 +157,9 @@ def _engine_schemas() -> dict[str, JSONSchema]:
         (Inventory, "serialization"),
         (Caution, "serialization"),
         (Presentation, "serialization"),
+        (Beside, "serialization"),
+        (Discrepancy, "serialization"),
+        (TableDifference, "serialization"),
     ]
     for method in METHODS.values():
         models += [(method.options, "validation"), (method.result, "serialization")]

@@ -14,8 +14,10 @@ from analyses.api.downloads import Downloads
 from analyses.api.groups import Groups, Members
 from analyses.api.invitations import Invitations
 from analyses.api.methods import Methods
+from analyses.api.provenance import Reruns, Versions
 from analyses.api.schema import Document
 from analyses.api.service_accounts import ServiceAccounts
+from analyses.api.sources import Pulls, Sources
 from analyses.api.studies import Studies
 from analyses.api.tokens import ServiceAccountTokens, Tokens
 from analyses.api.webhooks import Deliveries, Webhooks
@@ -54,8 +56,22 @@ urlpatterns = [
     path("datasets/<uuid:id>/", Datasets.as_view(READ)),
     path("datasets/<uuid:id>/summary/", Datasets.as_view({"get": "summary"})),
     path("datasets/<uuid:id>/cancel/", Datasets.as_view({"post": "cancel"})),
-    path("datasets/<uuid:id>/erase/", Datasets.as_view({"post": "erase"})),
+    path("datasets/<uuid:id>/traces/", Versions.as_view({"get": "traces"})),
+    path("datasets/<uuid:id>/erase/", Versions.as_view({"post": "erase"})),
+    path("datasets/<uuid:id>/difference/", Versions.as_view({"get": "difference"})),
+    path("datasets/<uuid:id>/reruns/", Reruns.as_view({"get": "list", "post": "rerun"})),
     path("studies/<uuid:study>/inventory/", Datasets.as_view({"post": "inventory"})),
+    path(
+        "studies/<uuid:study>/source/",
+        Sources.as_view({"get": "read", "put": "replace", "delete": "destroy"}),
+    ),
+    path("studies/<uuid:study>/source/pause/", Sources.as_view({"post": "pause"})),
+    path("studies/<uuid:study>/source/resume/", Sources.as_view({"post": "resume"})),
+    path("studies/<uuid:study>/source/keys/", Sources.as_view({"post": "add_key"})),
+    path("studies/<uuid:study>/source/keys/switch/", Sources.as_view({"post": "switch_key"})),
+    path("studies/<uuid:study>/pulls/", Pulls.as_view(LIST)),
+    path("pulls/<uuid:id>/", Pulls.as_view(READ)),
+    path("pulls/<uuid:id>/cancel/", Pulls.as_view({"post": "cancel"})),
     path("studies/<uuid:study>/recipes/", Recipes.as_view(LIST)),
     path("recipes/<uuid:id>/", Recipes.as_view(EDIT_OR_DELETE)),
     path("studies/<uuid:study>/markers/", Markers.as_view(LIST)),
@@ -70,6 +86,8 @@ urlpatterns = [
     path("analyses/<uuid:id>/tables/", Downloads.as_view({"get": "tables"})),
     path("analyses/<uuid:id>/report/", Downloads.as_view({"get": "report"})),
     path("studies/<uuid:study>/report/", Downloads.as_view({"get": "study_report"})),
+    path("analyses/<uuid:id>/archive/", Downloads.as_view({"get": "archive"})),
+    path("analyses/by-id/<str:printed>/", Analyses.as_view({"get": "by_printed_id"})),
     path("analyses/<uuid:id>/cancel/", Analyses.as_view({"post": "cancel"})),
     path("analyses/<uuid:id>/reproduce/", Analyses.as_view({"post": "reproduce"})),
     path("studies/<uuid:study>/webhooks/", Webhooks.as_view(LIST)),

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from analyses.importing.table import Table
 from analyses.importing.traits import Traits
 from stats_engine.labels import label_text
+from stats_engine.presentation.model import Table as Shown
 from stats_engine.results import Output
 
 CELLS_AT_ONCE = 4_000_000
+MOST_SHOWN = 50
 ODD = np.uint64(0x9E3779B97F4A7C15)  # so that the order of a row's cells counts in its hash
 
 Codes = NDArray[np.intp]
@@ -62,8 +64,32 @@ class TableDifference(Output):
         return MATCHING[self.matched_by].format(key=self.key)
 
     @property
-    def n_cells_changed(self) -> int:
-        return sum(self.cells_changed.values())
+    def summary(self) -> str:
+        n_cells = sum(self.cells_changed.values())
+        changes = {
+            f"{_counted(n_cells, 'cell')} changed in {_counted(self.rows_changed, 'row')}": n_cells,
+            f"{_counted(self.rows_added, 'row')} added": self.rows_added,
+            f"{_counted(self.rows_removed, 'row')} removed": self.rows_removed,
+            f"{_counted(len(self.columns_added), 'column')} added": self.columns_added,
+            f"{_counted(len(self.columns_removed), 'column')} removed": self.columns_removed,
+        }
+        found = ", ".join(words for words, is_so in changes.items() if is_so) or "No cell differs"
+        return f"{found}; {_counted(self.rows_unchanged, 'row')} unchanged."
+
+    @property
+    def column_table(self) -> Shown:
+        by_size = sorted(self.cells_changed.items(), key=lambda item: -item[1])
+        rows = [[name, "Added"] for name in self.columns_added]
+        rows += [[name, "Removed"] for name in self.columns_removed]
+        rows += [[name, f"{_counted(n, 'cell')} changed"] for name, n in by_size]
+        note = f"These are {MOST_SHOWN} of {len(rows):,} columns." if rows[MOST_SHOWN:] else ""
+        return Shown(
+            title="Columns", columns=["Column", "Change"], rows=rows[:MOST_SHOWN], note=note
+        )
+
+
+def _counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
 def table_difference(old: Side, new: Side) -> TableDifference:

@@ -24,3 +24,7 @@ class Rerun(Owned):
 
     def __str__(self) -> str:
         return f"Rerun of {self.old_id}"
+
+    @property
+    def status(self) -> str:
+        return self.new.status if self.new else "refused"

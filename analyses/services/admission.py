@@ -72,7 +72,7 @@ def check_all(candidates: Sequence[Candidate]) -> list[Workload]:
     workloads: dict[str, Workload] = {}
     for dataset, sharing in by_dataset.items():
         names = {name for each in sharing for name in each.spec.used_columns}
-        with _turn_to_read(len(names) * sharing[0].n_rows):
+        with turn_to_read(len(names) * sharing[0].n_rows):
             workloads |= _check_on(dataset, names, sharing, budget)
     return [workloads[each.at] for each in candidates]
 
@@ -103,7 +103,7 @@ def _refuse_too_much_at_once(candidates: Sequence[Candidate]) -> None:
             )
 
 
-def _turn_to_read(n_cells: int) -> AbstractContextManager[None]:
+def turn_to_read(n_cells: int) -> AbstractContextManager[None]:
     if n_cells <= FEW_CELLS:
         return nullcontext()
     return (SHORT_READS if n_cells <= sizes.MOST_CELLS else LONG_READS).take()

@@ -1,5 +1,4 @@
 from collections.abc import Callable, Mapping, Sequence
-from datetime import timedelta
 from functools import cache, partial
 from typing import Annotated, Any, NamedTuple
 from uuid import UUID, uuid4, uuid5
@@ -10,19 +9,9 @@ from pydantic import StringConstraints
 
 import stats_engine
 from analyses.importing import Traits, usable_spec
+from analyses.importing.declared import Declared, teaches
 from analyses.jobs import lifecycle, routing
-from analyses.models import (
-    Analysis,
-    AuditEntry,
-    Dataset,
-    Purpose,
-    Receipt,
-    Role,
-    Status,
-    Study,
-    User,
-    writing,
-)
+from analyses.models import Analysis, Dataset, Purpose, Receipt, Role, Status, Study, User, writing
 from analyses.models.base import NAME_LENGTH
 from analyses.services import audit
 from analyses.services.admission import Candidate, check_all, refusing_at, require_room
@@ -32,8 +21,6 @@ from analyses.services.errors import Conflict
 from analyses.services.receipts import keep
 from analyses.services.roles import require_role
 from analyses.services.text import Description
-
-ONE_VIEWING = timedelta(hours=1)
 
 Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=NAME_LENGTH)]
 
@@ -70,8 +57,11 @@ def submit_analyses(
         require_room(actor, len(submissions))  # now too, to spare a long check
         prefetch_related_objects([study], "marker_set", "referencestandard_set")
     find_dataset = cache(partial(choose_dataset, study))
-    candidates = [_complete(submission, study, find_dataset) for submission in submissions]
-    said = [_details(submission) for submission in submissions]
+    candidates, said = [], []
+    for submission in submissions:
+        candidate, declared = _complete(submission, study, find_dataset)
+        candidates.append(candidate)
+        said.append(_details(submission) | {"declared": declared and declared.model_dump()})
     return _queue(candidates, said, actor, study, receipt)
 
 
@@ -89,7 +79,8 @@ def reproduce_analysis(
         raise Conflict(f"There is no result to reproduce: this analysis is {original.status}.")
     dataset = original.dataset and with_data(original.dataset)
     frozen = stats_engine.complete_spec(original.spec, dataset.columns if dataset else [])
-    said = {name: getattr(original, name) for name in ("title", "purpose", "purpose_changed_at")}
+    kept = ("title", "purpose", "purpose_changed_at", "declared")
+    said = {name: getattr(original, name) for name in kept}
     return _queue([Candidate(frozen, dataset)], [said], actor, original.study, receipt, original)
 
 
@@ -123,19 +114,32 @@ def edit_analysis(*, actor: User, analysis: Analysis, changes: AnalysisDetails) 
 
 
 def fetch_answer(*, actor: User, analysis: Analysis) -> dict[str, Any]:
-    """The trail gets one entry an hour for each reader, however often a result is asked for."""
     if analysis.status != Status.SUCCEEDED:
         raise Conflict(f"There is no result to present: this analysis is {analysis.status}.")
-    lately = AuditEntry.objects.filter(
-        group=analysis.study.group_id,
-        target_id=analysis.pk,
-        action="analysis.viewed",
-        created_by=actor,
-        created_at__gt=timezone.now() - ONE_VIEWING,
-    )
-    if not lately.exists():
-        audit.record(actor, "analysis.viewed", analysis)
+    audit.record_viewing(actor, "analysis.viewed", analysis)
     return analysis.read_answer()
+
+
+def draft_analysis(
+    actor: User,
+    study: Study,
+    candidate: Candidate,
+    workload: stats_engine.Workload,
+    fields: Mapping[str, Any],
+) -> Analysis:
+    """A row that has yet to be saved and queued."""
+    analysis = Analysis(
+        study=study,
+        dataset=candidate.dataset,
+        created_by=actor,
+        method=candidate.spec.method,
+        spec=candidate.spec.to_dict(),
+        estimated_seconds=float(f"{workload.seconds:.2g}"),
+        estimated_bytes=workload.bytes,
+        **fields,
+    )
+    analysis.index_for_search()
+    return analysis
 
 
 def _details(submission: Submission) -> dict[str, Any]:
@@ -146,17 +150,18 @@ def _details(submission: Submission) -> dict[str, Any]:
 
 def _complete(
     submission: Submission, study: Study, find_dataset: Callable[[UUID | None], Dataset]
-) -> Candidate:
+) -> tuple[Candidate, Declared | None]:
     spec, dataset_id, at = submission.spec, submission.dataset_id, submission.at
     with refusing_at(at):
         if not stats_engine.reads_data(spec):
             if dataset_id:
                 raise stats_engine.InputError('This method reads no data: leave out "dataset".')
-            return Candidate(stats_engine.complete_spec(spec, []), None, at)
+            return Candidate(stats_engine.complete_spec(spec, []), None, at), None
         dataset = find_dataset(dataset_id)
         traits = Traits.model_validate(dataset.traits)
         spelt = spell_out(spec, study, [*dataset.columns, *traits.unusable])
-        return Candidate(usable_spec(spelt, dataset.columns, traits), dataset, at)
+        candidate = Candidate(usable_spec(spelt, dataset.columns, traits), dataset, at)
+        return candidate, Declared.in_spec(spelt) if teaches(traits) else None
 
 
 def _queue(
@@ -170,24 +175,11 @@ def _queue(
     workloads = check_all(candidates)
     ids = batch_ids(uuid4(), len(candidates))
     analyses = [
-        Analysis(
-            id=pk,
-            study=study,
-            dataset=dataset,
-            original=original,
-            created_by=actor,
-            method=spec.method,
-            spec=spec.to_dict(),
-            estimated_seconds=float(f"{workload.seconds:.2g}"),
-            estimated_bytes=workload.bytes,
-            **details,
+        draft_analysis(
+            actor, study, candidate, workload, {"id": pk, "original": original, **details}
         )
-        for pk, (spec, dataset, _), details, workload in zip(
-            ids, candidates, said, workloads, strict=True
-        )
+        for pk, candidate, details, workload in zip(ids, candidates, said, workloads, strict=True)
     ]
-    for analysis in analyses:
-        analysis.index_for_search()
     with writing():
         require_room(actor, len(analyses))
         Analysis.objects.bulk_create(analyses)

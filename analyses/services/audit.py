@@ -1,17 +1,19 @@
 """The trail of who did and downloaded what."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from pydantic import AfterValidator, AwareDatetime
 
-from analyses.models import AuditEntry, Owned, ResearchGroup, Role, Study, User, writing
+from analyses.models import AuditEntry, Job, Owned, ResearchGroup, Role, Study, User, writing
 from analyses.models.base import NAME_LENGTH
 from analyses.services.roles import require_role_to_read
 from stats_engine import Frozen
 
+ONE_VIEWING = timedelta(hours=1)
 OPERATOR = None
 """The actor of what is done by a command on the server."""
 
@@ -48,6 +50,19 @@ def record(actor: User | None, action: str, target: Owned, /, **details: Any) ->
     else:
         study_id = place.pk if isinstance(place, Study) else None
         record_in(place.group_id, study_id, actor, action, target, **details)
+
+
+def record_viewing(actor: User, action: str, target: Job) -> None:
+    """One entry an hour for each reader, however often the same thing is asked for."""
+    lately = AuditEntry.objects.filter(
+        group=target.study.group_id,
+        target_id=target.pk,
+        action=action,
+        created_by=actor,
+        created_at__gt=timezone.now() - ONE_VIEWING,
+    )
+    if not lately.exists():
+        record(actor, action, target)
 
 
 @writing()

@@ -6,6 +6,8 @@ from pydantic import AfterValidator, StringConstraints
 
 from analyses.models.base import NAME_LENGTH
 
+LONGEST_DESCRIPTION = 10_000
+
 
 def _trimmed(name: str) -> str:
     if name.isspace():
@@ -16,4 +18,5 @@ def _trimmed(name: str) -> str:
 Name = Annotated[
     str, StringConstraints(min_length=1, max_length=NAME_LENGTH), AfterValidator(_trimmed)
 ]
-Description = Annotated[str, StringConstraints(max_length=10_000)]
+Description = Annotated[str, StringConstraints(max_length=LONGEST_DESCRIPTION)]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]

@@ -1,5 +1,5 @@
 from django.urls import include, path
 
-AREAS = ["people", "studies", "data", "analyses", "manuscript", "webhooks"]
+AREAS = ["people", "studies", "data", "sources", "analyses", "manuscript", "provenance", "webhooks"]
 
 urlpatterns = [path("", include(f"analyses.web.{area}.urls")) for area in AREAS]

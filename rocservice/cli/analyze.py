@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rocservice.cli import inputs, outputs, terminal
+from rocservice.cli import archiving, inputs, outputs, terminal
 from rocservice.cli.flags import SpecFlags
 
 if TYPE_CHECKING:
@@ -84,6 +84,7 @@ def analyze(
     tables: outputs.Tables = None,
     report: outputs.Report = None,
     checklist: outputs.Checklist = outputs.ChecklistName.STARD,
+    archive: archiving.Archive = None,
 ) -> None:
     """Analyse files, with no server.
 
@@ -115,12 +116,16 @@ def analyze(
 
     with inputs.refusing_bad_input():
         saved.check(files or [])
+        if archive:
+            archiving.check(archive, files or [])
         needs_table = files or stats_engine.reads_data(wanted)
-        table = inputs.read(files or [], reading) if needs_table else None
+        table = archiving.read(files or [], reading) if needs_table else None
         answer = _run(table, wanted, threads)
         everything = answer.to_dict()
         everything["provenance"]["import_report"] = table and table.report
         try:
+            if archive:
+                archiving.save(archive, answer.to_dict(), table, reading)
             saved.save([everything], table, reading)  # first: the output's reader may stop early
         finally:  # a figure that is refused must not cost the result
             if as_json:

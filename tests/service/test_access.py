@@ -81,6 +81,8 @@ CALLS = {
     ("GET", "analyses/*/figure/"): ("viewer", None),
     ("GET", "analyses/*/tables/"): ("viewer", None),
     ("GET", "analyses/*/report/"): ("viewer", None),
+    ("GET", "analyses/*/archive/"): ("owner", None),
+    ("GET", "analyses/by-id/*/"): ("viewer", None),
     ("GET", "studies/*/report/"): ("viewer", None),
     ("POST", "analyses/*/cancel/"): ("analyst", None),
     ("POST", "analyses/*/reproduce/"): ("viewer", None),
@@ -101,7 +103,11 @@ CALLS = {
     ("GET", "datasets/*/"): ("viewer", None),
     ("GET", "datasets/*/summary/"): ("viewer", None),
     ("POST", "datasets/*/cancel/"): ("analyst", None),
-    ("POST", "datasets/*/erase/"): ("owner", None),
+    ("GET", "datasets/*/difference/"): ("viewer", None),
+    ("GET", "datasets/*/reruns/"): ("viewer", None),
+    ("POST", "datasets/*/reruns/"): ("analyst", None),
+    ("GET", "datasets/*/traces/"): ("viewer", None),
+    ("POST", "datasets/*/erase/"): ("owner", {"results": "keep"}),
 }
 
 

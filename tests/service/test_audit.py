@@ -87,7 +87,7 @@ def test_no_file_name_column_or_cell_is_ever_on_the_trail(owner, group, study, a
     owner.call("PATCH", f"reference-standards/{defined}/", {"positive": "Jones"})
     owner.read(f"datasets/{dataset}/summary/?column=Smith_score")
     for _ in range(2):
-        owner.call("POST", f"datasets/{dataset}/erase/")
+        owner.call("POST", f"datasets/{dataset}/erase/", {"results": "keep"})
 
     actions = [entry["action"] for entry in entries(owner, group)]
     for once in (

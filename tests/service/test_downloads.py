@@ -61,7 +61,12 @@ def test_whole_curves_need_the_data_and_have_a_limit(owner, path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(downloads, "MOST_COORDINATE_BYTES", 100)
         assert "thinned" in refusal(owner.call("GET", whole), 400)
-    assert owner.call("POST", f"datasets/{owner.read(path)['dataset']}/erase/").status_code == 200
+    assert (
+        owner.call(
+            "POST", f"datasets/{owner.read(path)['dataset']}/erase/", {"results": "keep"}
+        ).status_code
+        == 200
+    )
     assert "erased" in refusal(owner.call("GET", whole), 409)
     assert len(rows_of(owner.call("GET", drawn).content)) <= 11
 

@@ -86,7 +86,7 @@ def test_an_erased_version_still_gives_a_report_that_says_less(owner, study, doc
     analysis = owner.create(f"studies/{study}/analyses/", spec)["id"]
     work()
     owner.call("GET", f"analyses/{analysis}/report/")
-    owner.call("POST", f"datasets/{dataset['id']}/erase/")
+    owner.call("POST", f"datasets/{dataset['id']}/erase/", {"results": "keep"})
     owner.call("GET", f"analyses/{analysis}/report/")
     before, after = documents
     assert rows_in(before, "Numbers analysed") == [["a", "1", "1", "8", "4", "4"]]

@@ -220,7 +220,7 @@ def test_what_needs_erased_data_says_so(owner, study, dataset, submit):
     finished = submit()
     work()
     queued = submit()
-    owner.call("POST", f"datasets/{dataset['id']}/erase/")
+    owner.call("POST", f"datasets/{dataset['id']}/erase/", {"results": "keep"})
     work()
 
     assert owner.read(f"analyses/{queued}/")["error"]["code"] == "erased"

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from analyses.models import Analysis, Purpose, Status, Study
 from analyses.models.analyses import LONGEST_SEARCH, matching
+from analyses.services.finding import with_printed_id
 from analyses.web.pages import find_study, study_page
 from analyses.web.refusals import REFUSED_FORM
 from stats_engine import METHODS
@@ -25,7 +26,7 @@ class HistoryFilter(forms.Form):
     search = forms.CharField(
         required=False,
         max_length=LONGEST_SEARCH,
-        widget=forms.SearchInput({"placeholder": "Title, notes, marker or method"}),
+        widget=forms.SearchInput({"placeholder": "Title, notes, marker, method or id"}),
     )
     method = forms.ChoiceField(required=False, choices=_methods)
     purpose = forms.ChoiceField(required=False, choices=[("", "Any"), *Purpose.choices])
@@ -35,7 +36,8 @@ class HistoryFilter(forms.Form):
     def narrow(self, rows: QuerySet[Analysis]) -> QuerySet[Analysis]:
         given = self.cleaned_data
         chosen = {name: given[name] for name in ("method", "purpose", "status") if given[name]}
-        narrowed = rows.filter(matching(given["search"]), **chosen)
+        by_id = with_printed_id(rows, given["search"])
+        narrowed = (by_id or rows.filter(matching(given["search"]))).filter(**chosen)
         if last := given["after"] and rows.filter(pk=given["after"]).first():
             earlier = narrowed.filter(created_at__lte=last.created_at)
             return earlier.exclude(created_at=last.created_at, pk__gte=last.pk)

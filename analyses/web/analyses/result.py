@@ -14,13 +14,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRefresh
 
 import stats_engine
-from analyses.models import Analysis, Dataset, Receipt, Role, Status
+from analyses.models import Analysis, Dataset, Receipt, Rerun, Role, Status
 from analyses.services.analyses import (
     cancel_analysis,
     edit_analysis,
     fetch_answer,
     reproduce_analysis,
 )
+from analyses.services.comparisons import differences_from_original
 from analyses.services.errors import Conflict, Missing
 from analyses.services.receipts import create_once
 from analyses.services.roles import require_role
@@ -56,17 +57,26 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
     analysis = _find(request, pk)
     method = stats_engine.METHODS[analysis.method]
     reproductions = analysis.reproductions.filter(study=analysis.study_id).defer("spec")
+    origin = Rerun.objects.filter(new=analysis).values(
+        "old", "old__dataset", "old__dataset__version"
+    )
+    reruns = analysis.reruns.exclude(new=None).values("dataset", "dataset__version")
     context: dict[str, Any] = {
         "analysis": analysis,
         "spec": json.dumps(analysis.spec, indent=2, ensure_ascii=False),
         "reproductions": reproductions.order_by("-created_at")[:MOST_REPRODUCTIONS],
+        "reruns": reruns.order_by("-created_at")[:MOST_REPRODUCTIONS],
+        "origin": origin.first(),
         "has_data": not analysis.dataset or analysis.dataset.status == Dataset.Status.READY,
         "heeds_directions": analysis.dataset and method.data.directions,
         "ticket": secrets.token_hex(16),
         "chart_script": chart_script.address(),
     }
     if analysis.status == Status.SUCCEEDED:
-        context |= _result(fetch_answer(actor=actor(request), analysis=analysis))
+        answer = fetch_answer(actor=actor(request), analysis=analysis)
+        context |= _result(answer) | _differences(analysis, answer)
+    elif analysis.status == Status.ERASED:
+        context["provenance"] = analysis.read_answer()["provenance"]
     elif analysis.error:
         glossary = Glossary.of_spec(stats_engine.Spec.model_validate(analysis.spec))
         context["failure"] = glossary.translate(analysis.error["message"])
@@ -135,6 +145,14 @@ def _find(request: HttpRequest, pk: UUID) -> Analysis:
     rows = Analysis.objects.select_related("study__group", "created_by", "dataset", "original")
     bulky = [f"dataset__{name}" for name in ("report", "recipe", "traits")]
     return find(request, rows.defer(*bulky), pk)
+
+
+def _differences(analysis: Analysis, answer: dict[str, Any]) -> dict[str, Any]:
+    found = differences_from_original(analysis, answer)
+    if found is None:
+        return {}
+    tables = [ShownTable(0, table, table.rows) for table in found.tables]
+    return {"differences": tables, "is_same_software": not found.software}
 
 
 def _result(answer: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from analyses.web.data import distributions, uploads, versions
+from analyses.web.data import distributions, erasing, uploads, versions
 
 STEPS = {
     "upload": uploads.upload,
@@ -24,5 +24,5 @@ urlpatterns = [
     path("datasets/<uuid:pk>/progress/", versions.progress, name="import-progress"),
     path("datasets/<uuid:pk>/follow/", uploads.follow, name="follow-import"),
     path("datasets/<uuid:pk>/cancel/", versions.cancel, name="cancel-import"),
-    path("datasets/<uuid:pk>/erase/", versions.erase, name="erase-dataset"),
+    path("datasets/<uuid:pk>/erase/", erasing.erase, name="erase-dataset"),
 ]

@@ -1,4 +1,4 @@
-"""A study's versions and saved recipes: their list, what was read, cancelling and erasing."""
+"""A study's versions and saved recipes: their list, what was read, and cancelling."""
 
 import json
 from typing import Any
@@ -8,14 +8,16 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from analyses.importing import Traits
 from analyses.models import Dataset, Recipe, Role, Study
-from analyses.services.datasets import erase_dataset, with_data
+from analyses.services.datasets import with_data
+from analyses.services.erasing import traces_of
 from analyses.services.errors import Conflict
 from analyses.services.imports import cancel_import
+from analyses.services.reruns import sources_for
 from analyses.services.roles import require_role
 from analyses.web.data.columns import cards_per_page, columns_context
 from analyses.web.data.desk import MOST_DOUBTS, desk_context, stage_context
@@ -61,7 +63,9 @@ def dataset(request: HttpRequest, pk: UUID) -> HttpResponse:
     if found.error:
         context["failure"] = in_page_words(found.error["message"])
     if found.status == Dataset.Status.READY:
-        context |= _what_was_read(request, found)
+        context |= _what_was_read(request, found) | {"sources": sources_for(found)}
+    elif found.version:
+        context["traces"] = traces_of(found)
     return study_page(request, found.study, "web/data/dataset.html", context)
 
 
@@ -103,18 +107,6 @@ def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponse(status=204)  # the page's next poll shows how it ended
     return redirect("dataset", found.pk)
-
-
-@require_http_methods(["GET", "POST"])
-def erase(request: HttpRequest, pk: UUID) -> HttpResponse:
-    found = find_dataset(request, pk).meant
-    if request.method == "POST":
-        erase_dataset(actor=actor(request), dataset=found)
-        return redirect("dataset", found.pk)
-    require_role(actor(request), found.study.group_id, Role.OWNER)
-    extended_by = found.study.datasets.filter(extends=found).values_list("version", flat=True)
-    context = {"dataset": found, "extended_by": extended_by.first()}
-    return study_page(request, found.study, "web/data/erase.html", context)
 
 
 @require_GET

@@ -51,7 +51,7 @@ def test_failed_and_cancelled_analyses_say_so(owner, visit, dataset, submit):
     analyst, cancelled, failed = visit("analyst"), submit(), submit()
     assert "was cancelled" in analyst.post(f"/analyses/{cancelled}/cancel/", follow=True).text
     assert "already finished" in analyst.post(f"/analyses/{cancelled}/cancel/", follow=True).text
-    owner.call("POST", f"datasets/{dataset['id']}/erase/")
+    owner.call("POST", f"datasets/{dataset['id']}/erase/", {"results": "keep"})
     work()
     page = analyst.get(f"/analyses/{failed}/").text
     assert "The analysis failed" in page

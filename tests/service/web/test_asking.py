@@ -192,7 +192,7 @@ def test_no_version_runs_before_the_form_has_shown_it(owner, analyst, study, dat
     assert "one cluster" in Page(page.send(analyst, TRUTH | {"dataset": newer}), 400).text
     assert "not the newest" in analyst.get(f"/analyses/{earlier}/again/").text
 
-    owner.call("POST", f"datasets/{dataset['id']}/erase/")
+    owner.call("POST", f"datasets/{dataset['id']}/erase/", {"results": "keep"})
     assert "version 2 instead" in analyst.get(f"/analyses/{earlier}/again/").text
     refused = Page(page.send(analyst, TRUTH | {"notes": "Kept"}), 400)
     analysis = submitted(refused.send(analyst))

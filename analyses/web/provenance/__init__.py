@@ -1,0 +1,1 @@
+"""Across versions and years: reruns, differences, archives, and finding an analysis by its id."""
