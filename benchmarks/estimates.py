@@ -39,6 +39,8 @@ LAYOUTS: dict[str, dict[str, str]] = {
     "": {},
     "groups": {"group": "g"},
     "clusters": {"cluster": "c"},
+    "periods": {"period": "p"},
+    "periods of clusters in groups": {"period": "p", "group": "g", "cluster": "c"},
 }
 ANALYSES: list[tuple[str, str, dict[str, Any]]] = [
     *(
@@ -78,6 +80,11 @@ ANALYSES: list[tuple[str, str, dict[str, Any]]] = [
     ("smooth", "", {"model": "kernel"}),
     ("smooth", "", {"model": "normal", "transform": "box_cox"}),
     ("smooth", "", {"model": "bayesian_bootstrap"}),
+    *(
+        ("drift", layout, {"baseline_until": 5} | options)
+        for layout in ("periods", "periods of clusters in groups")
+        for options in ({}, {"cutoff": 0.5, "risks": True})
+    ),
 ]
 
 
@@ -103,19 +110,21 @@ class Sampling(stats_engine.Driver):
 
 
 def table(n_rows: int, n_markers: int, shape: str) -> pd.DataFrame:
-    """With as many groups as markers, and clusters of two rows."""
+    """With as many groups as markers, clusters of two rows, and 30 periods."""
     random, rows = np.random.default_rng(1), np.arange(n_rows)
     sick = random.random(n_rows) < (0.03 if shape == "rare" else 0.4)
     noise = random.standard_normal((n_markers, n_rows))
     scores = 9 + (noise * (0.5 + sick) if shape == "two_sided" else noise + 0.8 * sick)
     digits = {"tied": 0, "rounded": 2}.get(shape, 12)
     markers = {f"m{i}": x.round(digits) for i, x in enumerate(scores)}
-    return pd.DataFrame({"sick": sick, "g": rows % n_markers, "c": rows // 2, **markers})
+    roles = {"g": rows % n_markers, "c": rows // 2, "p": rows * 30 // n_rows}
+    return pd.DataFrame({"sick": sick, "risk": 1 / (1 + np.exp(9 - scores[0])), **roles, **markers})
 
 
 def spec_of(method: str, layout: str, options: dict[str, Any], n_markers: int) -> dict[str, Any]:
     direction = "both" if "groc" in method else "higher"
-    names = [f"m{i}" for i in range(1 if layout == "groups" else n_markers)]
+    names = [f"m{i}" for i in range(1 if LAYOUTS[layout].keys() - {"cluster"} else n_markers)]
+    names = ["risk"] if options.get("risks") else names
     markers = [{"column": name, "direction": direction} for name in names]
     given = {"markers": markers, "columns": LAYOUTS[layout], "options": options}
     return {"method": method, "reference": "sick", "seed": 1, **given}

@@ -13,7 +13,8 @@ GRADE = {"column": "grade", "levels": ["none", "mild", "moderate", "severe"]}
 def example_table() -> pd.DataFrame:
     """Two assays whose curves cross, a marker that falls with disease, a grade, two yes/no
     tests, a site and a patient, who has two or three rows at one site. `rival` spreads out in
-    disease, so it is also a two-sided marker."""
+    disease, so it is also a two-sided marker. `risk` is a prediction that fails in the last two
+    of six months."""
     row = np.arange(N_ROWS)
     sick = row % 3 == 0
 
@@ -23,6 +24,8 @@ def example_table() -> pd.DataFrame:
 
     severity = noise(2) + 1.2 * sick
     reserve = np.round(70 - 8 * (0.6 * severity + 0.8 * noise(5)))
+    month = 1 + row // 20
+    log_odds = 1.2 * np.where(month <= 4, severity, 1.2 - severity) - 1.4
     return pd.DataFrame(
         {
             "outcome": np.where(sick, "sick", "well"),
@@ -34,5 +37,7 @@ def example_table() -> pd.DataFrame:
             "strip": (severity + noise(13) > 0.3).astype(int),
             "site": np.where(row % 5 < 2, "north", "south"),
             "patient": row % 5 + 5 * (row // 13),
+            "month": [f"2024-{number:02}" for number in month],
+            "risk": np.round(special.expit(log_odds), 3),
         }
     )

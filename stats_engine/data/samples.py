@@ -175,14 +175,7 @@ class BinaryData(Data):
 
     @classmethod
     def _of_groups(cls, frame: pd.DataFrame, marker: Marker, truth: Truth, column: str) -> Self:
-        labels = read_labels(frame[column])
-        names = in_label_order(list(labels.spellings.values()))
-        if not 1 <= len(names) <= MAX_GROUPS:
-            raise InputError(
-                f"The group column {quoted(column)} has {len(names):,} labels; "
-                f"it needs at least one, and the limit is {MAX_GROUPS}."
-            )
-        groups = labels.spread({name.casefold(): i for i, name in enumerate(names)}, otherwise=-1)
+        names, groups = read_groups(frame[column])
         n_ungrouped, *n_rows = np.bincount(groups + 1, minlength=len(names) + 1).tolist()
         cases, controls = _by_class(frame, marker, truth)
         of_cases, of_controls = groups[truth.case_rows], groups[truth.control_rows]
@@ -259,6 +252,18 @@ class ComparedData(BinaryData):
     @classmethod
     def is_paired(cls, spec: Spec, options: Any) -> bool:
         return True
+
+
+def read_groups(column: pd.Series) -> tuple[list[str], NDArray[np.int32]]:
+    """Their names in order, and each row's place among them: -1 where it has none."""
+    labels = read_labels(column)
+    names = in_label_order(list(labels.spellings.values()))
+    if not 1 <= len(names) <= MAX_GROUPS:
+        raise InputError(
+            f"The group column {quoted(column.name)} has {len(names):,} labels; "
+            f"it needs at least one, and the limit is {MAX_GROUPS}."
+        )
+    return names, labels.spread({name.casefold(): i for i, name in enumerate(names)}, otherwise=-1)
 
 
 def _by_class(

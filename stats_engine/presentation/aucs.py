@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from stats_engine.presentation import words
-from stats_engine.results import AucEntry, BinaryResult, Entry
+from stats_engine.results import AucEntry, BinaryResult, Classes, Entry
 from stats_engine.spec import Marker, Spec
 
 AUC_TITLE = "Area under the ROC curve"
@@ -72,9 +72,9 @@ def auc_meaning(entry: AucEntry) -> str:
     return f"{chance}; by convention it is {low if low == high else f'between {low} and {high}'}."
 
 
-def design_sentences(result: BinaryResult[Any], spec: Spec) -> str:
-    """Who was a case, which way each marker points, and who was left out."""
-    classes, entries, cluster = result.reference, result.entries, spec.columns.get("cluster")
+def truth_sentences(classes: Classes, spec: Spec) -> list[str]:
+    """Who was a case, and how each marker was read."""
+    cluster = spec.columns.get("cluster")
     sentences = [
         f"Cases were {'rows' if cluster else 'subjects'} whose {classes.column} was "
         f"{words.series(classes.positive, 'or')}, "
@@ -85,7 +85,13 @@ def design_sentences(result: BinaryResult[Any], spec: Spec) -> str:
             sentences.append(
                 f"{values} of {words.series(names)} were declared to suggest the condition."
             )
-    sentences += _limit_sentences(spec.markers)
+    return sentences + _limit_sentences(spec.markers)
+
+
+def design_sentences(result: BinaryResult[Any], spec: Spec) -> str:
+    """Who was a case, which way each marker points, and who was left out."""
+    entries, cluster = result.entries, spec.columns.get("cluster")
+    sentences = truth_sentences(result.reference, spec)
     if cluster:
         counts = [f"{entry.n_clusters:,} for {entry.name}" for entry in entries]
         sentences.append(

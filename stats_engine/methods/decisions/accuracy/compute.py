@@ -12,12 +12,13 @@ from stats_engine.core.proportions import proportion
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.core.ratios import Ratio, complement, odds_ratio, ratio_of_shares
 from stats_engine.core.significance import holm, with_holm
+from stats_engine.core.splits import Split
 from stats_engine.data.samples import Sample
 from stats_engine.errors import quoted
 from stats_engine.example import REFERENCE, RESERVE
 from stats_engine.methods.decisions.accuracy import paired
 from stats_engine.methods.decisions.accuracy.asking import ASKING
-from stats_engine.methods.decisions.accuracy.data import AccuracyData, Split, splits
+from stats_engine.methods.decisions.accuracy.data import AccuracyData, splits
 from stats_engine.methods.decisions.accuracy.describe import describe
 from stats_engine.methods.decisions.accuracy.paired import Agreement
 from stats_engine.methods.decisions.accuracy.schema import (

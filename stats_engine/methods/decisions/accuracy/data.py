@@ -1,35 +1,20 @@
 """Markers, and the rules that turn each into a yes/no test."""
 
-from typing import NamedTuple, Self
+from typing import Self
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from stats_engine.core.kernels import Floats
 from stats_engine.core.points import score_sign
+from stats_engine.core.splits import Split, split_at
 from stats_engine.data.columns import read_labels
 from stats_engine.data.limits import refuse_undecidable
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.data.truth import SELF_EXPLAINING
-from stats_engine.errors import InputError, listed, quoted, unknown
-from stats_engine.labels import label_key, label_text
+from stats_engine.errors import InputError, unknown
 from stats_engine.methods.decisions.accuracy.schema import AccuracyOptions
 from stats_engine.spec import Marker, Spec
 
 MOST_TABLES = 1000
-
-
-class Split(NamedTuple):
-    """Who is called positive."""
-
-    cutoff: float | str | None
-    """As it is reported."""
-    score: float
-    inclusive: bool
-
-    def calls(self, scores: Floats) -> NDArray[np.bool_]:
-        return scores >= self.score if self.inclusive else scores > self.score
 
 
 class AccuracyData(BinaryData):
@@ -70,22 +55,8 @@ class AccuracyData(BinaryData):
 
 def splits(marker: Marker, options: AccuracyOptions) -> list[Split]:
     if cutoffs := options.cutoffs_of(marker):
-        return [_split(marker, cutoff, options.inclusive) for cutoff in cutoffs]
+        return [split_at(marker, cutoff, options.inclusive) for cutoff in cutoffs]
     return [Split(None, max(score_sign(marker), 0.0), inclusive=True)]
-
-
-def _split(marker: Marker, cutoff: float | str, inclusive: bool) -> Split:
-    sign, fault = score_sign(marker), f'The "cutoff" {quoted(label_text(cutoff))}'
-    if not marker.levels:
-        if isinstance(cutoff, str):
-            raise InputError(f'{fault} is text, but {quoted(marker.name)} has no "levels".')
-        return Split(cutoff, sign * cutoff, inclusive)
-    for place, level in enumerate(marker.levels):
-        if label_key(level) == label_key(cutoff):
-            return Split(label_text(level), sign * place, inclusive=True)
-    raise InputError(
-        f'{fault} is not among the "levels" of {quoted(marker.name)}: {listed(marker.levels)}.'
-    )
 
 
 def _with_obvious_levels(marker: Marker, frame: pd.DataFrame) -> Marker:

@@ -70,7 +70,10 @@ class DriftOptions(Options):
         return self.risks
 
     def effort(self, size: Size) -> Effort:
-        return Effort(memory=Memory(held=40, working=120))
+        n_measures = len(self.measures)
+        per_row = 150 * self.risks + n_measures * (5 + 30 * size.clustered)
+        held = 32 + 16 * n_measures * size.clustered
+        return Effort(size.rows * per_row, figures=4 * n_measures, memory=Memory(held, 160))
 
 
 class Calibration(Output):
@@ -94,6 +97,10 @@ class Performance(Output):
     positive_rate: OpenEstimate | None = None
     """Of all rows with a marker value, since it needs no outcome."""
     calibration: Calibration | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.n_cases + self.n_controls + self.n_excluded
 
     def estimate_of(self, measure: Measure) -> OpenEstimate:
         """Of a measure that was asked for."""
@@ -141,7 +148,12 @@ class Period(Performance):
     """1 within the horizon, 2 within the next, and so on."""
 
     @property
+    def is_judged(self) -> bool:
+        return self.state not in ("provisional", "insufficient")
+
+    @property
     def judged(self) -> Performance:
+        """The rows on which its state rests."""
         return self.pooled or self
 
 
