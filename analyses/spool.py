@@ -4,7 +4,8 @@ import hashlib
 import io
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import TypedDict
 
@@ -42,6 +43,13 @@ class Spool:
         self.files.append({"name": name, "bytes": self._size, "sha256": self._digest.hexdigest()})
         self._digest, self._size = hashlib.sha256(), 0
 
+    def drop_file(self) -> None:
+        """Forget what has been written since the last file."""
+        if self._size:
+            self._file.seek(-self._size, io.SEEK_CUR)
+            self._file.truncate()
+        self._digest, self._size = hashlib.sha256(), 0
+
     def read_into(self, buffer: memoryview, position: int) -> int:
         with self._reading:
             self._file.seek(position)
@@ -49,6 +57,13 @@ class Spool:
 
     def uploads(self) -> list[Upload]:
         return uploads_in(self.files, self.read_into)
+
+    def in_pieces(self, size: int) -> Iterator[tuple[FileDescription, Iterator[bytes]]]:
+        start = 0
+        for file in self.files:
+            stream = io.BufferedReader(Cursor(self.read_into, start, file["bytes"]))
+            yield file, iter(partial(stream.read, size), b"")
+            start += file["bytes"]
 
     def close(self) -> None:
         self._file.close()

@@ -1,6 +1,6 @@
 """Celery's door to the jobs. A task names a queue, and is safe to run any number of times."""
 
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from celery import signals
 from celery.apps.worker import Worker
@@ -12,6 +12,7 @@ from analyses.deliveries import sending, upkeep
 from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import messages, recovery, running
 from analyses.models import Queue
+from analyses.services.sources import pulls, steps
 from rocservice.celery import app
 
 # Node names can repeat. This is drawn before a worker forks, so its children share it.
@@ -41,6 +42,17 @@ def look_for_deliveries() -> None:
 @app.task(name="analyses.prune_deliveries")
 def prune_deliveries() -> None:
     upkeep.prune()
+
+
+@app.task(name="analyses.look_for_pulls")
+def look_for_pulls() -> None:
+    pulls.begin_due()
+    pulls.wake_workers()
+
+
+@app.task(name=pulls.ADVANCE)
+def advance_pull(pull_id: str) -> None:
+    steps.advance(UUID(pull_id))
 
 
 @signals.celeryd_after_setup.connect

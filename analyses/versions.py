@@ -9,11 +9,17 @@ from analyses import storage
 from analyses.importing import Table, Traits
 from analyses.importing.appending import append
 from analyses.importing.digest import table_sha256
+from analyses.importing.finishing import warned
 from analyses.models import Dataset, lock_study
 from analyses.storage import Transaction
 
 Outcome: TypeAlias = dict[str, Any]
 """The fields that complete a dataset's row: those of a version, or else `same_as`."""
+
+PARTIAL = (
+    "The server that these data were pulled from did not send everything. A missing diagnosis looks"
+    " like a control, so pull again before you rely on them."
+)
 
 
 def add(
@@ -59,7 +65,10 @@ def _store(
         frame = storage.load_columns(base, base.columns)
         table = append(Table(frame, base.report, Traits.model_validate(base.traits)), sent)
         sha256 = table_sha256(table.frame)
-    if newest and _is_same(newest, sha256, table.traits):
+    # Added rows do not make up for what a pull lacked, but the same table from a whole one does.
+    pulled = base if base and base.is_partial else dataset
+    is_vouched_for = newest and newest.is_partial and not pulled.is_partial
+    if newest and not is_vouched_for and _is_same(newest, sha256, table.traits):
         return {"same_as": newest}
     storage.store_columns(dataset, table.frame, transaction)
     return {
@@ -70,7 +79,8 @@ def _store(
         "rows": len(table.frame),
         "columns": list(table.frame.columns),
         "traits": table.traits.model_dump(mode="json"),
-        "report": table.report,
+        "report": warned(table.report, "partial", PARTIAL) if pulled.is_partial else table.report,
+        "origin": pulled.origin,
     }
 
 

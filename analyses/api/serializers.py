@@ -105,9 +105,17 @@ class DatasetSerializer(DatasetSummarySerializer):
     recipe = json_field(nullable(component("Recipe")))
     warnings = json_field(WARNINGS)
     report = json_field(OBJECT)
+    origin = json_field(nullable(OBJECT))
 
     class Meta(DatasetSummarySerializer.Meta):
-        fields = [*DatasetSummarySerializer.Meta.fields, "warnings", "files", "recipe", "report"]
+        fields = [
+            *DatasetSummarySerializer.Meta.fields,
+            "warnings",
+            "files",
+            "recipe",
+            "report",
+            "origin",
+        ]
 
     def to_representation(self, instance: Dataset) -> dict[str, Any]:
         traits = Traits.model_validate(instance.traits)

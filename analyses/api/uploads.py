@@ -1,6 +1,7 @@
 """Bodies that bring files or rows. They go to a spool, and are never held whole for long."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 import msgspec
@@ -22,8 +23,8 @@ from stats_engine import InputError
 from stats_engine.errors import quoted
 
 MAX_ROWS_BYTES = 32_000_000
-FORM_FIELDS = ("file", "recipe", "append")
-JSON_KEYS = ("rows", "recipe", "append")
+FORM_FIELDS = ("file", "recipe", "append", "as_of")
+JSON_KEYS = ("rows", "recipe", "append", "as_of")
 NO_FILE = 'Send the table as a file in the form field "file": curl -F file=@my.csv'
 
 
@@ -55,7 +56,8 @@ class FormParser(_DeliveryParser):
         refuse_unknown("form field", fields, FORM_FIELDS)
         if "file" in fields or not spool.files:
             raise InputError(NO_FILE)
-        return Delivery(spool, _recipe_in_form(fields.get("recipe", b"")), _append(fields))
+        recipe = _recipe_in_form(fields.get("recipe", b""))
+        return Delivery(spool, recipe, _append(fields), as_of=_as_of(fields))
 
 
 class RowsParser(_DeliveryParser):
@@ -79,7 +81,7 @@ class RowsParser(_DeliveryParser):
         spool.end_file("rows.json")
         rest = {key: bytes(part) for key, part in parts.items() if bytes(part) != b"null"}
         recipe = _recipe_in_json(rest["recipe"]) if "recipe" in rest else None
-        return Delivery(spool, recipe, _append(rest))
+        return Delivery(spool, recipe, _append(rest), as_of=_as_of(rest))
 
 
 def _recipe_in_form(text: bytes) -> dict[str, Any] | str | None:
@@ -95,6 +97,16 @@ def _recipe_in_json(text: bytes) -> Any:
     if not isinstance(recipe, dict | str):
         raise InputError('"recipe" must be an object, or the name of one of the study\'s recipes.')
     return recipe
+
+
+def _as_of(fields: Mapping[str, bytes]) -> date | None:
+    """An empty one is refused, since a script's unset variable would silently mean no limit."""
+    if "as_of" not in fields:
+        return None
+    try:
+        return msgspec.convert(fields["as_of"].decode().strip('"'), date)
+    except ValueError:
+        raise InputError('"as_of" must be a date, such as 2024-06-30.') from None
 
 
 def _append(fields: Mapping[str, bytes]) -> bool:

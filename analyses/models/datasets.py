@@ -38,6 +38,7 @@ class Dataset(Job):
     append = models.BooleanField(default=False, help_text="Whether its rows add to the newest.")
     upload_sha256 = models.CharField(max_length=64, blank=True, help_text="Of those three.")
     upload_key = models.BinaryField(null=True, help_text="Wrapped; opens its upload's pieces.")
+    origin = ExactJSONField(null=True, help_text="The pull that brought it, if one did.")
 
     version = models.PositiveIntegerField(null=True, help_text="From 1; given once it is ready.")
     extends = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
@@ -76,6 +77,11 @@ class Dataset(Job):
     @property
     def warnings(self) -> list[dict[str, str]]:
         return list(self.report.get("warnings", []))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the server that it was pulled from said that data are missing."""
+        return bool(self.origin and self.origin["partial"])
 
     @property
     def meant(self) -> "Dataset":

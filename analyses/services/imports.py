@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from datetime import date
 from importlib.metadata import version
 from typing import Any
 
@@ -37,6 +38,8 @@ class Delivery:
     append: bool = False
     rehearsed: Table | None = None
     """What `rehearse_if_quick` made of these files and this recipe, to save reading them again."""
+    as_of: date | None = None
+    """In place of the recipe's, so that a standing recipe need not change with each export."""
 
 
 def import_dataset(
@@ -58,6 +61,28 @@ def import_dataset(
         dataset, delivery.spool, receipt
     )
     return found, found.pk == dataset.pk
+
+
+def import_pulled(
+    *,
+    actor: User,
+    study: Study,
+    delivery: Delivery,
+    origin: Mapping[str, Any],
+    on_accepted: Callable[[Dataset], None],
+) -> None:
+    """Always on a worker. `on_accepted` runs in the transaction that queues the import."""
+    require_role(actor, study.group_id, Role.ANALYST)
+    recipe = _recipe(delivery, study)
+    files = file_names.discreet(delivery.spool.files, check_recipe(recipe or {}))
+    dataset = Dataset(study=study, created_by=actor, files=files, recipe=recipe, origin=origin)
+    with _provisionally(dataset):
+        dataset.upload_key = sealing.seal(dataset, delivery.spool)
+        with writing():
+            lock_study(study.pk)
+            on_accepted(dataset)
+            audit.record(actor, "dataset.pulled", dataset, **_amount(files))
+            _join_line(dataset)
 
 
 @writing()
@@ -88,9 +113,9 @@ def _amount(files: Sequence[FileDescription]) -> dict[str, int]:
 
 
 def _recipe(delivery: Delivery, study: Study) -> Mapping[str, Any] | None:
-    if isinstance(delivery.recipe, str):
-        return recipe_named(delivery.recipe, study)
-    return delivery.recipe
+    given = delivery.recipe
+    recipe = recipe_named(given, study) if isinstance(given, str) else given
+    return {**(recipe or {}), "as_of": delivery.as_of.isoformat()} if delivery.as_of else recipe
 
 
 def _just_sent(dataset: Dataset) -> Dataset | None:
@@ -148,10 +173,14 @@ def _hand_to_worker(dataset: Dataset, spool: Spool, receipt: Receipt | None) -> 
             twin = _just_sent(dataset)
             _acknowledge(dataset, twin, receipt)
             if twin is None:
-                dataset.created_at = timezone.now()  # which is its place in the line
-                dataset.save(update_fields=["upload_key", "created_at"])
-                line.join(Queue.LONG, [(dataset, 1)])
+                _join_line(dataset)
     return twin or dataset
+
+
+def _join_line(dataset: Dataset) -> None:
+    dataset.created_at = timezone.now()  # which is its place in the line
+    dataset.save(update_fields=["upload_key", "created_at"])
+    line.join(Queue.LONG, [(dataset, 1)])
 
 
 @contextmanager

@@ -31,6 +31,11 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": RECONCILE_EVERY,
         "options": {"queue": "control", "expires": LEASE.total_seconds()},
     },
+    "look for pulls": {
+        "task": "analyses.look_for_pulls",
+        "schedule": RECONCILE_EVERY,
+        "options": {"queue": "control", "expires": LEASE.total_seconds()},
+    },
     "prune deliveries": {  # also the sign of life of its queue's worker
         "task": "analyses.prune_deliveries",
         "schedule": LEASE,

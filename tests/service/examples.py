@@ -20,6 +20,11 @@ GCS_AUC = 14 / 16
 
 UUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
+FHIR_SOURCE = {
+    "client_id": "registry-client",
+    "group_id": "everybody",
+    "recipe": {"format": "fhir", "columns": [{"name": "gender", "from": "Patient"}]},
+}
 REFERENCE = {"column": "outcome", "positive": "poor"}
 SPEC = {"method": "roc", "reference": REFERENCE, "markers": ["score"], "seed": 1}
 

@@ -16,13 +16,14 @@ from schemathesis.generation.meta import TestPhase
 from benchmarks.client import Client
 from stats_engine import METHODS
 from stats_engine.example import REFERENCE, example_table
-from tests.service.examples import ENDLESS, UUID, large_table
+from tests.service.examples import ENDLESS, FHIR_SOURCE, UUID, large_table
 
 TABLE = example_table().to_csv(index=False).encode()
 ROWS = example_table().dropna().head(10).to_dict("records")
 KEY = "Idempotency-Key"
 COLLEAGUE = os.environ["FUZZING_COLLEAGUE"]
 LISTED_HOST = os.environ["FUZZING_LISTED_HOST"]
+SOURCE = FHIR_SOURCE | {"base_url": LISTED_HOST}
 
 serial = count()
 client = Client(os.environ["FUZZING_URL"], os.environ["FUZZING_TOKEN"])
@@ -68,6 +69,18 @@ class Objects:
     @cached_property
     def datasets(self):
         return client.call("GET", f"studies/{self.studies}/datasets/")["results"][0]["id"]
+
+    @cached_property
+    def source(self):
+        """With a next key. Its id is its study's."""
+        study = create("studies/", group=self.groups, name="Study")
+        client.call("PUT", f"studies/{study}/source/", json=SOURCE)
+        create(f"studies/{study}/source/keys/")
+        return study
+
+    @cached_property
+    def pulls(self):
+        return create(f"studies/{self.source}/pulls/")
 
     @cached_property
     def recipes(self):
@@ -136,6 +149,10 @@ def before_call(context, case, kwargs):
         return  # it follows the ids in replies by itself, or tries a verb that is not there
     is_valid = case.meta.generation.mode.is_positive
     objects, kind = objects_for(operation.label, is_valid), operation.path.split("/")[3]
+    if re.search("}/(source|pulls)/", operation.path):
+        kind = "source"
+    if is_valid and (kind, case.method) == ("source", "PUT"):
+        case.body = SOURCE
     for name, value in case.path_parameters.items():
         if re.fullmatch(UUID, str(value)):
             case.path_parameters[name] = getattr(objects, kind.replace("-", "_"))

@@ -13,7 +13,7 @@ from analyses.services import sizes
 from analyses.services.invitations import NewInvitation, invite
 from analyses.services.users import ensure_user
 from tests.service.api import delivered, work
-from tests.service.examples import REFERENCE, SPEC, TABLE, UUID
+from tests.service.examples import FHIR_SOURCE, REFERENCE, SPEC, TABLE, UUID
 
 # The one host that tests list by default: a port that this process holds, and never opens.
 _held = socket.socket()
@@ -34,6 +34,7 @@ def furnish(owner, group, name):
         actor=owner.user, group=ResearchGroup.objects.get(pk=group), details=NewInvitation()
     )
     webhook = create(f"{within}/webhooks/", url=f"{LISTED_HOST}/{name}")
+    owner.call("PUT", f"{within}/source/", FHIR_SOURCE | {"base_url": LISTED_HOST})
     ids = {
         "methods": "roc",
         "groups": group,
@@ -43,6 +44,7 @@ def furnish(owner, group, name):
         "tokens": create(f"service-accounts/{account}/tokens/", name=name),
         "studies": study,
         "datasets": owner.upload(study, TABLE).json()["id"],
+        "pulls": create(f"{within}/pulls/"),
         "recipes": create(f"{within}/recipes/", name=name),
         "markers": create(f"{within}/markers/", name=name, column="score"),
         "reference-standards": create(f"{within}/reference-standards/", name=name, **REFERENCE),

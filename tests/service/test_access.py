@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from analyses.models import AuditEntry, Membership, Role, Token, User
 from tests.service.api import ROOT, Caller, refusal
-from tests.service.examples import REFERENCE, SPEC, TABLE
+from tests.service.examples import FHIR_SOURCE, REFERENCE, SPEC, TABLE
 from tests.service.holdings import LISTED_HOST, disguised, unchanged
 
 RANK = ["anonymous", "outsider", "viewer", "analyst", "owner"]
@@ -57,6 +57,17 @@ CALLS = {
     ("POST", "studies/"): ("analyst", {"name": "New"}),
     ("GET", "studies/*/"): ("viewer", None),
     ("PATCH", "studies/*/"): ("analyst", {"name": "New"}),
+    ("GET", "studies/*/source/"): ("viewer", None),
+    ("PUT", "studies/*/source/"): ("owner", FHIR_SOURCE | {"base_url": LISTED_HOST}),
+    ("POST", "studies/*/source/pause/"): ("owner", None),
+    ("POST", "studies/*/source/resume/"): ("owner", None),
+    ("POST", "studies/*/source/keys/"): ("owner", {}),
+    ("POST", "studies/*/source/keys/switch/"): ("owner", None),
+    ("GET", "studies/*/pulls/"): ("viewer", None),
+    ("POST", "studies/*/pulls/"): ("owner", None),
+    ("GET", "pulls/*/"): ("viewer", None),
+    ("POST", "pulls/*/cancel/"): ("owner", None),
+    ("DELETE", "studies/*/source/"): ("owner", None),
     ("GET", "studies/*/recipes/"): ("viewer", None),
     ("POST", "studies/*/recipes/"): ("analyst", {"name": "new"}),
     ("GET", "recipes/*/"): ("viewer", None),

@@ -1,0 +1,1 @@
+"""A study's FHIR server: its settings, keys and pulls."""
