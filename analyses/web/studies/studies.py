@@ -1,5 +1,6 @@
 """The list of studies, a new study, and a study's overview."""
 
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -10,13 +11,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from analyses.models import Dataset, Role, Study
+from analyses.models import Dataset, Monitor, Role, Study
 from analyses.models.base import NAME_LENGTH
 from analyses.services.beginnings import begin_study, may_begin_study
 from analyses.services.roles import require_role
 from analyses.services.studies import StudyChanges, edit_study
 from analyses.web.data.desk import desk_context
 from analyses.web.data.destination import Destination
+from analyses.web.monitors.alerts import notices
 from analyses.web.pages import actor, find_study, study_page
 from analyses.web.refusals import REFUSED_FORM, refusals_on
 from stats_engine import validated
@@ -48,7 +50,9 @@ def home(request: HttpRequest) -> HttpResponse:
     )
     page = Paginator(studies, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"page": page, "search": search, "may_begin": may_begin_study(actor(request))}
-    context |= desk_context(actor(request), None)
+    context |= desk_context(actor(request), None) | notices(
+        Monitor.objects.visible_to(actor(request))
+    )
     return render(request, "web/studies/home.html", context)
 
 
@@ -76,11 +80,15 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         "importing": uploads.in_line().last(),
         "markers": study.marker_set.count(),
         "references": study.referencestandard_set.count(),
+        **notices(study.monitors.all()),
     }
     if context["newest"] is None:
         context |= desk_context(actor(request), study)
     elif "welcome" in request.GET:  # where the demo's link leads
         context |= desk_context(actor(request), None) | {"is_welcome": True}
+        with suppress(ValueError):  # it names the demo's other study, if there is one
+            other = UUID(request.GET["welcome"])
+            context["monitored"] = Study.objects.filter(group=study.group_id, pk=other).first()
     return study_page(request, study, "web/studies/overview.html", context)
 
 

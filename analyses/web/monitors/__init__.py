@@ -1,0 +1,1 @@
+"""Monitors: making one, its history at a glance, and what people decide of it."""

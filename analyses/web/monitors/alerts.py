@@ -1,0 +1,99 @@
+"""Alerts: the open ones that other pages show, a monitor's own, and acknowledging one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from analyses.models import Alert, Delivery, Monitor
+from analyses.services.monitors.alerts import Decision, acknowledge_alert
+from analyses.web.monitors.decisions import decide, find_monitor
+from analyses.web.monitors.forms import ReasonForm
+from analyses.web.pages import actor, find, study_page
+from analyses.web.people.questions import posted
+
+PAGE_SIZE = 20
+MOST_NOTICES = 5
+KINDS = {
+    Alert.Kind.DRIFT: "Performance fell",
+    Alert.Kind.NO_DATA: "No new data",
+    Alert.Kind.FAILED: "Something failed",
+    Alert.Kind.FEED: "The data changed",
+}
+
+
+class Told(NamedTuple):
+    alert: Alert
+    kind: str
+    deliveries: Sequence[Delivery] = ()
+
+
+@require_safe
+def alerts(request: HttpRequest, pk: UUID) -> HttpResponse:
+    monitor = find_monitor(request, pk)
+    only_open = "open" in request.GET
+    rows = monitor.alerts.filter(acknowledged_at=None) if only_open else monitor.alerts.all()
+    found = with_deliveries(_after(rows, monitor, request.GET.get("after", "")), PAGE_SIZE + 1)
+    context = {
+        "monitor": monitor,
+        "alerts": found[:PAGE_SIZE],
+        "only_open": only_open,
+        "last": found[PAGE_SIZE - 1].alert.pk if found[PAGE_SIZE:] else None,
+    }
+    return study_page(request, monitor.study, "web/monitors/alerts.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def acknowledge(request: HttpRequest, pk: UUID) -> HttpResponse:
+    alert = find(request, Alert.objects.select_related("monitor__study__group"), pk)
+    form = ReasonForm(posted(request), "What was found, or why nothing need be done.")
+    return decide(
+        request,
+        alert.monitor,
+        form,
+        lambda: acknowledge_alert(
+            actor=actor(request), alert=alert, decision=Decision(**form.cleaned_data)
+        ),
+        heading="Acknowledge the alert",
+        lead=alert.message,
+        button="Acknowledge",
+        done="The alert is acknowledged.",
+    )
+
+
+def with_deliveries(rows: QuerySet[Alert], most: int) -> list[Told]:
+    """Newest first."""
+    found = list(rows.select_related("acknowledged_by").order_by("-created_at", "-pk")[:most])
+    sent = Delivery.objects.filter(subject_id__in=[alert.pk for alert in found])
+    by_alert = defaultdict(list)
+    for delivery in sent.select_related("webhook", "recipient").defer("payload"):
+        by_alert[delivery.subject_id].append(delivery)
+    return [
+        Told(alert, KINDS[Alert.Kind(alert.kind)], sorted(by_alert[alert.pk], key=str))
+        for alert in found
+    ]
+
+
+def notices(monitors: QuerySet[Monitor]) -> dict[str, Any]:
+    """The context of `web/monitors/notices.html`."""
+    unanswered = Alert.objects.filter(monitor__in=monitors, acknowledged_at=None)
+    found = list(
+        unanswered.select_related("monitor__study").order_by("-created_at")[: MOST_NOTICES + 1]
+    )
+    return {
+        "open_alerts": [Told(each, KINDS[Alert.Kind(each.kind)]) for each in found[:MOST_NOTICES]],
+        "has_more_alerts": len(found) > MOST_NOTICES,
+    }
+
+
+def _after(rows: QuerySet[Alert], monitor: Monitor, pk: str) -> QuerySet[Alert]:
+    try:
+        last = monitor.alerts.get(pk=UUID(pk))
+    except (ValueError, Alert.DoesNotExist):
+        return rows
+    earlier = rows.filter(created_at__lte=last.created_at)
+    return earlier.exclude(created_at=last.created_at, pk__gte=last.pk)
