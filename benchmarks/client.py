@@ -33,7 +33,9 @@ class Client:
 
     def new_study(self) -> str:
         """In a new group."""
-        group = self.call("POST", "groups/", json={"name": "Group"})["id"]
+        return self.study_in(self.call("POST", "groups/", json={"name": "Group"})["id"])
+
+    def study_in(self, group: str) -> str:
         return str(self.call("POST", "studies/", json={"group": group, "name": "Study"})["id"])
 
     def study_of(self, table: bytes) -> str:

@@ -79,5 +79,5 @@ def test_links_lead_to_a_file_and_a_heading(page):
         target = (CHECKOUT / page).parent / path if path else CHECKOUT / page
         assert target.exists()
         if anchor:
-            headings = target.read_text("utf-8").lower().replace("`", "").replace(",", "")
-            assert f"# {anchor.replace('-', ' ')}\n" in headings
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

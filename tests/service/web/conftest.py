@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from benchmarks.client import Client as Api
 from tests.service.servers import Embedded
 from tests.service.web.browsing import chromium, watched_page
 
@@ -27,6 +28,19 @@ def site(tmp_path_factory):
         yield server
     finally:
         server.kill()
+
+
+class InOneGroup(Api):
+    """A second group would make the drop zone ask which, and so change other tests' clicks."""
+
+    def new_study(self):
+        (group,) = self.call("GET", "groups/")["results"]
+        return self.study_in(group["id"])
+
+
+@pytest.fixture(scope="session")
+def api(site):
+    return InOneGroup(site.url, site.run("token", "demo").stdout.strip())
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from analyses.web.analyses.forms.options import option_entries
-from benchmarks.client import Client
 from stats_engine import METHODS, Spec, complete_spec
 from stats_engine.example import example_table
 from tests.service.examples import ENDLESS, large_table
@@ -12,11 +11,6 @@ from tests.service.examples import ENDLESS, large_table
 pytestmark = pytest.mark.xdist_group("browser")
 
 HOSTILE = "<img src=x onerror=alert(1)>'\"</script>{{7*7}}"
-
-
-@pytest.fixture(scope="module")
-def api(site):
-    return Client(site.url, site.run("token", "demo").stdout.strip())
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.client import Client
 from tests.reports.answers import sheets_of
 from tests.service.examples import SPEC, TABLE
 
@@ -13,10 +12,9 @@ pytestmark = pytest.mark.xdist_group("browser")
 NAME = '<b>a\\" + b'
 
 
-def test_a_curve_answers_the_pointer_and_is_saved_by_keyboard(page, site):
-    client = Client(site.url, site.run("token", "demo").stdout.strip())
+def test_a_curve_answers_the_pointer_and_is_saved_by_keyboard(page, api):
     spec = SPEC | {"markers": [{"column": "score", "name": NAME}]}
-    analysis = client.finish(client.submit(client.study_of(TABLE), spec))["id"]
+    analysis = api.finish(api.submit(api.study_of(TABLE), spec))["id"]
     page.goto(f"/analyses/{analysis}/")
 
     plot = page.locator(".drawing .role-frame > g > .background").first

@@ -3,17 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.client import Client
 from tests.service.examples import SPEC, TABLE
 
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-def test_ticks_are_counted_and_the_ticked_ones_download(page, site):
-    client = Client(site.url, site.run("token", "demo").stdout.strip())
-    study = client.study_of(TABLE)
-    planned = client.finish(client.submit(study, SPEC | {"purpose": "planned"}))["id"]
-    client.finish(client.submit(study, SPEC))
+def test_ticks_are_counted_and_the_ticked_ones_download(page, api):
+    study = api.study_of(TABLE)
+    planned = api.finish(api.submit(study, SPEC | {"purpose": "planned"}))["id"]
+    api.finish(api.submit(study, SPEC))
     page.goto(f"/analyses/{planned}/")
     page.get_by_role("navigation", name="Study").get_by_role("link", name="Report").click()
     expect(page.get_by_text("2 ticked, of at most 50")).to_be_visible()
