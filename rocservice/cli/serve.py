@@ -1,5 +1,6 @@
 import os
 import socket
+import threading
 from typing import Annotated
 
 import typer
@@ -18,7 +19,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     data_dir: DataDir = None,
     demo: Annotated[
-        bool, typer.Option("--demo", help="Add an example study, and print a link to it.")
+        bool, typer.Option("--demo", help="Add example studies, and print a link to them.")
     ] = False,
 ) -> None:
     """Run the whole service in this process, for this machine only."""
@@ -32,13 +33,14 @@ def serve(
 
         from analyses.services.errors import Conflict
         from rocservice import embedded
-        from rocservice.demo import add_demo, invite_to
+        from rocservice.demo import add_demo, add_monitored_study, invite_to, play_history
 
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         try:
             study = add_demo() if demo else None
         except Conflict as error:  # a guest has taken the demo's user name
             raise typer.BadParameter(str(error), param_hint="--demo") from None
+        monitored = add_monitored_study(study) if study else None
         if study:
             typer.echo("Computing the demo's results. The first start takes a while, to compile.")
 
@@ -46,8 +48,10 @@ def serve(
             typer.echo(
                 f"rocservice is running at {url}/ until you press Ctrl-C.\n"
                 f"Its data are in {installation.data_dir()}\n"
-                f"{invite_to(study, url) if study else FIRST_STEPS}"
+                f"{invite_to(study, monitored, url) if study else FIRST_STEPS}"
             )
+            if monitored:  # only now, so that the link does not wait for it
+                threading.Thread(target=play_history, args=[monitored], daemon=True).start()
 
         embedded.run(listener, on_ready=greet)
         os._exit(0)  # a normal exit would wait for the pools' threads; their work is requeued

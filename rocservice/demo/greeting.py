@@ -22,12 +22,13 @@ QUESTION = {
 PRINT_ONE_KEY = "import json, sys; d = json.load(sys.stdin); print(d.get(sys.argv[1], d))"
 
 
-def invite_to(study: Study, url: str) -> str:
+def invite_to(study: Study, monitored: Study | None, url: str) -> str:
     """Call it once the workers run, since it waits for the demo's own results."""
     for analysis in study.analyses.filter(finished_at=None, title__in=TITLES):
         wait_for(analysis, LONGEST_WAIT)
     user = study.created_by
-    link = issue_link(user, then=reverse("study", args=[study.pk]) + "?welcome")
+    welcome = f"?welcome={monitored.pk if monitored else ''}"
+    link = issue_link(user, then=reverse("study", args=[study.pk]) + welcome)
     return (
         f"{_things_to_try(f'{url}/api/v1', study, issue_token(user))}\n"
         f"Open the demo study in your browser. This link signs you in, once:\n\n  {url}{link}\n"

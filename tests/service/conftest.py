@@ -12,7 +12,7 @@ from rocservice import origins
 from tests.service.api import Caller, delivered
 from tests.service.examples import SPEC, TABLE
 from tests.service.holdings import LISTED_HOST, furnish, unfinished_jobs
-from tests.service.receivers import receiving
+from tests.service.receivers import receiving, taking_mail
 from tests.service.servers import Embedded
 
 
@@ -110,6 +110,15 @@ def receiver(settings):
     with receiving() as server:
         settings.OUTBOUND_HOSTS |= origins.listed(server.url)
         yield server
+
+
+@pytest.fixture
+def mailbox(settings):
+    with taking_mail() as box:
+        settings.SENDS_MAIL, settings.DEFAULT_FROM_EMAIL = True, "roc@hospital.test"
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", box.port
+        yield box
 
 
 @pytest.fixture

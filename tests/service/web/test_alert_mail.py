@@ -15,15 +15,6 @@ MESSAGE = "No new data <since> March & April."
 
 
 @pytest.fixture
-def mailbox(settings):
-    with taking_mail() as box:
-        settings.SENDS_MAIL, settings.DEFAULT_FROM_EMAIL = True, "roc@hospital.test"
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", box.port
-        yield box
-
-
-@pytest.fixture
 def alert_to(owner, study, dataset):
     def raised(*recipients, name="Sepsis"):
         for user in recipients:
