@@ -24,14 +24,14 @@ from stats_engine import Frozen, validated
 
 class RerunSerializer(OwnedSerializer):
     status = serializers.CharField(help_text="That of the new analysis, or `refused`.")
-    source = serializers.UUIDField(source="old.dataset_id", allow_null=True)
+    old_dataset = serializers.UUIDField(source="old.dataset_id", allow_null=True)
     title = serializers.CharField(source="old.shown_title")
     comparison = json_field(nullable(component("Beside")))
 
     class Meta:
         model = Rerun
         fields = [
-            *["id", "title", "source", "dataset", "old", "new", "status", "refusal"],
+            *["id", "title", "old_dataset", "dataset", "old", "new", "status", "refusal"],
             *[*RECORD, "comparison"],
         ]
 

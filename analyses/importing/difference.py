@@ -118,11 +118,13 @@ def table_difference(old: Side, new: Side) -> TableDifference:
 
 def _key(old: Traits, new: Traits, shared: Sequence[str]) -> str | None:
     """A pseudonym never equals the id that it stands for, so both must store a key alike."""
-    pseudonyms = [name for name in new.pseudonyms if name in old.pseudonyms]
-    if "encounter" in pseudonyms and "encounter" in shared:
-        return "encounter"
-    subjects = [name for name in (new.subject, old.subject) if name in shared]
-    alike = (name for name in subjects if (name in old.pseudonyms) == (name in new.pseudonyms))
+    encounter = "encounter" if "encounter" in new.pseudonyms else None
+    keys = [new.encounter, old.encounter, encounter, new.subject, old.subject]
+    alike = (
+        name
+        for name in keys
+        if name in shared and (name in old.pseudonyms) == (name in new.pseudonyms)
+    )
     return next(alike, None)
 
 

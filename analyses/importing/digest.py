@@ -16,7 +16,7 @@ def table_sha256(frame: pd.DataFrame) -> str:
 def columns_sha256(names: Sequence[str], n_rows: int, columns: Iterable[pa.Array]) -> str:
     """Hash the names and values, in a form that no library's version or file format affects.
 
-    docs/provenance.md defines the form, and stored hashes depend on it: it must never change.
+    docs/rest.md defines the form, and stored hashes depend on it: it must never change.
     """
     digest = hashlib.sha256(_integers([n_rows, len(names)]))
     digest.update(_texts(pa.array(names, type=pa.large_string())))

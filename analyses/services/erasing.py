@@ -50,7 +50,7 @@ class Traces:
 
 def traces_of(dataset: Dataset) -> Traces:
     versions = dataset.study.datasets.versions().only("study", "version", "status", "extends")
-    line, appended, others = {dataset.pk}, [], []
+    line, appended, others = {dataset.pk}, list[Dataset](), list[Dataset]()
     for each in versions.exclude(pk=dataset.pk).reverse():
         if each.extends_id in line:
             line.add(each.pk)

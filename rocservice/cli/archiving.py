@@ -52,7 +52,7 @@ def save(
         record = DatasetRecord(version=None, sha256=table_sha256(frame), rows=len(frame))
         data = Data(
             record,
-            list(frame),
+            list(frame.columns),
             lambda names: frame[list(names)],
             table.traits,
             recipe,

@@ -60,5 +60,7 @@ def test_cells_are_matched_by_their_names_and_not_their_places():
         table = Table(title="T", columns=["Site", "AUC"], rows=list(rows))
         return Presentation(headline="", tables=[table], charts=[], methods="")
 
-    found = beside(shown(["b", "0.7"], ["c", "0.8"]), shown(["a", "0.6"], ["b", "0.7"], ["c", "0.9"]))
+    found = beside(
+        shown(["b", "0.7"], ["c", "0.8"]), shown(["a", "0.6"], ["b", "0.7"], ["c", "0.9"])
+    )
     assert [(c.row, c.old, c.new) for c in found.cells] == [("a", None, "0.6"), ("c", "0.8", "0.9")]

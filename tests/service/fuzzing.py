@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
+import pandas as pd
 import schemathesis
 from schemathesis.generation.meta import TestPhase
 
@@ -106,6 +107,31 @@ class Objects:
     def analyses(self):
         return client.finish(client.submit(self.studies, METHODS["roc"].examples[0]))["id"]
 
+    @cached_property
+    def monitors(self):
+        spec = METHODS["roc"].examples[0]
+        return create(f"studies/{self.studies}/monitors/", name="monitor", spec=spec)
+
+    @cached_property
+    def monitor_runs(self):
+        """Held, since its marker has gone missing in most rows."""
+        monitor, marker = self.monitors, METHODS["roc"].examples[0]["markers"][0]
+        column = marker if isinstance(marker, str) else marker["column"]
+        table = pd.concat([example_table()] * 20, ignore_index=True)
+        table[column] = table[column].where(table.index < len(example_table()))
+        upload(self.studies, "gaps.csv", table.to_csv(index=False).encode())
+        create(f"monitors/{monitor}/run/")
+        return client.call("GET", f"monitors/{monitor}/history/")["results"][0]["id"]
+
+    @cached_property
+    def alerts(self):
+        monitor = client.call("GET", f"monitor-runs/{self.monitor_runs}/")["monitor"]
+        return client.call("GET", f"monitors/{monitor}/alerts/")["results"][0]["id"]
+
+    @cached_property
+    def notes(self):
+        return create(f"monitors/{self.monitors}/notes/", period="2024-03", text="New assay")
+
 
 class Unfinished(Objects):
     """Jobs that last until they are cancelled."""
@@ -180,6 +206,14 @@ def lend_to_body(case, objects):
             case.body = runnable(case.body)
         case "webhooks":
             case.body["url"] = LISTED_HOST
+        case "monitors":
+            case.body |= {"spec": runnable({}), "cron": None, "timezone": "UTC", "recipients": []}
+        case "plans":
+            case.body |= {"spec": None, "baseline_until": None, "lag_days": next(serial) % 1000 + 1}
+        case "notes":
+            case.body["period"] = "2024-03"
+        case "reruns":
+            case.body = {}
         case "batch":
             case.body["specs"] = [runnable(spec) for spec in case.body["specs"]]
         case "datasets" | "inventory" if case.body.get("rows") in ([], [{}]):

@@ -19,7 +19,8 @@ CORRECTED = TABLE.replace(b"poor,3,", b"good,3,").replace(b"gcs", b"coma")
 LIMITED = b"who,outcome,score\na,poor,9\na,poor,8\nb,poor,<2\nc,good,<2\nd,good,4\ne,good,3\n"
 PLAIN = b"who,outcome,score\na,poor,9\nf,poor,8\nb,poor,1\nc,good,0.5\nd,good,4\ne,good,3\n"
 BY_SUBJECT = '{"subject": "who", "repeats": true}'
-TELLING = TABLE.replace(b"poor,9,", b"poor,9.87654,").replace(b"poor", b"Zzyzx")
+TELLING = TABLE.replace(b"poor,9,", b"poor,8.24691,").replace(b"poor", b"Zzyzx")
+TELLTALE = "8.12345"  # the cutoff halfway between that patient's score and the next
 
 
 def rerun(caller, version, **choice):
@@ -95,7 +96,10 @@ def test_what_the_import_learned_is_learned_anew(owner, study, record):
 
 def test_what_the_author_declared_stays_though_the_import_agreed(owner, study):
     owner.send(study, LIMITED, recipe=BY_SUBJECT)
-    declared = {"markers": [{"column": "score", "limits": [2, None]}], "columns": {"cluster": "who"}}
+    declared = {
+        "markers": [{"column": "score", "limits": [2, None]}],
+        "columns": {"cluster": "who"},
+    }
     old = owner.create(f"studies/{study}/analyses/", SPEC | declared)
     work()
     [done] = rerun(owner, owner.send(study, PLAIN, recipe=BY_SUBJECT))
@@ -194,7 +198,7 @@ def test_erased_results_leave_their_hashes_and_no_value(owner, study, tmp_path, 
     again = owner.create(f"analyses/{analysis}/reproduce/")["id"]
     work()
     before = owner.read(f"analyses/{analysis}/")
-    assert "9.87654" in json.dumps(before) or "Zzyzx" in json.dumps(before["result"])
+    assert TELLTALE in json.dumps(before["result"])
     assert "Zzyzx" in rerun(owner, owner.send(study, TABLE))[0]["refusal"]
     running = owner.create(path, spec | {"dataset": version["id"]})["id"]
     claim = lifecycle.claim_next(Queue.SHORT, "a worker")
@@ -217,4 +221,4 @@ def test_erased_results_leave_their_hashes_and_no_value(owner, study, tmp_path, 
     if settings.EMBEDDED:
         file = Path(connection.settings_dict["NAME"])
         on_disk = b"".join(each.read_bytes() for each in file.parent.glob(f"{file.name}*"))
-        assert (b"Zzyzx" in on_disk, b"9.87654" in on_disk) == (False, False)
+        assert (b"Zzyzx" in on_disk, TELLTALE.encode() in on_disk) == (False, False)

@@ -29,7 +29,7 @@ PLAIN = {"PLAIN", "RLE"}
 def write_table(parts: Iterable[pd.DataFrame], traits: Traits, file: IO[bytes]) -> str:
     """Each part is some of the columns. Returns the hash of them all."""
     table = _side_by_side(parts)
-    known = _of_columns(traits, table.column_names).model_dump_json()
+    known = _of_columns(traits, table.column_names).model_dump_json(exclude_defaults=True)
     pq.write_table(
         table.replace_schema_metadata({TRAITS: known}),
         file,

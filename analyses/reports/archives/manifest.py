@@ -1,7 +1,9 @@
 """What an archive holds. Later releases must read every format that was ever written."""
 
+import builtins
+import hashlib
 from datetime import datetime
-from typing import Annotated, Final, Literal, Self
+from typing import IO, Annotated, Final, Literal, Self
 from uuid import UUID
 
 from pydantic import NonNegativeInt, StringConstraints, model_validator
@@ -10,6 +12,7 @@ from stats_engine import Frozen
 
 FORMAT: Final = "rocservice-archive"
 FORMAT_VERSION = 1
+CHUNK_BYTES = 2**20
 
 MANIFEST = "manifest.json"
 README = "README.txt"
@@ -29,6 +32,14 @@ Holding = Literal["all_columns", "used_columns", "withheld", "erased", "not_need
 class Checksum(Frozen):
     bytes: NonNegativeInt
     sha256: Sha256
+
+    @classmethod
+    def of_copy(cls, source: IO[builtins.bytes], target: IO[builtins.bytes]) -> Self:
+        digest, size = hashlib.sha256(), 0
+        while chunk := source.read(CHUNK_BYTES):
+            digest.update(chunk)
+            size += target.write(chunk)
+        return cls(bytes=size, sha256=digest.hexdigest())
 
 
 class DatasetRecord(Frozen):

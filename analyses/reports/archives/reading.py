@@ -1,6 +1,5 @@
 """Opening an archive, and refusing one whose parts do not agree. Nothing is unpacked by name."""
 
-import hashlib
 import io
 import json
 import tempfile
@@ -27,7 +26,6 @@ from stats_engine.errors import listed
 
 MOST_MANIFEST_BYTES = 100_000
 MOST_JSON_BYTES = 300_000_000
-CHUNK_BYTES = 2**20
 ENCRYPTED = 1  # a flag of zip's
 NO_ARCHIVE = (
     "This is no archive of an analysis: {why}. Give the zip file from an analysis's page or from "
@@ -76,7 +74,7 @@ def read_archive(path: Path) -> Archive:
     with _members(path) as members:
         manifest = _manifest(members[names.MANIFEST])
         _check_list(members, manifest, may_have_others=path.is_dir())
-        texts, frame = {}, None
+        texts, frame = dict[str, io.BytesIO](), None
         for name, checksum in manifest.files.items():
             if name == names.TABLE:
                 frame = _table(members[name], checksum)
@@ -95,7 +93,7 @@ def _members(path: Path) -> Iterator[dict[str, _Member]]:
     if path.is_dir():
         files = (file for file in path.iterdir() if file.is_file())
         yield _beside_manifest(
-            {file.name: _Member(file.stat().st_size, partial(file.open, "rb")) for file in files}
+            {file.name: _Member(file.stat().st_size, partial(io.FileIO, file)) for file in files}
         )
         return
     try:
@@ -170,13 +168,9 @@ def _refuse_above(most: int, name: str, size: int) -> None:
 
 
 def _copy(name: str, member: _Member, checksum: Checksum, to: IO[bytes]) -> None:
-    digest = hashlib.sha256()
     with member.open() as file:
-        while chunk := file.read(CHUNK_BYTES):
-            digest.update(chunk)
-            to.write(chunk)
-    if digest.hexdigest() != checksum.sha256:
-        raise Damaged(f"{name} does not match its hash")
+        if Checksum.of_copy(file, to) != checksum:
+            raise Damaged(f"{name} does not match its hash")
 
 
 def _table(member: _Member, checksum: Checksum) -> pd.DataFrame:

@@ -1,8 +1,6 @@
 """The same analysis gives the same bytes: nothing here tells when or where it was written."""
 
-import hashlib
 import io
-import shutil
 import tempfile
 import textwrap
 import zipfile
@@ -118,10 +116,7 @@ def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes]) -> Checksum:
     entry.file_size = content.seek(0, io.SEEK_END)
     content.seek(0)
     with archive.open(entry, "w") as member:
-        shutil.copyfileobj(content, member)
-    content.seek(0)
-    digest = hashlib.file_digest(content, "sha256")  # type: ignore[arg-type]  # it has `readinto`
-    return Checksum(bytes=entry.file_size, sha256=digest.hexdigest())
+        return Checksum.of_copy(content, member)
 
 
 def _readme(manifest: Manifest, answer: Mapping[str, Any]) -> str:

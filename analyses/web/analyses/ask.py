@@ -12,7 +12,7 @@ from analyses.jobs.waiting import wait_for
 from analyses.models import Analysis, Dataset, Role, Study
 from analyses.models.datasets import DatasetQuerySet
 from analyses.services.analyses import submit_analyses
-from analyses.services.errors import Missing
+from analyses.services.errors import Conflict, Missing
 from analyses.services.receipts import create_once
 from analyses.services.roles import require_role
 from analyses.web.analyses import chart_script
@@ -58,6 +58,8 @@ def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
 def ask_again(request: HttpRequest, pk: UUID) -> HttpResponse:
     earlier = find(request, Analysis.objects.all(), pk)
     study = study_to_ask_of(request, earlier.study_id)
+    if earlier.erased_at:
+        raise Conflict("Its labels and options were erased with its data. Ask the question anew.")
     offer = offer_behind(Spec.model_validate(earlier.spec))
     setting = setting_for(study, offer, earlier.dataset_id) if earlier.dataset_id else None
     if earlier.dataset_id and setting is None:

@@ -52,7 +52,7 @@ def test_every_page_says_what_was_erased(visit, owner, study, dataset, submit):
     assert "No result of them remains" in page
     for path, words in {
         f"/analyses/{old}/": "The result was erased",
-        f"/analyses/{old}/again/": "erased",
+        f"/analyses/{old}/again/": "Ask the question anew",
         f"/studies/{study}/analyses/?status=erased": old,
         f"/datasets/{second}/changes/": "was erased with its data",
         f"/datasets/{second}/changes/table/": "were erased",
