@@ -73,6 +73,7 @@ def _renamed(table: Table, names: Mapping[str, str]) -> Table:
     was = table.traits
     changes = {
         "subject": was.subject and names[was.subject],
+        "encounter": was.encounter and names[was.encounter],
         "unusable": {names.get(name, name): why for name, why in was.unusable.items()},
         "limits": {names[name]: found for name, found in was.limits.items()},
         "pseudonyms": tuple(names[name] for name in was.pseudonyms),
@@ -93,17 +94,24 @@ def _joint_traits(earlier: Traits, added: Traits) -> Traits:
     if hidden := [name for name in earlier.pseudonyms if name not in added.pseudonyms]:
         raise InputError(
             f"The earlier version holds pseudonyms in {listed(hidden)}, and the added rows would "
-            "not. Give them its `subject` and `retain`, or upload all rows as one new version."
+            "not. Give them its `subject`, `encounter` and `retain`, or upload all rows as one new "
+            "version."
         )
     if earlier.recurring_rows and added.recurring_rows and earlier.subject != added.subject:
         raise InputError(
             f"The `subject` of the earlier version is {quoted(earlier.subject)}, but that of the "
             f"added rows is {quoted(added.subject)}. Use the same for both."
         )
+    if earlier.encounter and added.encounter and earlier.encounter != added.encounter:
+        raise InputError(
+            f"The `encounter` of the earlier version is {quoted(earlier.encounter)}, but that of "
+            f"the added rows is {quoted(added.encounter)}. Use the same for both."
+        )
     speaks = added.recurring_rows or (not earlier.recurring_rows and not earlier.repeats)
     changes = {
         "unusable": added.unusable | earlier.unusable,
         "retained": tuple(dict.fromkeys(earlier.retained + added.retained)),
+        "encounter": added.encounter or earlier.encounter,
         "decimal": added.decimal or earlier.decimal,
         "real": tuple(sorted({*earlier.real, *added.real})),
     }
@@ -157,15 +165,16 @@ def _choose_rows(
     if traits.subject:
         # Compared as stored: the earlier rows no longer show what lay beyond a limit.
         stored = {n: Column(stored_values(c, limits_of(n, c))) for n, c in columns.items()}
-        if traits.recurring_rows in ("merge", "replace"):
-            is_encounter = traits.recurring_rows == "replace" and "encounter" in traits.pseudonyms
-            key = "encounter" if is_encounter else traits.subject
+        if key := traits.row_key:
             rows, firsts, differ, conflict = find_recurrences(stored, key)
-            if conflict and traits.recurring_rows == "merge":
+            if conflict and traits.recurring_rows == "merge" and not traits.encounter:
                 raise _contradiction(conflict, earlier, key)
-            kept[firsts[differ]] = rows[differ]
+            # Earlier appends without a key may have left several rows of one id. The last counts.
+            is_last = ~pd.Index(firsts).duplicated(keep="last")
+            kept[firsts[differ & is_last]] = rows[differ & is_last]
             kept = np.delete(kept, rows)
-            replaced, already_there = int(differ.sum()), int((~differ & (rows >= earlier)).sum())
+            replaced = int((differ & (rows >= earlier)).sum())
+            already_there = int((~differ & (rows >= earlier)).sum())
         else:
             report = warned(report, "copied_rows", *_copies(stored, earlier))
     added = int(np.count_nonzero(kept >= earlier)) - replaced
@@ -180,7 +189,8 @@ def _contradiction(conflict: Conflict, earlier: int, subject: str) -> InputError
     )
     return InputError(
         f"The {first} and the {second} have the same id in column {quoted(subject)} but differ in "
-        f"{quoted(conflict.column)}. Upload the corrected table as a whole or, if a subject may "
+        f"{quoted(conflict.column)}. If later rows correct earlier ones, name that column as the "
+        "recipe's `encounter` too. Or upload the corrected table as a whole or, if a subject may "
         "have several rows, set the recipe's `repeats` to true."
     )
 
@@ -191,6 +201,6 @@ def _copies(columns: Mapping[str, Column], earlier: int) -> list[str]:
     count = hashes[earlier:].isin(hashes[:earlier]).sum()
     message = (
         f"{count:,} added rows equal earlier ones, id included, and were added all the same. "
-        "Rows merge only where the recipe has a `subject` and no `repeats`."
+        "Rows merge only where the recipe has an `encounter`, or a `subject` and no `repeats`."
     )
     return [message] if count else []

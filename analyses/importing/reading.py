@@ -12,8 +12,8 @@ from analyses.importing.table import Table
 from stats_engine import InputError, validated
 from stats_engine.errors import listed
 
-WIDE_KEYS = ("drop", "retain", "recode", "subject", "repeats")
-EVENT_KEYS = ("format", "tables", "subjects", "index", "timezone", "as_of")
+WIDE_KEYS = ("drop", "retain", "recode", "subject", "repeats", "encounter")
+EVENT_KEYS = ("format", "tables", "subjects", "index", "timezone")
 SEE_INVENTORY = (
     "An inventory of the files lists their tables and codes, and a recipe to start from."
 )

@@ -235,6 +235,9 @@ class Recipe(Frozen):
     """The column of a wide file that identifies subjects."""
     repeats: StrictBool = False
     """Whether a subject of a wide file may have several rows."""
+    encounter: Name | None = None
+    """The column of a wide file that identifies each row. An appended row replaces the earlier
+    one with its id."""
 
     tables: dict[Name, TableRoles] = Field(default_factory=dict, max_length=MAX_RECIPE_COLUMNS)
     subjects: Name | None = None

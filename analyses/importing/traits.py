@@ -56,12 +56,22 @@ class Traits(Frozen):
     """Identifying columns that are stored as they were."""
     recurring_rows: Literal["keep", "merge", "replace"] | None = None
     """What becomes of a row whose subject or encounter is there already, if the recipe says."""
+    encounter: str | None = None
+    """The recipe's `encounter`. A row that comes again with its id replaces the earlier one."""
     decimal: DecimalSign | None = None
     """The recipe's `read.decimal`."""
     decimal_commas: tuple[str, ...] = ()
     """Numeric columns that were written with decimal commas."""
     real: tuple[float, ...] = ()
     """The recipe's `read.real`."""
+
+    @property
+    def row_key(self) -> str | None:
+        """The column by which an appended row is known to be there already."""
+        if self.encounter or self.recurring_rows not in ("merge", "replace"):
+            return self.encounter
+        has_index = self.recurring_rows == "replace" and "encounter" in self.pseudonyms
+        return "encounter" if has_index else self.subject
 
     @property
     def identifiers(self) -> tuple[str, ...]:

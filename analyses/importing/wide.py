@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analyses.importing.cells import Cells, as_text
 from analyses.importing.cells.columns import Column, explain, read_columns
@@ -41,8 +42,9 @@ class Choice:
     stored: list[str]
     left_out: dict[str, list[str]]
     subject: str | None
+    encounter: str | None
     ids: list[str]
-    """The subject's column and record numbers."""
+    """Those two columns, and record numbers."""
     pseudonyms: list[str]
     retained: list[str]
 
@@ -63,7 +65,7 @@ def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
         }
         traits = _traits(columns, choice, recipe, unusable)
         report = _report(file, columns, choice) | {"recoded_cells": counts}
-        columns, report = _one_row_each(columns, choice.subject, recipe, file, grid.lines, report)
+        columns, report = _one_row_each(columns, choice, recipe, file, grid.lines, report)
         columns, report = keep_eligible(columns, recipe.keep, report, traits)
         columns, traits = set_aside_unranked(columns, traits)
         for name in choice.pseudonyms:
@@ -74,7 +76,9 @@ def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
 
 def _as_written(header: list[str], recipe: Recipe) -> list[int]:
     """The positions of the columns whose exact text counts."""
-    named = {folded(name) for name in [*recipe.recode, recipe.subject or ""]}
+    named = {
+        folded(name) for name in [*recipe.recode, recipe.subject or "", recipe.encounter or ""]
+    }
     names = enumerate(unique_names(header))
     return [index for index, name in names if folded(name) in named or is_record_number(name)]
 
@@ -83,14 +87,19 @@ def _choose(cells: Mapping[str, Cells], header: list[str], recipe: Recipe) -> Ch
     written = dict(zip(cells, header, strict=True))
     drop = set(find_columns(recipe.drop, cells, key="drop"))
     retain = set(find_columns(recipe.retain, cells, key="retain"))
-    subject = find_columns([recipe.subject], cells, key="subject")[0] if recipe.subject else None
-    for other, names in (("retain", retain), ("subject", {subject or ""})):
+    subject, encounter = (
+        find_columns([name], cells, key=key)[0] if name else None
+        for key, name in (("subject", recipe.subject), ("encounter", recipe.encounter))
+    )
+    for other, names in (("retain", retain), ("subject", {subject}), ("encounter", {encounter})):
         if both := drop & names:
             raise InputError(f"The recipe has {listed(sorted(both))} in both `drop` and `{other}`.")
     if recipe.repeats and not subject:
         raise InputError("The recipe's `repeats` needs `subject`, the column of the ids.")
     wanted = [name for name in cells if name not in drop]
-    ids = [name for name in wanted if name == subject or is_record_number(written[name])]
+    ids = [
+        name for name in wanted if name in (subject, encounter) or is_record_number(written[name])
+    ]
     direct = [name for name in wanted if name not in ids and is_direct_identifier(written[name])]
     left_out = {
         "empty": [n for n in cells if not written[n] and n != subject and _is_blank(cells[n])],
@@ -106,7 +115,7 @@ def _choose(cells: Mapping[str, Cells], header: list[str], recipe: Recipe) -> Ch
         )
     hidden = [name for name in ids if name not in retain]
     retained = [name for name in ids + direct if name in retain]
-    return Choice(written, stored, left_out, subject, ids, hidden, retained)
+    return Choice(written, stored, left_out, subject, encounter, ids, hidden, retained)
 
 
 def _is_blank(cells: Cells) -> bool:
@@ -126,7 +135,7 @@ def _recode(cells: Mapping[str, Cells], recipe: Recipe) -> tuple[dict[str, Cells
 def _read(
     cells: Mapping[str, Cells], choice: Choice, recipe: Recipe, hints_decimal_comma: bool
 ) -> dict[str, Column]:
-    ids = {name for name in choice.ids if name == choice.subject or name in choice.pseudonyms}
+    ids = {*choice.ids} & {choice.subject, choice.encounter, *choice.pseudonyms}
     columns = read_columns(
         {name: column for name, column in cells.items() if name not in ids},
         codes_by_column(choice.written, recipe.missing),
@@ -149,6 +158,7 @@ def _traits(
         pseudonyms=tuple(choice.pseudonyms),
         retained=tuple(choice.retained),
         recurring_rows=("keep" if recipe.repeats else "merge") if choice.subject else None,
+        encounter=choice.encounter,
         decimal=recipe.read.decimal,
         decimal_commas=tuple(name for name, column in columns.items() if column.decimal == ","),
         real=recipe.read.real,
@@ -177,15 +187,19 @@ def _report(file: TableFile, columns: Mapping[str, Column], choice: Choice) -> d
 
 def _one_row_each(
     columns: dict[str, Column],
-    subject: str | None,
+    choice: Choice,
     recipe: Recipe,
     file: TableFile,
     lines: Lines,
     report: dict[str, Any],
 ) -> tuple[dict[str, Column], dict[str, Any]]:
     """Without the rows that have no subject and, unless subjects may repeat, without copies."""
+    subject, copies = choice.subject, _copied_encounters(columns, choice.encounter, file, lines)
     if subject is None:
-        return columns, report | {"rows_without_subject": 0, "rows_merged": 0}
+        if len(copies):
+            n_rows = len(next(iter(columns.values())).values)
+            columns = only_rows(columns, ~np.isin(np.arange(n_rows), copies))
+        return columns, report | {"rows_without_subject": 0, "rows_merged": len(copies)}
     kept = ~columns[subject].values.isna()
     nameless = int(np.count_nonzero(~kept))
     if not kept.any():
@@ -196,6 +210,7 @@ def _one_row_each(
             f"The first is on {file.unit} {lines[kept.argmin()]}."
         )
         report = warned(report, "rows_without_subject", message)
+    kept[copies] = False
     if not recipe.repeats:
         copies, _, _, conflict = find_recurrences(columns, subject)
         if conflict:
@@ -209,3 +224,24 @@ def _one_row_each(
     merged = int(np.count_nonzero(~kept)) - nameless
     counts = {"rows_without_subject": nameless, "rows_merged": merged}
     return only_rows(columns, kept), report | counts
+
+
+def _copied_encounters(
+    columns: Mapping[str, Column], encounter: str | None, file: TableFile, lines: Lines
+) -> NDArray[np.intp]:
+    """A row without an id is refused, since the next export would bring it a second time."""
+    if encounter is None:
+        return np.empty(0, np.intp)
+    if (nameless := columns[encounter].values.isna()).any():
+        raise InputError(
+            f"Column {quoted(encounter)}, the recipe's `encounter`, is empty on {file.unit} "
+            f"{lines[nameless.argmax()]}. Give every row an id."
+        )
+    copies, _, _, conflict = find_recurrences(columns, encounter)
+    if conflict:
+        raise InputError(
+            f"The rows on {file.unit}s {lines[conflict.first]} and {lines[conflict.second]} have "
+            f"the same id in column {quoted(encounter)}, the recipe's `encounter`, but differ in "
+            f"{quoted(conflict.column)}. Keep the one that is right."
+        )
+    return copies

@@ -117,3 +117,35 @@ def test_without_an_index_the_subject_is_replaced_and_doubts_about_events_stand(
     earlier = from_events([1, 2], {"x": "A code."}, subject="ab")
     table = append(stored(earlier), from_events([5], subject="a"))
     assert (values(table), table.unusable) == ([5, 2], {"x": "A code."})
+
+
+def test_a_row_with_a_known_encounter_replaces_the_earlier_one():
+    recipe = {"subject": "who", "repeats": True, "encounter": "visit"}
+    first, second = (
+        "who,visit,x\na,1,5\na,2,6\nb,3,7\n",
+        "who,visit,x\na,2,6\nb,3,9\nb,4,8\nb,4,8\n",
+    )
+    table = appended(first, second, **recipe)
+    assert table.frame["x"].tolist() == [5, 6, 9, 8]
+    assert table.report["appended"] == {"added": 1, "replaced": 1, "already_there": 1}
+    assert (table.report["rows_merged"], table.traits.pseudonyms) == (1, ("who", "visit"))
+
+
+def test_the_subject_may_be_the_encounter_too():
+    table = appended("who,x\na,5\nb,6\n", "who,x\nb,7\n", subject="who", encounter="who")
+    assert table.frame["x"].tolist() == [5, 7]
+
+
+def test_naming_the_encounter_late_removes_earlier_copies_and_keeps_the_last():
+    doubled = appended("visit,x\n1,5\n2,6\n", "visit,x\n1,7\n")
+    late = read("visit,x\n1,5\n3,8\n", encounter="visit", retain=["visit"])
+    assert append(stored(doubled), late).frame["x"].tolist() == [5, 6, 8]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("visit,x\n1,5\n,6\n", "is empty on line 3"), ("visit,x\n1,5\n1,6\n", "lines 2 and 3")],
+)
+def test_an_encounter_has_one_id_and_one_row(text, words):
+    with pytest.raises(InputError, match=words):
+        read(text, encounter="visit")

@@ -16,6 +16,7 @@ class Words(NamedTuple):
 
 
 DETECTED = "Work it out"
+WIDE_AS_OF = Words("Last day that the data cover", "For monitors. By default the day of upload.")
 KEYS = {
     "read.sheet": Words("Sheet", blank="The only table"),
     "read.header_row": Words("Row with the column names", "Counted from 1."),
@@ -31,6 +32,9 @@ KEYS = {
     "missing": Words("Missing-value codes", "Such as -999 or UNK. One on each line."),
     "subject": Words("Patient id", "The column that tells patients apart.", "None"),
     "repeats": Words("A patient may have several rows", "Such as eyes, lesions or readers."),
+    "encounter": Words(
+        "Encounter id", "If exports overlap: a row that comes again replaces the earlier.", "None"
+    ),
     "drop": Words("Columns to leave out"),
     "retain": Words("Identifying columns to keep", "These are stored as they are."),
     "recode": Words("Cells to replace"),

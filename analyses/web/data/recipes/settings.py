@@ -9,7 +9,7 @@ from analyses.importing.identifiers import is_direct_identifier, is_record_numbe
 from analyses.importing.recipe import Criterion, ReadOptions, Recipe, TableRoles
 from analyses.web.data.fields import Lines, Text, named
 from analyses.web.data.recipes.parts import Part, menu_or_text, properties
-from analyses.web.data.wording import KEYS, ROLES
+from analyses.web.data.wording import KEYS, ROLES, WIDE_AS_OF
 
 MOST_COLUMNS_WITH_CODES = 30
 
@@ -33,6 +33,8 @@ class Reading(Part):
             identifying = [n for n in names if is_direct_identifier(n) or is_record_number(n)]
             self.derive(Recipe, "subject", options=named(names))
             self.derive(Recipe, "repeats")
+            self.derive(Recipe, "encounter", options=named(names))
+            self.derive(Recipe, "as_of", words=WIDE_AS_OF)
             self.derive(Recipe, "drop", options=named(names))
             self.derive(Recipe, "retain", options=named(identifying))
 
