@@ -7,11 +7,12 @@ from celery.apps.worker import Worker
 from django.db import connection
 
 import stats_engine
-from analyses import outbox
+from analyses import broker, outbox
 from analyses.deliveries import sending, upkeep
 from analyses.importing.scratch import remove_abandoned_folders
 from analyses.jobs import messages, recovery, running
 from analyses.models import Queue
+from analyses.services.monitors import ticking
 from analyses.services.sources import pulls, steps
 from rocservice.celery import app
 
@@ -53,6 +54,18 @@ def look_for_pulls() -> None:
 @app.task(name=pulls.ADVANCE)
 def advance_pull(pull_id: str) -> None:
     steps.advance(UUID(pull_id))
+
+
+@app.task(name="analyses.look_for_monitors")
+def look_for_monitors() -> None:
+    """Checking a feed reads its table, which is no work for the control queue."""
+    for monitor_id in ticking.monitors_with_work():
+        broker.publish(tend_monitor.name, str(monitor_id), queue=Queue.SHORT.value)
+
+
+@app.task(name="analyses.tend_monitor")
+def tend_monitor(monitor_id: str) -> None:
+    ticking.tend(UUID(monitor_id))
 
 
 @signals.celeryd_after_setup.connect

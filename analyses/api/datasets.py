@@ -31,6 +31,7 @@ from analyses.models import Dataset, Receipt, Role, Study
 from analyses.models.base import OwnedQuerySet
 from analyses.services.datasets import hand_out_summaries, with_data
 from analyses.services.imports import Delivery, cancel_import, import_dataset, inspect_files
+from analyses.services.monitors.alerts import reporting_refusal
 from analyses.services.roles import require_role
 from stats_engine import Frozen, InputError, validated
 from stats_engine.labels import ColumnNames
@@ -114,9 +115,10 @@ class Datasets(JobResource[Dataset]):
 
         def create(receipt: Receipt | None) -> Dataset:
             nonlocal is_new
-            dataset, is_new = import_dataset(
-                actor=self.actor, study=study, delivery=delivery, receipt=receipt
-            )
+            with reporting_refusal(self.actor, study):
+                dataset, is_new = import_dataset(
+                    actor=self.actor, study=study, delivery=delivery, receipt=receipt
+                )
             return dataset
 
         with closing(delivery.spool):

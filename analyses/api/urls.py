@@ -14,6 +14,7 @@ from analyses.api.downloads import Downloads
 from analyses.api.groups import Groups, Members
 from analyses.api.invitations import Invitations
 from analyses.api.methods import Methods
+from analyses.api.monitors import Alerts, MonitorAnalyses, MonitorRuns, Monitors, PeriodNotes, Plans
 from analyses.api.provenance import Reruns, Versions
 from analyses.api.schema import Document
 from analyses.api.service_accounts import ServiceAccounts
@@ -98,6 +99,23 @@ urlpatterns = [
     path("studies/<uuid:study>/deliveries/", Deliveries.as_view({"get": "list"})),
     path("deliveries/<uuid:id>/", Deliveries.as_view(READ)),
     path("deliveries/<uuid:id>/retry/", Deliveries.as_view({"post": "retry"})),
+    path("studies/<uuid:study>/monitors/", Monitors.as_view(LIST)),
+    path("monitors/<uuid:id>/", Monitors.as_view(EDIT)),
+    path("monitors/<uuid:id>/pause/", Monitors.as_view({"post": "pause"})),
+    path("monitors/<uuid:id>/resume/", Monitors.as_view({"post": "resume"})),
+    path("monitors/<uuid:id>/periods/", Monitors.as_view({"get": "periods"})),
+    path("monitors/<uuid:monitor>/plans/", Plans.as_view(LIST)),
+    path("monitors/<uuid:monitor>/run/", MonitorAnalyses.as_view({"post": "run"})),
+    path("monitors/<uuid:monitor>/runs/", MonitorAnalyses.as_view({"get": "list"})),
+    path("monitors/<uuid:monitor>/history/", MonitorRuns.as_view({"get": "list"})),
+    path("monitor-runs/<uuid:id>/", MonitorRuns.as_view(READ)),
+    path("monitor-runs/<uuid:id>/accept/", MonitorRuns.as_view({"post": "accept"})),
+    path("monitors/<uuid:monitor>/notes/", PeriodNotes.as_view(LIST)),
+    path("notes/<uuid:id>/", PeriodNotes.as_view({"delete": "destroy"})),
+    path("studies/<uuid:study>/alerts/", Alerts.as_view({"get": "list"})),
+    path("monitors/<uuid:monitor>/alerts/", Alerts.as_view({"get": "list"})),
+    path("alerts/<uuid:id>/", Alerts.as_view(READ)),
+    path("alerts/<uuid:id>/acknowledge/", Alerts.as_view({"post": "acknowledge"})),
     path("methods/", Methods.as_view({"get": "index"})),
     path("methods/<slug:name>/", Methods.as_view(READ)),
 ]

@@ -45,6 +45,10 @@ class Monitor(Owned):
         return self.name
 
     @property
+    def spec(self) -> dict[str, Any]:
+        return dict(self.plan.spec)
+
+    @property
     def schedule_in_words(self) -> str:
         return schedules.in_words(self.cron, self.timezone) if self.cron else ""
 
@@ -111,7 +115,7 @@ class MonitorRun(OfMonitor):
         """Its feed failed the checks, so nothing is judged on it."""
         FAILED = "failed"
 
-    OPEN = (State.CHECKING, State.RUNNING)
+    UNSETTLED = (State.CHECKING, State.RUNNING)
 
     monitor = models.ForeignKey(Monitor, models.PROTECT, related_name="runs", db_index=False)
     number = models.PositiveIntegerField(help_text="From 1. Runs are judged in this order.")
@@ -119,6 +123,7 @@ class MonitorRun(OfMonitor):
     trigger = models.CharField(max_length=16, choices=Trigger)
     due_at = models.DateTimeField(null=True, help_text="The scheduled time that it answers.")
     state = models.CharField(max_length=16, choices=State, default=State.CHECKING)
+    tried_at = models.DateTimeField(null=True, help_text="When its checks were last begun.")
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="+")
     analysis = models.OneToOneField(Analysis, models.PROTECT, null=True, related_name="monitor_run")

@@ -26,6 +26,11 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": RECONCILE_EVERY,
         "options": {"queue": "control", "expires": LEASE.total_seconds()},
     },
+    "look for monitors": {
+        "task": "analyses.look_for_monitors",
+        "schedule": min(RECONCILE_EVERY, timedelta(seconds=2)),
+        "options": {"queue": "control", "expires": RECONCILE_EVERY.total_seconds()},
+    },
     "look for deliveries": {
         "task": "analyses.look_for_deliveries",
         "schedule": RECONCILE_EVERY,

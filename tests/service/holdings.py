@@ -8,7 +8,7 @@ from unittest.mock import patch
 from django.apps import apps
 from django.core import serializers
 
-from analyses.models import ResearchGroup
+from analyses.models import Monitor, ResearchGroup
 from analyses.services import sizes
 from analyses.services.invitations import NewInvitation, invite
 from analyses.services.users import ensure_user
@@ -53,7 +53,27 @@ def furnish(owner, group, name):
         "analyses": create(f"{within}/analyses/", **SPEC),
     }
     work()
-    return ids
+    return ids | monitoring(owner, ids)
+
+
+def monitoring(owner, ids):
+    """A monitor with a held run and its alert, written directly so that no version is added."""
+    made = owner.create(f"studies/{ids['studies']}/monitors/", {"name": "Watch", "spec": SPEC})
+    monitor = Monitor.objects.get(pk=made["id"])
+    run = monitor.runs.create(
+        number=1,
+        plan=monitor.plan,
+        trigger="new_data",
+        state="held",
+        dataset=monitor.plan.dataset,
+        profile=monitor.plan.profile,
+        findings=["It is odd."],
+        created_by=owner.user,
+    )
+    alert = monitor.alerts.create(kind="no_data", key="quiet", message="Nothing came.")
+    note = owner.create(f"monitors/{monitor.pk}/notes/", {"period": "2024-03", "text": "New assay"})
+    rows = {"monitors": monitor.pk, "monitor-runs": run.pk, "alerts": alert.pk, "notes": note["id"]}
+    return {kind: str(pk) for kind, pk in rows.items()}
 
 
 def unfinished_jobs(owner, ids):

@@ -11,6 +11,7 @@ from benchmarks.processes import environment
 from benchmarks.stack import COMPOSE_FILE, DOT_ENV, Stack
 from tests.needs import CHECKOUT, require, require_servers
 from tests.service.api import refusal
+from tests.service.monitors.beating import fire_by_schedule_and_by_new_data
 from tests.service.story import compare_three_markers_and_reproduce, import_and_leave_no_identifier
 
 pytestmark = pytest.mark.xdist_group("compose")
@@ -61,6 +62,15 @@ def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(stack):
     )
 
 
+def test_two_beats_fire_a_monitor_once(stack):
+    stack.start("beat.2")
+    stack.processes["beat.2"].wait_until(
+        lambda: "beat: Starting" in stack.processes["beat.2"].output
+    )
+    fire_by_schedule_and_by_new_data(stack.client, stack.query)
+    stack.processes["beat.2"].kill()
+
+
 def test_a_chunked_body_is_refused_by_name(stack):
     reply = stack.client.request("POST", "/api/v1/groups/", data=iter([b'{"name": "A"}']))
     assert "chunked" in refusal(reply, 411)
@@ -71,6 +81,7 @@ def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
     modules = ["lifecycle", "idempotency", "groups", "datasets", "bad_requests"]
     modules += ["imports", "versions", "migrations", "backups"]
     files = [f"tests/service/test_{module}.py" for module in modules]
+    files += ["tests/service/monitors/test_running.py"]
     broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
     of_the_reader = "mutated or packed or unpacks or bad_rows or hundreds or bad_query_for"
     pytest_command = [
