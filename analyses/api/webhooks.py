@@ -14,7 +14,7 @@ from analyses.services import webhooks
 from analyses.services.deliveries import retry_delivery, retry_webhook
 from analyses.services.webhooks import NewWebhook, WebhookChanges, require_owner
 
-Row = TypeVar("Row", Webhook, Delivery)
+Row = TypeVar("Row", bound=Webhook | Delivery)
 
 
 class WebhookSerializer(OwnedSerializer):

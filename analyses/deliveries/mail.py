@@ -50,7 +50,7 @@ def send(delivery: Delivery) -> Outcome:
 def _letter(delivery: Delivery, recipient: User) -> EmailMessage:
     alert = delivery.payload["data"]
     context = {"alert": alert, "study": delivery.study, "has_link": bool(settings.PUBLIC_URL)}
-    domain = settings.DEFAULT_FROM_EMAIL.rpartition("@")[2].encode("idna").decode()
+    domain = str(settings.DEFAULT_FROM_EMAIL).rpartition("@")[2].encode("idna").decode()
     return EmailMessage(
         subject=f"Alert from the monitor {_on_one_line(alert['monitor_name'])}",
         body=render_to_string("deliveries/alert.txt", context),

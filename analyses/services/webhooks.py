@@ -84,8 +84,9 @@ def edit_webhook(*, actor: User, webhook: Webhook, changes: WebhookChanges) -> N
     same = _locked(actor, webhook)
     before, given = same.get(), changes.model_dump(exclude_none=True) | {"kept_by": actor}
     changed = [key for key, value in given.items() if getattr(before, key) != value]
-    if "url" in changed:  # so that one whose host is no longer listed can still be switched off
-        outbound.check(given["url"])
+    # Only a new one, so that a webhook whose host is no longer listed can be switched off.
+    if changes.url and changes.url != before.url:
+        outbound.check(changes.url)
     if changed:
         same.update(**given)
         lanes.hurry(webhook.pk)
