@@ -86,6 +86,7 @@ def rerun(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_safe
 def changes(request: HttpRequest, pk: UUID) -> HttpResponse:
     version, query = _version(request, pk), _query(request)
+    n_unfinished = _n_unfinished(version)  # first, or one that ends meanwhile would never be shown
     reruns = reruns_on(version).order_by("old__created_at", "pk")
     sources = list(
         version.study.datasets.versions()
@@ -106,7 +107,7 @@ def changes(request: HttpRequest, pk: UUID) -> HttpResponse:
         "page": page,
         "pairs": [_pair(each, found.get(each.pk)) for each in shown],
         "is_narrowed": bool(query.analysis),
-        "n_unfinished": _n_unfinished(version),
+        "n_unfinished": n_unfinished,
     }
     return study_page(request, version.study, "web/provenance/changes.html", context)
 
