@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.request import Request
@@ -48,6 +49,10 @@ class PullSerializer(OwnedSerializer):
             *["id", "study", "status", "reason", "error_code", "issues", "due_at"],
             *["transaction_time", "resources", "bytes", "dataset", *RECORD, "finished_at"],
         ]
+
+
+class PullFilter(filters.FilterSet):  # type: ignore[misc]  # django-filter has no types
+    status = filters.ChoiceFilter(choices=Pull.Status.choices)
 
 
 @extend_schema(tags=["pulling"])
@@ -107,6 +112,7 @@ class Pulls(Resource[Pull]):
 
     queryset = Pull.objects.select_related("created_by").defer("memory")
     serializer_class = PullSerializer
+    filterset_class = PullFilter
 
     @extend_schema(summary="Pull now, or get the pull that is under way", request=None)
     def create(self, request: Request, **address: UUID) -> Response:

@@ -58,7 +58,8 @@ def _searches(plan: Plan) -> list[tuple[str, str]]:
     for kind in plan.types:
         filters = [each for each in plan.type_filters if each.startswith(f"{kind}?")]
         for each in filters or [""]:
-            query = [*parse_qsl(each.partition("?")[2]), ("_count", PAGE_SIZE)]
+            criteria = each.partition("?")[2].replace("+", "%2B")  # as in a time's offset
+            query = [*parse_qsl(criteria), ("_count", PAGE_SIZE)]
             searches.append((kind, f"{plan.base_url}/{kind}?{urlencode(query, quote_via=quote)}"))
     return searches
 

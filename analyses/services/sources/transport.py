@@ -14,7 +14,8 @@ from analyses.pulling.replies import Reply
 def send(
     method: str, url: str, headers: Mapping[str, str], body: bytes | None, within: timedelta
 ) -> Iterator[Reply]:
-    seconds, setback = within.total_seconds(), Later
+    seconds = within.total_seconds()
+    setback: type[Later] = Later
     try:
         with outbound.request(
             method, url, headers=headers, body=body, seconds=seconds, most_bytes=limits.MAX_BYTES

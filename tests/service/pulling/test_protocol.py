@@ -268,14 +268,14 @@ def test_an_export_without_a_needed_type_makes_nobody_a_control(puller, server):
 
 
 def test_a_search_follows_its_pages_through_a_pause(puller, server):
-    puller.set_up(level="search", group_id="", type_filters=["Observation?code=a|b"])
+    puller.set_up(level="search", group_id="", type_filters=["Observation?code=a|b+"])
     server.per_file = 2
     server.once("search", None, None, None, Answer(429), None, cut(cut_at=40))
     pull, version = puller.pull(), puller.dataset()
     assert (pull["status"], pull["resources"], version["rows"]) == ("succeeded", 15, 6)
     assert version["report"]["resources"] == {"Patient": 6, "Observation": 6, "Condition": 3}
     assert len(server.seen("search")) == 8 + 2
-    assert server.seen("search")[2].query == {"code": ["a|b"], "_count": ["1000"]}
+    assert server.seen("search")[2].query == {"code": ["a|b+"], "_count": ["1000"]}
     assert server.seen("kick_off") == server.seen("delete") == []
 
     server.once("search", edited(link=[]))

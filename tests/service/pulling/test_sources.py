@@ -9,11 +9,11 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from analyses import tasks
 from analyses.jobs import line
-from analyses.models import Membership, Pull, PullPiece, SigningKey, Token
+from analyses.models import Alert, Membership, Pull, PullPiece, SigningKey, Token
 from analyses.services.sources import pulls, steps
 from tests.service.api import refusal, together, work
 from tests.service.pulling.hospital import RECIPE
-from tests.service.pulling.server import Answer
+from tests.service.pulling.server import Answer, outcome
 
 
 class Killed(BaseException):
@@ -168,3 +168,19 @@ def test_another_secret_key_is_named_as_the_cause(puller, settings):
     settings.SECRET_KEY = "another"
     tasks.advance_pull(puller.id)
     assert "secret key has changed" in Pull.objects.get().reason
+
+
+def test_monitors_hear_once_of_each_pull_that_fails_or_is_partial(puller, server, owner, study):
+    puller.pull()
+    spec = {"method": "roc", "reference": {"column": "mi", "positive": 1}, "markers": ["tnt"]}
+    owner.create(f"studies/{study}/monitors/", {"name": "Troponin", "spec": spec})
+    server.once("kick_off", Answer(400, outcome("invalid")))
+    puller.pull()
+    server.outcomes = [outcome("exception")]
+    puller.pull()
+    tasks.advance_pull(puller.id)
+    failure, partial = sorted(Alert.objects.values_list("message", flat=True))
+    assert "failed (server error)" in failure
+    assert "incomplete" in partial
+    listed = owner.read(f"studies/{study}/pulls/")["results"]
+    assert sorted(pull["status"] for pull in listed) == ["failed", "partial", "succeeded"]
