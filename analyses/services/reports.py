@@ -66,7 +66,7 @@ def report_study(*, actor: User, study: Study, choice: StudyReportChoice) -> Fil
 def _all(study: Study) -> list[Analysis]:
     newest = list(reportable(study).select_related("created_by")[: MOST_ANALYSES + 1])
     if not newest:
-        raise Conflict("There is nothing to report yet: no analysis of this study has succeeded.")
+        raise Conflict("There is nothing to report yet: no analysis of this study has a result.")
     if len(newest) > MOST_ANALYSES:
         raise InputError(
             f"A report holds at most {MOST_ANALYSES} analyses, and this study has more. Choose "
