@@ -1,8 +1,9 @@
-"""Lists and pages with 10 analyses stored and with 10,000: `python -m benchmarks.lists`.
+"""Lists and pages with 10 analyses and runs, and with 10,000: `python -m benchmarks.lists`.
 
 Requests go to the application in this process, so that no web server's time hides a difference.
 """
 
+import json
 import logging
 import re
 import subprocess
@@ -14,6 +15,8 @@ from typing import Any
 from uuid import uuid4
 
 import django
+import pandas as pd
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -55,8 +58,47 @@ def furnish(http: Client) -> tuple[str, list[str]]:
     tabs = ["", "data/", "markers/", "ask/compare/", "report/", "analyses/"]
     searches = ["search=compare", "search=nothing", "status=failed", "status=succeeded&method=roc"]
     tabs += [f"analyses/?{query}" for query in searches]
-    pages += [within + tab for tab in tabs]
+    pages += [within + tab for tab in tabs] + monitor_pages(http, group)
     return analysis, [*(f"/api/v1/{call}" for call in calls), *(f"/{page}" for page in pages)]
+
+
+def monitor_pages(http: Client, group: str) -> list[str]:
+    """Of a monitor like the demo's, run once on its whole history."""
+    from analyses.jobs.running import run_next
+    from analyses.models import Monitor, Queue
+    from analyses.services.monitors.ticking import tend
+    from rocservice.demo.feed import Feed
+
+    def create(path: str, **body: Any) -> str:
+        return str(http.post(f"/api/v1/{path}", body, "application/json").json()["id"])
+
+    feed = Feed(first_month=pd.Period("2020-01"), seed=1, fallen={"South": (27, 0.6)})
+    within = f"studies/{create('studies/', group=group, name='M')}/"
+    files = [SimpleUploadedFile(*each) for each in feed.export(30, first=0).items()]
+    http.post(f"/api/v1/{within}datasets/", {"file": files, "recipe": json.dumps(feed.recipe(30))})
+    monitor = create(f"{within}monitors/", name="M", spec=feed.spec(5, cutoff=0.2, risks=True))
+    analysis = create(f"monitors/{monitor}/run/")
+    run_next(Queue.SHORT, worker="benchmark")
+    http.get(f"/api/v1/analyses/{analysis}/?wait=60")
+    tend(Monitor.objects.get().pk)
+    return [within, f"{within}monitors/", f"monitors/{monitor}/", f"monitors/{monitor}/alerts/"]
+
+
+def copy_runs_until(total: int) -> None:
+    """Each with an alert, of which one in ten is open."""
+    from analyses.models import Alert, MonitorRun
+
+    run = dict(MonitorRun.objects.values().get(number=1))
+    alert = dict(Alert.objects.values().earliest("created_at"))
+    numbers = range(MonitorRun.objects.count() + 1, total + 1)
+    analysis = MonitorRun.objects.exclude(analysis=None).get().analysis_id
+    MonitorRun.objects.update(analysis=None)  # it is the newest run's that a page reads
+    runs = (run | {"id": uuid4(), "number": n, "analysis_id": None} for n in numbers)
+    MonitorRun.objects.bulk_create((MonitorRun(**each) for each in runs), 100)
+    MonitorRun.objects.filter(number=total).update(analysis=analysis)
+    closed = {"acknowledged_at": alert["created_at"], "acknowledged_by_id": run["created_by_id"]}
+    alerts = (alert | {"id": uuid4(), "key": str(n)} | (closed if n % 10 else {}) for n in numbers)
+    Alert.objects.bulk_create((Alert(**each) for each in alerts), 500)
 
 
 def copy_until(total: int, analysis: str) -> None:
@@ -97,6 +139,7 @@ def measure(token: str) -> bool:
     analysis, paths = furnish(http)
     costs = []
     for total in (FEW, MANY):
+        copy_runs_until(total)
         copy_until(total, analysis)
         costs.append([cost(http, path) for path in paths])
     print(f"\n| On {connection.display_name} | {FEW} | {MANY:,} | Ratio | Queries |")

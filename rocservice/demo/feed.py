@@ -74,6 +74,17 @@ class Feed:
             "as_of": self.month(last).end_time.date().isoformat(),
         }
 
+    def spec(self, last_of_baseline: int, **options: object) -> dict[str, Any]:
+        """Whether the score still works, at each site and overall."""
+        return {
+            "method": "drift",
+            "reference": {"column": "sepsis", "positive": 1},
+            "markers": ["risk"],
+            "columns": {"period": "index_month", "group": "site"},
+            "options": {"baseline_until": str(self.month(last_of_baseline)), **options},
+            "seed": 1,
+        }
+
     def _visits_at(self, site: str, number: int) -> pd.DataFrame:
         random = np.random.default_rng([self.seed, SITES.index(site), number])
         month, size = self.month(number), self.cases + self.controls

@@ -95,22 +95,10 @@ class History:
 
     def _create(self, receipt: Receipt) -> Monitor:
         self._push(FIRST_EXPORT, first=0)
-        spec = {
-            "method": "drift",
-            "reference": {"column": "sepsis", "positive": 1},
-            "markers": ["risk"],
-            "columns": {"period": "index_month", "group": "site"},
-            "options": {
-                "baseline_until": str(self.feed.month(LAST_OF_BASELINE)),
-                "cutoff": 0.2,
-                "risks": True,
-            },
-            "seed": 1,
-        }
         details = NewMonitor(
             name="Sepsis risk, each month",
             description="Synthetic data. No more exports will come, so it does not expect any.",
-            spec=spec,
+            spec=self.feed.spec(LAST_OF_BASELINE, cutoff=0.2, risks=True),
             lag_days=7,
             cron=f"0 {DUE_HOUR} {DUE_DAY} * *",
             expects_data=False,

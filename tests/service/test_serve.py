@@ -30,6 +30,8 @@ from tests.service.story import (
 
 pytestmark = pytest.mark.xdist_group("serve")
 
+DEMO_HISTORY = [("no_data", False), ("drift", True)], [1, 1, 1, 1, 24]
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
@@ -221,7 +223,34 @@ def test_an_independent_client_can_run_the_service(tmp_path):
         assert client.analyze(study, SPEC)["result"]["markers"][0]["auc"]["estimate"] == SCORE_AUC
 
 
+def demo_history(server):
+    """Once the last of its eight runs is done."""
+    done = "SELECT count(*) FROM analyses_monitorrun WHERE state = 'done'"
+    eventually(lambda: server.query(done) == [(8,)])
+    alerts = "SELECT kind, acknowledged_at IS NULL FROM analyses_alert ORDER BY created_at"
+    counted = [
+        "analyses_study WHERE name LIKE '%synthetic%'",
+        "analyses_monitor WHERE NOT expects_data",
+        "analyses_periodnote",
+        "analyses_verdict WHERE revision > 0",
+        "analyses_verdict WHERE revision = 0",
+    ]
+    return server.query(alerts), [
+        server.query(f"SELECT count(*) FROM {of}")[0][0] for of in counted
+    ]
+
+
+def test_the_demos_monitor_has_its_history_after_a_first_start_that_was_killed(embedded):
+    embedded.start("--demo")
+    eventually(lambda: embedded.query("SELECT 1 FROM analyses_alert"))
+    embedded.kill()
+    embedded.start("--demo")
+    assert demo_history(embedded) == DEMO_HISTORY
+
+
 def test_a_restart_adds_no_second_demo(server):
+    assert demo_history(server) == DEMO_HISTORY
     assert server.process.stop(signal.SIGTERM) == 0
     server.start("--demo")
     assert server.query("SELECT count(*) FROM analyses_study WHERE name LIKE '%demo%'") == [(1,)]
+    assert demo_history(server) == DEMO_HISTORY

@@ -44,13 +44,7 @@ EXPECTED_ALERTS = [
 ]
 MONITOR = {
     "name": "Sepsis risk",
-    "spec": {
-        "method": "drift",
-        "reference": {"column": "sepsis", "positive": 1},
-        "markers": ["risk"],
-        "columns": {"period": "index_month", "group": "site"},
-        "options": {"baseline_until": "2040-06", "false_alarm": 0.001},
-    },
+    "spec": FEED.spec(LAST_OF_BASELINE, false_alarm=0.001),
     "cron": "0 6 5 * *",
     "timezone": ZONE.key,
     "lag_days": 7,

@@ -30,7 +30,10 @@ def measure_charts(line: Line) -> list[Chart]:
 
 def _chart(line: Line, measure: Measure) -> Chart:
     name = words.capitalised(MEASURES[measure])
-    x, y = _periods_axis(len(line.moments)), quantity("y", scale={"zero": False}, title=None)
+    x, y = (
+        _periods_axis(len(line.moments)),
+        quantity("y", scale={"zero": False}, axis={"title": None}),
+    )
     drawn = [
         (place, moment, value)
         for place, moment in enumerate(line.moments)
@@ -55,7 +58,8 @@ def _chart(line: Line, measure: Measure) -> Chart:
         hover(spots, x, y),
     ]
     title = f"{name}: {line.title}"
-    return charts.chart(title, layers, coordinates=[], height=HEIGHT, width=WIDTH)
+    filled = [each for each in layers if each["data"]["values"]]
+    return charts.chart(title, filled, coordinates=[], height=HEIGHT, width=WIDTH)
 
 
 def _periods_axis(n_periods: int) -> dict[str, Any]:

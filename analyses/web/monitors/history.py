@@ -109,6 +109,7 @@ def _periods(request: HttpRequest, plan: Plan) -> dict[str, Any]:
 def _runs(request: HttpRequest, monitor: Monitor) -> dict[str, Any]:
     rows = monitor.runs.select_related("analysis", "dataset", "created_by", "accepted_by").only(
         *["monitor", "number", "trigger", "state", "created_at", "mature_until", "findings"],
+        "due_at",
         *["problem", "accepted_at", "accepted_reason", "accepted_by__username"],
         *["created_by__username", "dataset__version", "analysis__error", "analysis__erased_at"],
     )
