@@ -16,7 +16,7 @@ LEAST_RISK = 1e-6
 def log_odds_of(risks: Floats) -> Floats:
     """Risks of 0 and 1 are moved just inside, so that a model's worst mistakes still count."""
     inside = risks.clip(LEAST_RISK, 1 - LEAST_RISK)
-    return np.log(inside / (1 - inside))
+    return np.asarray(np.log(inside / (1 - inside)))
 
 
 def observed_expected(

@@ -1,4 +1,4 @@
-"""`drift`: its estimates against other programs, and its verdicts against what was made to happen."""
+"""`drift`: its estimates against other programs, and its verdicts against a known truth."""
 
 from dataclasses import replace
 
@@ -134,10 +134,11 @@ def test_a_period_starts_an_alert_just_when_it_is_beyond_its_limit():
         frame = made(Feed(falling(0.68, since=4, months=9), size_spread=0.5), seed)
         for period in drift(frame, "risk", **EVERY_MEASURE)["periods"]:
             judged = period["pooled"] or period
+            new = {s["measure"] for s in period["signals"] if s["first_alert"] == period["period"]}
             for measure, (low, high) in period["limits"].items():
                 value = (judged | judged["calibration"])[measure]["estimate"]
-                beyond = value < low or (high is not None and value > high)
-                assert beyond == (measure in alerted(period))
+                beyond = (low is not None and value < low) or (high is not None and value > high)
+                assert beyond == (measure in new)
                 n_alerts += beyond
     assert n_alerts > 8
 
@@ -217,8 +218,11 @@ def test_more_checks_and_a_longer_horizon_leave_less_power_and_a_plan_needs_no_p
     results = (drift(frame, **each) for each in ({"horizon": 4}, {}, {"cutoff": 1}))
     losses = [result["plan"]["detectable_loss"] for result in results]
     assert 0.05 < losses[0] < losses[1] < losses[2] < 0.1
-    at_go_live = drift(frame[frame["month"] > "2023-12"], baseline_until="2024-06")
-    assert (at_go_live["periods"], at_go_live["plan"]["n_cases"]) == ([], 40)
+    at_go_live = stats_engine.run(frame[2000:], spec_for(baseline_until="2024-06"))
+    assert (at_go_live.result.periods, at_go_live.result.plan.n_cases) == ([], 40)
+    shown = stats_engine.present(at_go_live.to_dict())
+    assert shown.headline.startswith("No period can be judged yet")
+    assert [chart.title for chart in shown.charts] == ["The baseline"]
 
 
 def test_periods_past_the_horizon_are_judged_on_a_new_budget():

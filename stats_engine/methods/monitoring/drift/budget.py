@@ -39,10 +39,10 @@ def cohort_shares(n_groups: int) -> tuple[float, float]:
 
 def allowances(share: float, options: DriftOptions) -> list[Allowance]:
     """The AUC, which comes first, has half of a cohort's share; the other measures, the rest."""
-    others = [each for each in options.measures if each not in ("auc", "positive_rate")]
-    found = []
-    for measure in ("auc", *others):
-        weight = 1 if not others else 0.5 if measure == "auc" else 0.5 / len(others)
+    judged: list[Measure] = [each for each in options.measures if each != "positive_rate"]
+    n_others, found = len(judged) - 1, []
+    for measure in judged:
+        weight = 1 if not n_others else 0.5 if measure == "auc" else 0.5 / n_others
         signs: tuple[Literal[1, -1], ...] = (1, -1) if measure in OF_CALIBRATION else (1,)
         limit = rule.limit_for(options.false_alarm * share * weight / len(signs), options.horizon)
         found += [Allowance(measure, sign, limit) for sign in signs]

@@ -128,10 +128,11 @@ def _warn_of_periods(result: DriftResult, options: DriftOptions, run: Run) -> No
         )
     if empty := [each.period for each in mature if each.is_empty]:
         run.warn("empty_periods", f"There are no rows for {listed(empty)}. Is an export missing?")
-    cohorts = [("", result), *((f" in {quoted(g.name)}", g) for g in result.groups or [])]
+    cohorts: dict[str, DriftResult | Group] = {"": result}
+    cohorts |= {f" in {quoted(group.name)}": group for group in result.groups or []}
     if undefined := [
         MEASURES[measure] + where
-        for where, cohort in cohorts
+        for where, cohort in cohorts.items()
         if (looks := [each.judged for each in cohort.periods if each.is_judged])
         for measure in options.measures
         if any(rows.estimate_of(measure).estimate is None for rows in (cohort.baseline, *looks))

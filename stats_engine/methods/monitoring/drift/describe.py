@@ -17,6 +17,7 @@ from stats_engine.methods.monitoring.drift.schema import (
     Period,
 )
 from stats_engine.presentation import aucs, words
+from stats_engine.presentation.forest import forest_chart
 from stats_engine.presentation.model import Chart, Presentation, Table
 from stats_engine.spec import Spec
 
@@ -37,7 +38,7 @@ def describe(result: DriftResult, options: DriftOptions, spec: Spec) -> Presenta
     return Presentation(
         headline=words.paragraph(*_headline(result, options, everybody.name)),
         tables=[table for table in tables if table and table.rows],
-        charts=_charts(everybody, groups, options) if result.periods else [],
+        charts=_charts(everybody, groups, options),
         methods=words.paragraph(*_design(result, options, spec), *_method(result, options)),
     )
 
@@ -139,6 +140,9 @@ def _groups_table(groups: Sequence[Group], options: DriftOptions) -> Table:
 
 def _charts(everybody: Group, groups: Sequence[Group], options: DriftOptions) -> list[Chart]:
     """Every measure for everybody; for a group, its AUC and whatever else had an alert."""
+    if not everybody.periods:
+        baselines = [(cohort.name, cohort.baseline.auc) for cohort in (everybody, *groups)]
+        return [forest_chart("The baseline", baselines, "AUC")]
     of_groups: list[tuple[Group, Measure]] = [
         (group, measure)
         for group in groups

@@ -148,7 +148,7 @@ def _share(hits: NDArray[np.bool_], members: Members | None, level: float) -> Fo
     if not hits.size:
         return UNDEFINED
     share = int(np.count_nonzero(hits)) / hits.size
-    reading = Reading.of(share, [(hits - share, hits.size)], members)
+    reading = Reading.of(share, [(np.where(hits, 1 - share, -share), hits.size)], members)
     n = hits.size / reading.design_effect
     if members is not None and share in (0, 1):  # nothing then shows how alike a cluster's rows are
         n = pd.unique(members).size

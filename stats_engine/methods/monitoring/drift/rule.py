@@ -71,8 +71,8 @@ def verdicts(track: Track, check: Check) -> list[Verdict]:
 def _until_recovered(track: Track, check: Check, n_done: int) -> Iterator[Verdict]:
     windows = windows_of(track)
     slack = _slack(windows, check, check.limit)
-    alerts = (slack < -ROUNDING).any(axis=1)
-    near = (_slack(windows, check, check.limit - WATCH_ALLOWANCE) < -ROUNDING).any(axis=1)
+    alerts = slack.min(axis=1) < -ROUNDING
+    near = _slack(windows, check, check.limit - WATCH_ALLOWANCE).min(axis=1) < -ROUNDING
     thresholds = track.values[1:] - (slack / windows.last_share).min(axis=1)
     losses = windows.before - windows.after - check.margin
     likeliest = (losses / windows.se.clip(ROUNDING)).argmax(axis=1)

@@ -115,9 +115,10 @@ def read_timeline(column: pd.Series, baseline_until: str, mature_until: str | No
 def _without_clock_times(column: pd.Series) -> pd.Series:
     """Or every row could have a label of its own, which is slow to read."""
     if column.dtype.kind == "M":
-        return column.dt.tz_localize(None).dt.normalize()
-    first = column.iloc[:100].dropna()
-    if pd.api.types.is_string_dtype(first) and first.str.contains(":").any():
+        days = column.dt.tz_localize(None).dt.normalize().astype("category")
+        return pd.Series(days.cat.rename_categories(lambda day: day.date().isoformat()))
+    first = column.iloc[:100].dropna().astype(str)
+    if any(":" in cell and ISO_DATE.fullmatch(cell.casefold()) for cell in first):
         return column.astype("string").str.replace(r"[T ][0-9]{1,2}:.*", "", regex=True)
     return column
 
@@ -172,14 +173,11 @@ def _names_after(
             f"{len(later):,} periods follow the baseline ({_span(cells, ranks)}), and the limit "
             f'is {MAX_PERIODS:,}. To group dates by month, write "baseline_until" as in 2024-03.'
         )
-    spelt = {
-        ranks[key]: match[0] if (match := re.match(r"[0-9/-]+(?=[T ][0-9]+:)", text)) else text
-        for key, text in sorted(cells.spellings.items(), reverse=True)
-        if not (calendar and ISO_DATE.fullmatch(key))
-    }
-    return {
-        rank: spelt.get(rank) or calendar.label(rank) if calendar else spelt[rank] for rank in later
-    }
+    names = {rank: calendar.label(rank) for rank in later} if calendar else dict.fromkeys(later, "")
+    for key, text in sorted(cells.spellings.items(), reverse=True):
+        if ranks[key] > last and not (calendar and ISO_DATE.fullmatch(key)):
+            names[ranks[key]] = text
+    return names
 
 
 def _last_mature(
