@@ -12,7 +12,7 @@ from tests.engine.drifting import Feed, falling, first_alerts, spec_for
 
 pytestmark = pytest.mark.slow
 
-SEED, N_RUNS, N_VARIANT_RUNS = 2027, 5000, 2000
+SEED, N_RUNS, N_VARIANT_RUNS = 2027, 10_000, 2000
 STABLE = Feed()
 EXCELLENT = Feed(aucs=(0.95,) * 25)
 BY_CHANCE = Feed(fixed_counts=False)
@@ -55,7 +55,7 @@ def test_a_stable_marker_alerts_in_under_five_percent_of_runs():
 @pytest.mark.parametrize("since", [1, 7, 13])
 def test_a_fall_to_072_is_caught_within_six_periods(since):
     feed = Feed(falling(0.72, since, months=since + 5))
-    firsts = first_alerts(feed, spec_for(), N_RUNS, SEED + since)
+    firsts = first_alerts(feed, spec_for(), N_RUNS // 2, SEED + since)
     share, error = reported(f"fall from {since}", np.isfinite(firsts[firsts >= since]))
     assert share - 2 * error >= 0.85
 
