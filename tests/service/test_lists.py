@@ -52,6 +52,7 @@ def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
         re.sub("<uuid:(.*)>", lambda match: ids[match[1]], str(route.pattern))
         for route in urlpatterns
         if "list" in getattr(route.callback, "actions", {}).values()
+        and "/reruns/" not in str(route.pattern)  # it shows results; see test_provenance.py
     ]
     assert f"studies/{study}/analyses/" in paths
     add_one_of_each("a")

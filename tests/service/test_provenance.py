@@ -14,6 +14,7 @@ from analyses.reports.archives.verifying import verify
 from analyses.services import comparisons
 from tests.service.api import refusal, together, work
 from tests.service.examples import REFERENCE, SPEC, TABLE
+from tests.service.test_lists import read_with_queries
 
 CORRECTED = TABLE.replace(b"poor,3,", b"good,3,").replace(b"gcs", b"coma")
 LIMITED = b"who,outcome,score\na,poor,9\na,poor,8\nb,poor,<2\nc,good,<2\nd,good,4\ne,good,3\n"
@@ -104,6 +105,15 @@ def test_what_the_author_declared_stays_though_the_import_agreed(owner, study):
     work()
     [done] = rerun(owner, owner.send(study, PLAIN, recipe=BY_SUBJECT))
     assert owner.read(f"analyses/{done['new']}/")["spec"] == old["spec"]
+
+
+def test_more_reruns_take_no_more_queries(owner, study, submit):
+    submit(), submit(), submit(), work()
+    rerun(owner, second := owner.send(study, CORRECTED)), work()
+    path = f"datasets/{second['id']}/reruns/"
+    owner.read(path)  # which is recorded
+    (few, some), (many, more) = (read_with_queries(owner, f"{path}?limit={n}") for n in (2, 3))
+    assert (few, many, len(some)) == (2, 3, len(more))
 
 
 def test_large_results_are_compared_one_pair_at_a_time(owner, study, submit, monkeypatch):

@@ -40,7 +40,8 @@ def test_the_id_of_a_repeat_stands_for_the_version_everywhere(owner, study, data
     analysis = owner.create(f"studies/{study}/analyses/", SPEC | {"dataset": repeat})
     assert (repeat != dataset["id"], analysis["dataset"]) == (True, dataset["id"])
     assert len(owner.read(f"datasets/{repeat}/summary/")["results"]) == 5
-    assert owner.call("POST", f"datasets/{repeat}/erase/").json()["id"] == dataset["id"]
+    erased = owner.call("POST", f"datasets/{repeat}/erase/", {"results": "keep"})
+    assert erased.json()["id"] == dataset["id"]
 
 
 def test_a_large_upload_sent_again_is_not_read_again(owner, study, on_worker, monkeypatch):

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import IO, Annotated, Final, Literal, Self
 from uuid import UUID
 
-from pydantic import NonNegativeInt, StringConstraints, model_validator
+from pydantic import Field, NonNegativeInt, StringConstraints, model_validator
 
 from stats_engine import Frozen
 
@@ -54,7 +54,7 @@ class DatasetRecord(Frozen):
 
 class Manifest(Frozen):
     format: Literal["rocservice-archive"] = FORMAT
-    format_version: int = FORMAT_VERSION
+    format_version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     analysis: UUID | None
     result_sha256: Sha256
     data: Holding
