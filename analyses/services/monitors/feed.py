@@ -6,7 +6,7 @@ the same period as it was before, so that a change that somebody has accepted is
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import median
@@ -220,9 +220,10 @@ def _has_new_labels(name: str, part: Part, earlier: Profile, *, is_outcome: bool
     before = [each.columns[name].labels for each in earlier.parts.values()]
     if not now or None in before:
         return False
-    known = sum(map(Counter, before), Counter[str]())
+    known = {label for labels in before for label in labels or ()}
     n_new = sum(count for label, count in now.items() if label not in known)
-    chance = (sum(now.values()) / (sum(now.values()) + known.total())) ** n_new
+    n_rows_before = sum(each.n_rows for each in earlier.parts.values())
+    chance = (part.n_rows / (part.n_rows + n_rows_before)) ** n_new
     return chance < NEW_LABEL_CHANCE or (is_outcome and len(known) == 2 and n_new > 0)
 
 

@@ -1,13 +1,14 @@
 """A run's steps. It is opened on one version, checked and submitted, and settled in its turn."""
 
+import logging
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from analyses import storage
+from analyses.jobs.outages import OUTAGE
 from analyses.models import (
     Alert,
     Analysis,
@@ -32,6 +33,8 @@ from analyses.services.receipts import create_once, keep
 from analyses.services.roles import require_role
 from stats_engine import InputError
 
+logger = logging.getLogger(__name__)
+
 State, Trigger = MonitorRun.State, MonitorRun.Trigger
 
 REFUSALS = (InputError, Conflict, Forbidden, Missing, storage.Erased)
@@ -43,6 +46,7 @@ PROBLEMS = {
     "refused": "The plan could not be run on these data. Run the monitor by hand to see why.",
     "erased": "The data have been erased. Upload the whole table again.",
     "unstarted": "The server could not start it for an hour. Its log may say why.",
+    "unjudged": "Its result could not be judged. The server's log says why.",
     "cancelled": "Its analysis was cancelled.",
     "failed": "Its analysis failed, and says why.",
 }
@@ -58,7 +62,7 @@ def run_now(*, actor: User, monitor: Monitor, receipt: Receipt | None = None) ->
         run = open_run(current, Trigger.BY_HAND, dataset, by=actor, tried_at=timezone.now())
         audit.record(actor, "monitor.run", current)
         keep(receipt, run)
-    start(run.pk)
+    start(run.pk, actor)
     return MonitorRun.objects.get(pk=run.pk)
 
 
@@ -91,10 +95,6 @@ def held_run(monitor: Monitor) -> MonitorRun | None:
     return last if last and is_waiting and last.plan_id == monitor.plan_id else None
 
 
-def analyses_of(monitor: Monitor) -> QuerySet[Analysis]:
-    return Analysis.objects.filter(monitor_run__monitor=monitor)
-
-
 def open_run(
     monitor: Monitor, trigger: str, dataset: Dataset | None, *, by: User, **times: datetime | None
 ) -> MonitorRun:
@@ -112,16 +112,17 @@ def open_run(
     )
 
 
-def start(run_id: UUID) -> None:
+def start(run_id: UUID, actor: User | None = None) -> None:
     """Check the feed, and submit the analysis. A refusal is recorded, and then raised.
 
     A held feed is analysed too, so that people can look at it, but with no new period judged.
+    `actor` is the run's creator as a request has them, with the token that the trail must name.
     """
     run = MonitorRun.objects.select_related("plan__monitor", "dataset", "created_by").get(pk=run_id)
     checked = checking.Checked()
     try:
         checked = checking.check(run)
-        analysis = _submit(run, checked.mature_until)
+        analysis = _submit(run, actor or run.created_by, checked.mature_until)
     except REFUSALS as refusal:
         _record(
             run, checked, problem="erased" if isinstance(refusal, storage.Erased) else "refused"
@@ -140,13 +141,22 @@ def settle_finished(monitor: Monitor) -> None:
     one before it."""
     unsettled = monitor.runs.filter(state__in=MonitorRun.UNSETTLED).order_by("number")
     while (run := unsettled.first()) and run.analysis and run.analysis.finished_at:
-        problem, result = _outcome(run, run.analysis)
-        with writing():
-            lock_monitor(monitor)
-            if problem:
-                _fail(run, problem)
-            elif _move(run, State.RUNNING, state=State.DONE) and result:
-                verdicts.judge(run, result)
+        try:
+            _settle(run, *_outcome(run, run.analysis))
+        except OUTAGE:
+            raise
+        except Exception:  # or it would hold up every later run, and tell nobody
+            logger.exception("Run %s could not be judged", run.pk)
+            _settle(run, "unjudged", None)
+
+
+@writing()
+def _settle(run: MonitorRun, problem: str, result: dict[str, Any] | None) -> None:
+    lock_monitor(run.monitor)
+    if problem:
+        _fail(run, problem)
+    elif _move(run, State.RUNNING, state=State.DONE) and result:
+        verdicts.judge(run, result)
 
 
 def _outcome(run: MonitorRun, analysis: Analysis) -> tuple[str, dict[str, Any] | None]:
@@ -158,9 +168,9 @@ def _outcome(run: MonitorRun, analysis: Analysis) -> tuple[str, dict[str, Any] |
     return "", analysis.read_answer()["result"] if run.plan.judges_periods else None
 
 
-def _submit(run: MonitorRun, mature_until: str) -> Analysis:
+def _submit(run: MonitorRun, actor: User, mature_until: str) -> Analysis:
     """The receipt makes it one analysis, however often a run is started."""
-    spec, monitor, actor = run.plan.spec, run.monitor, run.created_by
+    spec, monitor = run.plan.spec, run.monitor
     if mature_until:
         spec = spec | {"options": spec["options"] | {"mature_until": mature_until}}
     submission = Submission(
@@ -170,7 +180,7 @@ def _submit(run: MonitorRun, mature_until: str) -> Analysis:
         notes=f"Run {run.number} of a monitor, under its plan {run.plan.number}.",
         purpose=Purpose.PLANNED,
     )
-    receipt = Receipt(user=actor, key=f"monitor run {run.pk}", request_sha256=run.pk.hex)
+    receipt = Receipt(user=run.created_by, key=f"monitor run {run.pk}", request_sha256=run.pk.hex)
     return create_once(
         receipt,
         Analysis.objects.all(),

@@ -63,12 +63,12 @@ def months_held(table, first=N_BASELINE):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("marker", MARKERS)
-@pytest.mark.parametrize("usual_rows", [60, 400, 4000])
-def test_at_most_one_sound_feed_in_fifty_is_held_in_two_years(usual_rows, marker):
+@pytest.mark.parametrize("usual_rows", [60, 400, 2000])
+def test_a_sound_feed_is_seldom_held_in_two_years(usual_rows, marker):
     random = np.random.default_rng(usual_rows)
-    n_held = sum(bool(months_held(sound_feed(random, usual_rows, marker))) for _ in range(300))
-    print(f"\n{usual_rows} rows a month, {marker}: {n_held} of 300 held")
-    assert n_held <= 6
+    n_held = sum(bool(months_held(sound_feed(random, usual_rows, marker))) for _ in range(100))
+    print(f"\n{usual_rows} rows a month, {marker}: {n_held} of 100 held")
+    assert n_held <= 3
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from analyses.models import Analysis, AuditEntry, Membership, Monitor, MonitorRun
-from analyses.services.monitors import checking, runs, ticking
+from analyses.services.monitors import checking, episodes, runs, ticking
 from tests.service.api import Caller, refusal, together, work
 from tests.service.holdings import unchanged
 from tests.service.monitors.watching import ROC, month, settle, tick
@@ -112,6 +112,15 @@ def test_a_run_that_cannot_be_started_says_so_after_an_hour(watch):
             watch.at(f"2024-01-05T{moment}")
             tick()
             assert watch.kinds == kinds
+
+
+def test_a_fault_in_judging_is_an_alert_and_the_next_run_makes_up_for_it(watch):
+    watch.create(on_new_data=True)
+    with patch.object(episodes, "onsets", side_effect=RuntimeError):
+        watch.deliver("2024-02-05", month("2024-01"))
+    assert (watch.kinds, watch.periods["2024-01"]["verdict"]) == (["failed"], None)
+    watch.deliver("2024-03-05", month("2024-02"))
+    assert watch.states == {"2024-01": "ok", "2024-02": "ok"}
 
 
 def test_a_silent_feed_is_one_alert_a_month(watch):
