@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -85,7 +86,7 @@ def monitor_pages(http: Client, group: str) -> list[str]:
 
 
 def copy_runs_until(total: int) -> None:
-    """Each with an alert, of which one in ten is open."""
+    """Each with an alert, of each kind in turn. One in ten is open."""
     from analyses.models import Alert, MonitorRun
 
     run = dict(MonitorRun.objects.values().get(number=1))
@@ -97,7 +98,10 @@ def copy_runs_until(total: int) -> None:
     MonitorRun.objects.bulk_create((MonitorRun(**each) for each in runs), 100)
     MonitorRun.objects.filter(number=total).update(analysis=analysis)
     closed = {"acknowledged_at": alert["created_at"], "acknowledged_by_id": run["created_by_id"]}
-    alerts = (alert | {"id": uuid4(), "key": str(n)} | (closed if n % 10 else {}) for n in numbers)
+    alerts = (
+        alert | {"id": uuid4(), "key": str(n), "kind": kind} | (closed if n % 10 else {})
+        for n, kind in zip(numbers, cycle(Alert.Kind.values))
+    )
     Alert.objects.bulk_create((Alert(**each) for each in alerts), 500)
 
 

@@ -70,7 +70,8 @@ def period_history(monitor: Monitor, plan: Plan | None = None) -> list[PeriodHis
 
 def _unjudged(plan: Plan) -> Iterator[tuple[str, str]]:
     """As the newest data that were checked have them."""
-    last = plan.runs.exclude(profile=None).order_by("-number").first()
+    own = plan.runs.filter(monitor=plan.monitor_id)  # by whose index they need no sorting
+    last = own.exclude(profile=None).order_by("-number").first()
     profile = last.profile if last else plan.profile
     if not (plan.judges_periods and profile):
         return

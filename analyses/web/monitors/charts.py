@@ -116,7 +116,7 @@ def _margins(moments: Sequence[Moment], x: dict[str, Any]) -> Iterator[Layer]:
         )
 
     places = dict(enumerate(moments))
-    cases = {p: str(each.first.n_cases) for p, each in places.items() if each.first}
+    cases = {p: str(each.first.judged.n_cases) for p, each in places.items() if each.first}
     is_tight = max(map(len, cases.values()), default=0) * len(places) * 6 > WIDTH
     turned = {"angle": 270, "align": "right", "dx": -4} if is_tight else {"dy": 11}
     yield texts(cases, "height", fontSize=9, color="#566472", **turned)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from analyses.models import Alert, Monitor, MonitorRun, Verdict
 from stats_engine.presentation.words import series
@@ -40,13 +41,13 @@ def standings(monitors: QuerySet[Monitor]) -> list[tuple[Monitor, Standing]]:
     runs = MonitorRun.objects.filter(monitor=OuterRef("pk")).order_by("-number")
     ended = runs.exclude(state__in=MonitorRun.UNSETTLED)
     alerts = Alert.objects.filter(monitor=OuterRef("pk"))
-    missed = alerts.filter(kind=Alert.Kind.NO_DATA).order_by("-created_at")
+    missed = alerts.filter(kind=Alert.Kind.NO_DATA, created_at__gt=OuterRef("data_came_at"))
     firsts = Verdict.objects.filter(plan=OuterRef("plan"), revision=0).order_by("-period")
     found = list(
         monitors.select_related("plan").annotate(
             run_state=Subquery(ended.values("state")[:1]),
-            data_came_at=Subquery(runs.values("dataset__created_at")[:1]),
-            data_missed_at=Subquery(missed.values("created_at")[:1]),
+            data_came_at=Coalesce(Subquery(runs.values("dataset__created_at")[:1]), "created_at"),
+            is_overdue=Exists(missed),
             has_open_alert=Exists(alerts.filter(acknowledged_at=None)),
             last_verdict=Subquery(firsts.values("pk")[:1]),
         )
@@ -59,8 +60,7 @@ def standings(monitors: QuerySet[Monitor]) -> list[tuple[Monitor, Standing]]:
                 each,
                 verdicts.get(each.last_verdict),
                 each.run_state,
-                is_overdue=bool(each.data_missed_at)
-                and (not each.data_came_at or each.data_missed_at > each.data_came_at),
+                is_overdue=each.is_overdue,
                 has_open_alert=each.has_open_alert,
             ),
         )
@@ -100,7 +100,9 @@ def _of_no_verdict(monitor: Monitor, run_state: str | None) -> Standing:
         return Standing("unsure", "Not run yet", "It has no result yet.")
     if monitor.plan.judges_periods:
         return Standing("unsure", "Not yet judged", "No period has been judged by this plan yet.")
-    return Standing("unsure", "Has run", "Its last run has a result, which it does not judge.")
+    return Standing(
+        "unsure", "Has run", "It repeats its analysis, and leaves the results for you to judge."
+    )
 
 
 def _of_verdict(verdict: Verdict) -> Standing:

@@ -112,6 +112,18 @@ def test_cannot_tell_is_never_green(visit, monitor_of):
         assert control not in reply.text
 
 
+def test_data_that_are_overdue_are_not_green_though_the_alert_is_acknowledged(
+    visit, monitor_of, send
+):
+    address, analyst = monitor_of(table(3)), visit("analyst")
+    alert = raise_alert(Monitor.objects.get(), "no_data", key="1", message="Late")
+    analyst.post(f"/alerts/{alert.pk}/acknowledge/", {"reason": "Asked for"})
+    assert analyst.get(address).context["standing"].label == "No new data"
+    send(table(4))
+    settle()
+    assert analyst.get(address).context["standing"].tone == "good"
+
+
 def test_a_revision_stands_beside_the_first_verdict(visit, monitor_of, send):
     rows = table(4)
     address, analyst = monitor_of(rows), visit("analyst")
