@@ -1,4 +1,4 @@
-"""Announcing an alert, and retrying what has not reached a webhook or a mailbox."""
+"""Retrying what has not reached a webhook or a mailbox."""
 
 from uuid import UUID
 
@@ -8,12 +8,9 @@ from django.utils import timezone
 
 from analyses.deliveries import lanes
 from analyses.models import Delivery, User, Webhook, writing
-from analyses.outbox import announce_alert
 from analyses.services import audit
 from analyses.services.errors import Conflict
 from analyses.services.webhooks import require_owner
-
-__all__ = ["announce_alert", "retry_delivery", "retry_webhook"]
 
 
 @writing()

@@ -54,9 +54,8 @@ def test_an_alert_reaches_each_recipient_and_webhook_once(
     assert letter["Subject"] == "Alert from the monitor Sepsis"
     assert MESSAGE in letter.get_content()
     assert told["links"]["page"] in letter.get_content()
-    for link in told["links"].values():
-        path = link.removeprefix("https://roc.test")
-        assert visit("owner").get(path, headers=owner.headers).status_code == 200
+    for kind, client in [("page", visit("owner")), ("api", owner.http)]:
+        assert client.get(told["links"][kind].removeprefix("https://roc.test")).status_code == 200
 
 
 @pytest.mark.parametrize(
