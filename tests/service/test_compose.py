@@ -20,7 +20,8 @@ pytestmark = pytest.mark.xdist_group("compose")
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     require_servers()
-    with Stack(tmp_path_factory.mktemp("stack"), ROCSERVICE_LEASE_SECONDS="4") as stack:
+    logs = tmp_path_factory.mktemp("stack")
+    with Stack(logs, {"beat": 2}, ROCSERVICE_LEASE_SECONDS="4") as stack:
         yield stack
 
 
@@ -63,12 +64,7 @@ def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(stack):
 
 
 def test_two_beats_fire_a_monitor_once(stack):
-    stack.start("beat.2")
-    stack.processes["beat.2"].wait_until(
-        lambda: "beat: Starting" in stack.processes["beat.2"].output
-    )
     fire_by_schedule_and_by_new_data(stack.client, stack.query)
-    stack.processes["beat.2"].kill()
 
 
 def test_a_chunked_body_is_refused_by_name(stack):
