@@ -241,6 +241,7 @@ def demo_history(server):
 
 
 def test_the_demos_monitor_has_its_history_after_a_first_start_that_was_killed(embedded):
+    embedded.settings["ROCSERVICE_LEASE_SECONDS"] = "3"  # which a run that was cut short waits for
     embedded.start("--demo")
     eventually(lambda: embedded.query("SELECT 1 FROM analyses_alert"))
     embedded.kill()
