@@ -28,19 +28,20 @@ def serve(
             "serve keeps its own database, but ROCSERVICE_DATABASE_URL names another. Unset it."
         )
     use(data_dir)
-    with hold(), _listen(port) as listener:
+    with hold():
         installation.start_django()
 
         from analyses.services.errors import Conflict
         from rocservice import embedded
         from rocservice.demo import add_demo, add_monitored_study, invite_to, play_history
 
-        url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         try:
             study = add_demo() if demo else None
         except Conflict as error:  # a guest has taken the demo's user name
             raise typer.BadParameter(str(error), param_hint="--demo") from None
         monitored = add_monitored_study(study) if study else None
+        listener = _listen(port)  # no sooner, or an early request would hang until we could answer
+        url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         if study:
             typer.echo("Computing the demo's results. The first start takes a while, to compile.")
 
