@@ -44,6 +44,8 @@ benchmark: install
 	$(BIN)/python -m benchmarks.estimates
 	$(BIN)/python -m benchmarks.exports
 	$(BIN)/python -m benchmarks.reports
+	$(BIN)/python -m benchmarks.pulling
+	$(BIN)/python -m benchmarks.deliveries
 
 chaos: install
 	$(BIN)/python -m benchmarks.chaos --seed 1 --faults 200 --analyses 2000
