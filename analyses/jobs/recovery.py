@@ -46,6 +46,7 @@ def resume() -> None:
     lifecycle.requeue(Unit.objects.all(), lost=True)
     _wake_workers()
     _clear_up(abandoned_after=timedelta(0))
+    storage.flush_deleted()  # an erasure may have been cut short
 
 
 def suspend() -> None:

@@ -20,6 +20,7 @@ from analyses.jobs import lifecycle
 from analyses.models import Analysis, Answer, Dataset, Role, Status, User, lock_study, writing
 from analyses.services import audit
 from analyses.services.errors import Conflict
+from analyses.services.monitors.verdicts import erase_numbers
 from analyses.services.roles import require_role
 from stats_engine import Frozen
 
@@ -60,18 +61,21 @@ def traces_of(dataset: Dataset) -> Traces:
 
 
 def erase_dataset(*, actor: User, dataset: Dataset, choice: ErasureChoice) -> None:
-    """Erasing twice is harmless. It finishes what a crash cut short, or erases what was kept."""
+    """All or nothing, but for the cells' bytes: the reconciler deletes any that a crash leaves.
+
+    Erasing twice is harmless, and can erase what was kept.
+    """
     require_role(actor, dataset.study.group_id, Role.OWNER)
     with writing():
         lock_study(dataset.study_id)  # so that no append slips in between the look and the deed
         doomed = _doomed(Dataset.objects.get(pk=dataset.pk), choice)
         for each in doomed:
             _erase_record(actor, each, choice)
-    try:
-        storage.delete_leftovers(Dataset.objects.filter(pk__in=[each.pk for each in doomed]))
         if choice.results == "erase":
             for pk in list(_unerased(doomed).values_list("pk", flat=True)):
                 _erase_analysis(Analysis.objects.get(pk=pk))
+    try:
+        storage.delete_leftovers(Dataset.objects.filter(pk__in=[each.pk for each in doomed]))
     finally:
         storage.flush_deleted()
 
@@ -147,22 +151,19 @@ def _erase_analysis(analysis: Analysis) -> None:
         analysis.refresh_from_db()
     spec = _without_values(analysis.spec)
     answers = Answer.objects.filter(pk=analysis.pk)
-    document = None
     if answer := answers.first():
         provenance = from_json(bytes(answer.document))["provenance"] | {"spec": spec}
-        document = to_json({"result": None, "warnings": [], "provenance": provenance})
-    with writing():
-        if document:
-            answers.update(document=document)
-        analysis.slices.all().delete()
-        analysis.reruns.exclude(refusal="").update(refusal=DETAILS_ERASED)
-        Analysis.objects.filter(pk=analysis.pk, erased_at=None).update(
-            status=Status.ERASED if document else analysis.status,
-            error=analysis.error and analysis.error | {"message": DETAILS_ERASED},
-            spec=spec,
-            declared=None,
-            erased_at=timezone.now(),
-        )
+        answers.update(document=to_json({"result": None, "warnings": [], "provenance": provenance}))
+    analysis.slices.all().delete()
+    analysis.reruns.exclude(refusal="").update(refusal=DETAILS_ERASED)
+    Analysis.objects.filter(pk=analysis.pk).update(
+        status=Status.ERASED if answer else analysis.status,
+        error=analysis.error and analysis.error | {"message": DETAILS_ERASED},
+        spec=spec,
+        declared=None,
+        erased_at=timezone.now(),
+    )
+    erase_numbers(analysis)
 
 
 def _without_values(spec: dict[str, Any]) -> dict[str, Any]:
