@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
-from analyses.models import Analysis, Answer, Role, Status, Study, User
+from analyses.models import Analysis, Answer, MonitorRun, Rerun, Role, Status, Study, User
 from analyses.reports.documents import FORMATS, Style
 from analyses.reports.documents.material import Material
 from analyses.reports.documents.writing import Deadline, OutOfTime, write
@@ -30,13 +30,31 @@ ELSEWHERE = "or save the results as JSON and use `rocservice export`"
 
 class StudyReportChoice(Style):
     analyses: list[UUID] | None = None
-    """In the order wanted. By default all that are `reportable`, oldest first."""
+    """In the order wanted. By default those that succeeded and are not superseded."""
 
 
 def reportable(study: Study) -> QuerySet[Analysis]:
-    """Those that a report holds unless others are chosen. Newest first."""
+    """Those that a report can be asked to hold. Newest first."""
     succeeded = Analysis.objects.filter(study=study, status=Status.SUCCEEDED, original=None)
     return succeeded.order_by("-created_at", "-pk")
+
+
+def superseded() -> Q:
+    """Whether an analysis's question has a result on later data, by a rerun or by its monitor."""
+    version, done = OuterRef("dataset__version"), Status.SUCCEEDED
+    later = Rerun.objects.filter(new__status=done, dataset__version__gt=version)
+    backwards = Rerun.objects.filter(old__status=done, old__dataset__version__gt=version)
+    later_runs = MonitorRun.objects.filter(
+        monitor=OuterRef("monitor_run__monitor"),
+        number__gt=OuterRef("monitor_run__number"),
+        analysis__status=done,
+    )
+    return (
+        Exists(later.filter(old=OuterRef("pk")))
+        | Exists(later.filter(old=OuterRef("rerun__old")))
+        | Exists(backwards.filter(new=OuterRef("pk")))
+        | Exists(later_runs)
+    )
 
 
 def report_analysis(*, actor: User, analysis: Analysis, choice: Style) -> File:
@@ -64,7 +82,8 @@ def report_study(*, actor: User, study: Study, choice: StudyReportChoice) -> Fil
 
 
 def _all(study: Study) -> list[Analysis]:
-    newest = list(reportable(study).select_related("created_by")[: MOST_ANALYSES + 1])
+    current = reportable(study).filter(~superseded())
+    newest = list(current.select_related("created_by")[: MOST_ANALYSES + 1])
     if not newest:
         raise Conflict("There is nothing to report yet: no analysis of this study has a result.")
     if len(newest) > MOST_ANALYSES:

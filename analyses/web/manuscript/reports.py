@@ -19,6 +19,7 @@ from analyses.services.reports import (
     report_analysis,
     report_study,
     reportable,
+    superseded,
 )
 from analyses.web.pages import actor, find, find_study, study_page
 from analyses.web.refusals import REFUSED_FORM, refusals_on
@@ -64,6 +65,7 @@ class Row(NamedTuple):
     mark: str
     tone: str
     submitted: str
+    is_superseded: bool
 
 
 class Place(forms.Form):
@@ -109,15 +111,17 @@ def _listed(study: Study, after: Analysis | None, ticked: list[Analysis]) -> dic
         rows = rows.filter(earlier, created_at__lte=after.created_at)
     found = list(rows[: PAGE_SIZE + 1])
     page = found[:PAGE_SIZE]
+    shown = Analysis.objects.filter(pk__in=[each.pk for each in (*page, *ticked)])
+    outdated = set(shown.filter(superseded()).values_list("pk", flat=True))
     return {
-        "rows": [_row(each) for each in page],
+        "rows": [_row(each, each.pk in outdated) for each in page],
         "last": page[-1] if found[PAGE_SIZE:] else None,
         "ticked": {str(each.pk) for each in ticked},
-        "ticked_older": [_row(each) for each in ticked if each not in page],
+        "ticked_older": [_row(each, each.pk in outdated) for each in ticked if each not in page],
     }
 
 
-def _row(analysis: Analysis) -> Row:
+def _row(analysis: Analysis, is_superseded: bool) -> Row:
     tone = "good" if analysis.purpose == Purpose.PLANNED else ""
     return Row(
         id=str(analysis.pk),
@@ -126,6 +130,7 @@ def _row(analysis: Analysis) -> Row:
         mark=analysis.shown_purpose,
         tone="caution" if analysis.purpose_changed_at else tone,
         submitted=moment(analysis.created_at),
+        is_superseded=is_superseded,
     )
 
 

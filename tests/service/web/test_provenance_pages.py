@@ -24,6 +24,8 @@ def test_an_analyst_reruns_and_a_viewer_sees_old_beside_new(visit, owner, study,
     new = Analysis.objects.get(rerun__old=old)
     assert "See old beside new" in viewer.get(new.get_absolute_url()).text
     assert "Rerun on" in viewer.get(f"/analyses/{old}/").text
+    report = viewer.get(f"/studies/{study}/report/").text
+    assert (f'value="{old}">' in report, report.count("Superseded")) == (True, 1)
 
 
 def test_an_auditor_finds_an_analysis_and_is_offered_no_rows(visit, study, submit):
