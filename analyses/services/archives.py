@@ -1,5 +1,6 @@
 """An analysis as one file that can be verified elsewhere. Each download goes on the audit trail."""
 
+import hashlib
 import tempfile
 from contextlib import ExitStack
 from functools import partial
@@ -45,8 +46,9 @@ def download_archive(*, actor: User, analysis: Analysis, choice: ArchiveChoice) 
     with ExitStack() as on_failure, turn_to_read(len(columns) * (data.record.rows if data else 0)):
         file = on_failure.enter_context(tempfile.TemporaryFile())
         manifest = write_archive(file, answer, data, columns)
-        table = {"columns": len(columns), "sha256": manifest.table_sha256} if columns else {}
-        audit.record(actor, "archive.downloaded", analysis, data=manifest.data, **table)
+        held = {"data": manifest.data, "columns": len(columns)}
+        sha256 = hashlib.sha256(manifest.text).hexdigest()
+        audit.record(actor, "archive.downloaded", analysis, **held, manifest_sha256=sha256)
         on_failure.pop_all()
     file.seek(0)
     name = file_name("archive", str(analysis.pk)[:8], analysis.shown_title, ending="zip")

@@ -56,14 +56,16 @@ def _show(found: "Verification", manifest: "Manifest") -> None:
         if not found.differences.software:
             print("The software is the same as it was.")
     dataset = manifest.dataset
+    unchecked = "" if manifest.data == "all_columns" else " (as stated; needs the whole table)"
     recorded = {
+        "Manifest's SHA-256": found.manifest_sha256,
         "Analysis": manifest.analysis,
         "Result's SHA-256": manifest.result_sha256,
         "Data version": dataset and dataset.version,
-        "Table's SHA-256": dataset and dataset.sha256,
-        "Columns' SHA-256": manifest.data == "used_columns" and manifest.table_sha256,
+        "Table's SHA-256": dataset and dataset.sha256 + unchecked,
     }
-    print("\nTo compare with the study's record:")
+    print()
+    terminal.show_finding(found.caveat or "", [])
     for label, value in recorded.items():
         if value:
-            print(f"  {label:18}{value}")  # not in a grid, which would break a hash in two
+            print(f"  {label:20}{value}")  # not in a grid, which would break a hash in two

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import stats_engine
 from analyses.importing import Table, Traits, limits
 from analyses.importing.digest import table_sha256
-from analyses.reports.archives import reading, writing
+from analyses.reports.archives import exact_table, reading, writing
 from rocservice.cli import app, archiving
 from stats_engine.example import REFERENCE, example_table
 
@@ -143,6 +143,22 @@ def test_another_result_is_told_field_by_field_with_the_software(tmp_path):
     assert "markers[0].auc.estimate" in run("verify", path).stdout
 
 
+def test_a_warning_cannot_be_taken_out(tmp_path):
+    path = archived(tmp_path, SPEC | {"markers": [{"column": "assay", "direction": "lower"}]})
+    answer = json.loads(members(path)["result.json"])
+    removed = answer["warnings"].pop()
+    code, found = verdict(forged(path, "result.json", json.dumps(answer).encode()))
+    assert (code, removed["message"] in found["message"]) == (3, True)
+
+
+def test_a_change_that_moves_no_number_shows_in_the_manifests_hash(tmp_path):
+    _, genuine = verdict(path := archived(tmp_path))
+    assert genuine["manifest_sha256"] == hashlib.sha256(members(path)["manifest.json"]).hexdigest()
+    printed = run("verify", forged(path, "recipe.json", b'{"subject": "x"}')).stdout
+    assert ("not signed" in printed, "needs the whole table" in printed) == (True, True)
+    assert genuine["manifest_sha256"] not in printed
+
+
 def test_a_newer_method_is_not_run(tmp_path):
     answer = json.loads(members(path := archived(tmp_path))["result.json"])
     answer["provenance"]["method_version"] = 99
@@ -173,6 +189,17 @@ def with_other_cells(path, **options):
     forged(path, "table.parquet", file.getvalue())
 
 
+def with_another_seed(path):
+    edited("spec.json", b'"seed": 1', b'"seed": 2')(path)
+    edited("result.json", b'"seed":1', b'"seed":2')(path)
+
+
+def with_an_unread_column(path):
+    frame = FRAME[["outcome", "assay", "risk"]]
+    sha256 = exact_table.write_table([frame], Traits(), file := io.BytesIO())
+    forged(path, "table.parquet", file.getvalue(), table_sha256=sha256)
+
+
 FAULTS = {
     "cut short": (4, lambda path: path.write_bytes(path.read_bytes()[:-40])),
     "Bad CRC": (4, lambda path: path.write_bytes(path.read_bytes().replace(b"sick", b"sock"))),
@@ -186,6 +213,8 @@ FAULTS = {
     "not the spec": (4, edited("spec.json", b"sick", b"well")),
     "the result's hash": (4, edited("result.json", b'"n_cases":40', b'"n_cases":41')),
     "not a whole result": (4, edited("result.json", b'"provenance"', b'"x"')),
+    "that the result records": (4, with_another_seed),
+    "more than the columns": (4, with_an_unread_column),
     "not JSON": (4, edited("result.json", b"{", b"")),
     "the table's hash": (4, lambda path: with_other_cells(path, use_dictionary=False)),
     "not the table of the dataset": (4, with_manifest(data="all_columns")),

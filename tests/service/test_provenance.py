@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from django.conf import settings
@@ -9,9 +10,9 @@ from django.db import connection
 
 import stats_engine
 from analyses.jobs import lifecycle
-from analyses.models import Analysis, Answer, AuditEntry, Queue, Rerun
+from analyses.models import Analysis, Answer, AuditEntry, Dataset, Queue, Rerun, Study
 from analyses.reports.archives.verifying import verify
-from analyses.services import comparisons
+from analyses.services import comparisons, erasing, reports
 from tests.service.api import refusal, together, work
 from tests.service.examples import REFERENCE, SPEC, TABLE
 from tests.service.test_lists import read_with_queries
@@ -107,6 +108,31 @@ def test_what_the_author_declared_stays_though_the_import_agreed(owner, study):
     assert owner.read(f"analyses/{done['new']}/")["spec"] == old["spec"]
 
 
+def test_an_older_analysis_that_declined_clusters_is_rerun_without(owner, study):
+    owner.send(study, LIMITED, recipe=BY_SUBJECT)
+    old = owner.create(f"studies/{study}/analyses/", SPEC | {"columns": {"cluster": None}})
+    work()
+    Analysis.objects.update(declared=None)
+    [done] = rerun(owner, owner.send(study, LIMITED + b"f,good,5\n", recipe=BY_SUBJECT))
+    assert owner.read(f"analyses/{done['new']}/")["spec"] == old["spec"]
+
+
+def test_a_report_takes_each_question_on_its_latest_data(owner, study, dataset, submit):
+    def reported():
+        return [str(each.pk) for each in reports._all(Study.objects.get())]
+
+    old = submit()
+    work()
+    second, third = owner.send(study, CORRECTED), owner.send(study, TABLE + b"good,0,1,low,i\n")
+    [latest] = rerun(owner, third)
+    assert reported() == [old]
+    rerun(owner, second, analyses=[old])
+    work()
+    rerun(owner, dataset, analyses=[latest["new"]])
+    work()
+    assert (reported(), Analysis.objects.filter(status="succeeded").count()) == ([latest["new"]], 4)
+
+
 def test_more_reruns_take_no_more_queries(owner, study, submit):
     submit(), submit(), submit(), work()
     rerun(owner, second := owner.send(study, CORRECTED)), work()
@@ -174,7 +200,7 @@ def test_an_archive_holds_rows_only_for_an_owner(cast, owner, dataset, submit, t
         first,
     )
     entry = AuditEntry.objects.filter(action="archive.downloaded").first()
-    assert entry.details["sha256"] == found.manifest.table_sha256
+    assert entry.details["manifest_sha256"] == found.manifest_sha256
 
     whole = verify(saved(owner, analysis, tmp_path, "?table=all"))
     assert (whole.verdict, whole.manifest.table_sha256) == ("identical", dataset["sha256"])
@@ -197,6 +223,18 @@ def test_an_owner_must_choose_what_becomes_of_results_and_later_versions(owner, 
     erase(owner, {"id": first}, results="erase", appended="erase")
     states = [owner.read(f"datasets/{each['id']}/")["status"] for each in [*added, whole]]
     assert states == ["erased", "erased", "ready"]
+
+
+def test_an_erasure_that_is_cut_short_erases_nothing(owner, dataset, submit, monkeypatch):
+    submit(), submit(), work()
+    crash = Mock(side_effect=[Analysis.objects.first().spec, KeyboardInterrupt])
+    monkeypatch.setattr(erasing, "_without_values", crash)
+    choice = erasing.ErasureChoice(results="erase")
+    with pytest.raises(KeyboardInterrupt):
+        erasing.erase_dataset(actor=owner.user, dataset=Dataset.objects.get(), choice=choice)
+    assert owner.read(f"datasets/{dataset['id']}/")["status"] == "ready"
+    assert not Analysis.objects.exclude(status="succeeded")
+    assert not AuditEntry.objects.filter(action="dataset.erased")
 
 
 @pytest.mark.parametrize("kept_at_first", [False, True])

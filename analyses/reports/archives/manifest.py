@@ -76,6 +76,11 @@ class Manifest(Frozen):
         return self
 
     @property
+    def text(self) -> bytes:
+        """As it is written. Its hash stands for the whole archive."""
+        return self.model_dump_json(indent=2).encode()
+
+    @property
     def account_of_data(self) -> str:
         erased_at = self.dataset and self.dataset.erased_at
         day = f" on {erased_at.day} {erased_at:%b %Y}" if erased_at else ""

@@ -1,5 +1,6 @@
 """Opening an archive, and refusing one whose parts do not agree. Nothing is unpacked by name."""
 
+import hashlib
 import io
 import json
 import tempfile
@@ -43,6 +44,7 @@ class Damaged(InputError):
 @dataclass(frozen=True)
 class Archive:
     manifest: Manifest
+    manifest_sha256: str
     answer: dict[str, Any]
     frame: pd.DataFrame | None
 
@@ -56,6 +58,7 @@ class _Provenance(BaseModel):
     method: str
     method_version: int
     spec: dict[str, Any]
+    seed: int
     software: dict[str, str]
     result_sha256: str
     analysis: str | None = None
@@ -66,13 +69,15 @@ class _Answer(BaseModel):
     """No method's own model, so that a result of any age passes."""
 
     result: dict[str, Any] | None
+    warnings: list[dict[str, Any]]
     provenance: _Provenance
 
 
 def read_archive(path: Path) -> Archive:
     """Raises `Damaged` unless every hash holds, and `InputError` for what cannot be judged."""
     with _members(path) as members:
-        manifest = _manifest(members[names.MANIFEST])
+        written = _manifest_text(members[names.MANIFEST])
+        manifest = _manifest(_json(names.MANIFEST, written))
         _check_list(members, manifest, may_have_others=path.is_dir())
         texts, frame = dict[str, io.BytesIO](), None
         for name, checksum in manifest.files.items():
@@ -85,7 +90,7 @@ def read_archive(path: Path) -> Archive:
     _check_answer(answer, _json(names.SPEC, texts[names.SPEC].getvalue()), manifest)
     if frame is not None:
         _check_table(frame, manifest)
-    return Archive(manifest, answer, frame)
+    return Archive(manifest, hashlib.sha256(written).hexdigest(), answer, frame)
 
 
 @contextmanager
@@ -129,10 +134,13 @@ def _beside_manifest(members: Mapping[str, _Member]) -> dict[str, _Member]:
     return inside
 
 
-def _manifest(member: _Member) -> Manifest:
+def _manifest_text(member: _Member) -> bytes:
     _refuse_above(MOST_MANIFEST_BYTES, names.MANIFEST, member.size)
     with member.open() as file:
-        written = _json(names.MANIFEST, file.read(MOST_MANIFEST_BYTES))
+        return file.read(MOST_MANIFEST_BYTES)
+
+
+def _manifest(written: Any) -> Manifest:
     if not isinstance(written, dict) or written.get("format") != names.FORMAT:
         raise InputError(NO_ARCHIVE.format(why=f"its {names.MANIFEST} is another program's"))
     version = written.get("format_version")
@@ -196,12 +204,14 @@ def _check_answer(answer: Any, spec: Any, manifest: Manifest) -> None:
         raise Damaged(f"{names.RESULT} is not a whole result") from None
     if not found == provenance.result_sha256 == manifest.result_sha256:
         raise Damaged(f"the numbers in {names.RESULT} do not match the result's hash")
-    if spec != provenance.spec:
+    recorded = {"method": provenance.method, "seed": provenance.seed}
+    if not spec == provenance.spec == provenance.spec | recorded:
         raise Damaged(f"{names.SPEC} is not the spec that the result records")
     if provenance.analysis != (manifest.analysis and str(manifest.analysis)):
         raise Damaged("the result is not that of the analysis which the manifest names")
-    named = manifest.dataset and manifest.dataset.sha256
-    if provenance.dataset and provenance.dataset.get("sha256") != named:
+    named = manifest.dataset and (manifest.dataset.version, manifest.dataset.sha256)
+    read = provenance.dataset and tuple(map(provenance.dataset.get, ("version", "sha256")))
+    if provenance.analysis and read != named:  # only a server's results name a version
         raise Damaged("the result is not of the dataset version which the manifest names")
 
 

@@ -33,8 +33,8 @@ HOW_TO_VERIFY = """To check every hash, and to run the analysis again where it c
 
     rocservice verify THIS-ARCHIVE.zip
 
-The archive is not signed. To know that it is the study's own, compare the hashes that the
-command prints with those on the analysis's page or in its report.
+The archive is not signed, so whoever changes a file can change its hashes too. If a server
+made it, the group's audit trail has the SHA-256 of manifest.json, which covers every file.
 """
 HOW_TO_RERUN = f"""Or, once it is unpacked:
 
@@ -81,7 +81,7 @@ def write_archive(
         )
         readme = _add(archive, names.README, io.BytesIO(_readme(manifest, answer).encode()))
         manifest = manifest.model_copy(update={"files": files | {names.README: readme}})
-        _add(archive, names.MANIFEST, io.BytesIO(to_json(manifest, indent=2)))
+        _add(archive, names.MANIFEST, io.BytesIO(manifest.text))
     return manifest
 
 
