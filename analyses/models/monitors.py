@@ -178,6 +178,11 @@ class Verdict(models.Model):
         """By group, with None for everybody."""
         return {None: self.everybody, **self.groups}
 
+    @property
+    def is_erased(self) -> bool:
+        """With the result that it came from. Its entries then have states, and no numbers."""
+        return "n_cases" not in self.everybody
+
 
 class PeriodNote(OfMonitor):
     """What people know of a period, such as "assay changed"."""

@@ -5,9 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from analyses.api.urls import urlpatterns
+from analyses.models import Monitor
+from analyses.services.monitors.alerts import raise_alert
 from analyses.services.users import ensure_user
 from tests.service.api import work
-from tests.service.examples import REFERENCE, TABLE
+from tests.service.examples import FHIR_SOURCE, REFERENCE, SPEC, TABLE
+from tests.service.holdings import LISTED_HOST
 
 
 @pytest.fixture
@@ -16,7 +19,12 @@ def account(owner, group):
 
 
 @pytest.fixture
-def add_one_of_each(owner, group, study, account, submit):
+def monitor(owner, study, dataset):
+    return owner.create(f"studies/{study}/monitors/", {"name": "Watch", "spec": SPEC})["id"]
+
+
+@pytest.fixture
+def add_one_of_each(owner, group, study, account, monitor, submit):
     def add(name):
         ensure_user(name)
         owner.create("groups/", {"name": name})
@@ -30,6 +38,15 @@ def add_one_of_each(owner, group, study, account, submit):
         owner.create(f"studies/{study}/recipes/", {"name": name})
         owner.create(f"studies/{study}/markers/", {"name": name, "column": "gcs"})
         owner.create(f"studies/{study}/reference-standards/", {"name": name, **REFERENCE})
+        owner.create(f"studies/{study}/monitors/", {"name": name, "spec": SPEC})
+        owner.create(f"monitors/{monitor}/plans/", {"reason": name, "lag_days": ord(name)})
+        owner.create(f"monitors/{monitor}/notes/", {"period": "2024-03", "text": name})
+        owner.create(f"monitors/{monitor}/run/")
+        raise_alert(Monitor.objects.get(pk=monitor), "no_data", key=name, message="Late")
+        webhook = owner.create(f"studies/{study}/webhooks/", {"url": f"{LISTED_HOST}/{name}"})
+        owner.create(f"webhooks/{webhook['id']}/test/")
+        owner.call("PUT", f"studies/{study}/source/", FHIR_SOURCE | {"base_url": LISTED_HOST})
+        owner.call("POST", f"pulls/{owner.create(f'studies/{study}/pulls/')['id']}/cancel/")
         analysis = submit()
         work()
         owner.create(f"analyses/{analysis}/reproduce/")
@@ -45,9 +62,9 @@ def read_with_queries(caller, path):
 
 
 def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
-    owner, group, study, account, add_one_of_each
+    owner, group, study, account, monitor, add_one_of_each
 ):
-    ids = {"group": group, "study": study, "account": account}
+    ids = {"group": group, "study": study, "account": account, "monitor": monitor}
     paths = [
         re.sub("<uuid:(.*)>", lambda match: ids[match[1]], str(route.pattern))
         for route in urlpatterns
@@ -62,7 +79,7 @@ def test_a_longer_list_takes_no_more_queries_and_loads_nothing_bulky(
 
     for path, (few_rows, few_queries) in short.items():
         rows, queries = read_with_queries(owner, path)
-        assert rows > few_rows
+        assert rows > few_rows, path
         assert len(queries) == len(few_queries), path
         assert not any(word in " ".join(queries) for word in ("answer", "columnpiece", "report"))
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from analyses import storage
-from analyses.models import Alert, Dataset, Monitor, MonitorRun, Role, Study, User, writing
+from analyses.models import Alert, Dataset, Monitor, MonitorRun, Plan, Role, Study, User, writing
 from analyses.outbox import announce_alert
 from analyses.services import audit
 from analyses.services.errors import Conflict
@@ -36,17 +37,38 @@ def raise_alert(
     alert, is_new = Alert.objects.get_or_create(monitor=monitor, kind=kind, key=key, defaults=facts)
     if is_new:
         announce_alert(alert)
+    elif run:  # which has found what a pull already told
+        Alert.objects.filter(pk=alert.pk, run=None).update(run=run)
     return alert
+
+
+def raise_feed_alert(
+    monitor: Monitor, plan: Plan, dataset: Dataset, message: str, run: MonitorRun | None = None
+) -> None:
+    """Once for a plan and a version, whether a pull or a run is the first to tell."""
+    key = f"{plan.number}:{dataset.version}"
+    raise_alert(monitor, Alert.Kind.FEED, key=key, message=message, run=run)
+
+
+@writing()
+def report_partial_version(dataset: Dataset, *, message: str) -> None:
+    """At once, since the run that will hold it may be weeks away."""
+    for monitor in _listening(dataset.study):
+        raise_feed_alert(monitor, monitor.plan, dataset, message)
 
 
 @writing()
 def report_missed_data(study: Study, *, key: str, message: str) -> None:
-    """Tell a study's active monitors that a pull or a push failed, or was partial. Once a key.
+    """Tell a study's active monitors that a pull or a push brought no version. Once a key.
 
     An import that fails on a worker needs no call: they see that for themselves.
     """
-    for monitor in study.monitors.filter(paused_at=None, plan__dataset__isnull=False):
+    for monitor in _listening(study):
         raise_alert(monitor, Alert.Kind.FAILED, key=key, message=message)
+
+
+def _listening(study: Study) -> QuerySet[Monitor]:
+    return study.monitors.filter(paused_at=None, plan__dataset__isnull=False)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 from analyses import storage
 from analyses.models import Alert, MonitorRun
 from analyses.services.monitors import copies, feed
-from analyses.services.monitors.alerts import raise_alert
+from analyses.services.monitors.alerts import raise_alert, raise_feed_alert
 from analyses.services.monitors.periods import spanned
 from analyses.services.monitors.profiles import Feed, Profile, profile_of
 from stats_engine.errors import listed
@@ -56,7 +56,9 @@ def check(run: MonitorRun) -> Checked:
 
 def tell(run: MonitorRun, checked: Checked) -> None:
     """Raise the alerts about its data, in the transaction that records what was found."""
-    monitor, version = run.monitor, run.dataset and run.dataset.version
+    if run.dataset is None:
+        return
+    monitor, version = run.monitor, run.dataset.version
     if gaps := _untold(run, checked.new_gaps):
         message = f"Version {version} of the data has no rows for {spanned(gaps)}."
         key = f"gap:{gaps[0]}:{gaps[-1]}"
@@ -68,8 +70,7 @@ def tell(run: MonitorRun, checked: Checked) -> None:
             f"{' '.join(checked.findings)} Nothing is judged on it. Send corrected data or, if "
             "these are right, accept them with a reason."
         )
-        key = f"{run.plan.number}:{version}"
-        raise_alert(monitor, Alert.Kind.FEED, key=key, message=message, run=run)
+        raise_feed_alert(monitor, run.plan, run.dataset, message, run)
 
 
 def _untold(run: MonitorRun, gaps: list[str]) -> list[str]:

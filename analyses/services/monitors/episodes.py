@@ -1,9 +1,12 @@
 """Which verdicts deserve an alert: one for each episode of drift, however long it lasts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
 
 from analyses.models import Verdict
+from analyses.services.monitors.periods import standard
 from stats_engine.errors import quoted
 from stats_engine.methods.monitoring.drift.schema import MEASURES, Period, Signal
 
@@ -13,6 +16,7 @@ MOST_TOLD = 5  # groups in one message
 EVERYBODY = None
 
 Scope = str | None
+Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -24,28 +28,59 @@ class Onset:
 def onsets(earlier: Sequence[Verdict], fresh: Sequence[Verdict]) -> list[Onset]:
     """Of the episodes that begin among `fresh`, each group's last. Give both as they were judged.
 
-    One fall shows in everybody and in its groups at different times. So a group's alert is no news
-    while everybody's episode lasts, nor everybody's while a group's does.
+    A harmless change, such as in the share called positive, can keep an episode going for good. So
+    a fall in the AUC is news even then, if it began after the last alert.
     """
+    verdicts = [*earlier, *fresh]
+    of_any = set(_beginnings(verdicts, itemgetter("state")))
+    of_auc = set(_beginnings(verdicts, _state_of_auc))
+    found: dict[Scope, Onset] = {}
+    last_told = ""
+    for place, verdict in enumerate(verdicts):
+        news = [
+            group
+            for group, entry in verdict.entries.items()
+            if (place, group) in of_any
+            or ((place, group) in of_auc and standard(_of_auc(entry)["since"]) > last_told)
+        ]
+        last_told = max(last_told, verdict.period) if news else last_told
+        for group in news if place >= len(earlier) else ():
+            found[group] = Onset(group, Period.model_validate(verdict.entries[group]))
+    return list(found.values())
+
+
+def _beginnings(
+    verdicts: Sequence[Verdict], state_of: Callable[[Entry], str]
+) -> Iterator[tuple[int, Scope]]:
+    """One fall shows in everybody and in its groups at different times. So a group's alert is no
+    news while everybody's episode lasts, nor everybody's while a group's does."""
     n_ok: dict[Scope, int] = {}  # for each lasting episode, since its last alert
     announced: set[Scope] = set()
-    found: dict[Scope, Onset] = {}
-    for place, verdict in enumerate([*earlier, *fresh]):
-        told_before = announced & n_ok.keys()
+    for place, verdict in enumerate(verdicts):
+        told_before = set(announced)
         for group, entry in verdict.entries.items():
-            if entry["state"] == "alert":
+            state = state_of(entry)
+            if state == "alert":
                 is_covered = bool(told_before) if group is EVERYBODY else EVERYBODY in told_before
                 if group not in n_ok and not is_covered:
                     announced.add(group)
-                    if place >= len(earlier):
-                        found[group] = Onset(group, Period.model_validate(entry))
+                    yield place, group
                 n_ok[group] = 0
-            elif group in n_ok and entry["state"] != "insufficient":
-                n_ok[group] = n_ok[group] + 1 if entry["state"] == "ok" else 0
+            elif group in n_ok and state != "insufficient":
+                n_ok[group] = n_ok[group] + 1 if state == "ok" else 0
                 if n_ok[group] == OK_TO_END:
                     del n_ok[group]
                     announced.discard(group)
-    return list(found.values())
+
+
+def _of_auc(entry: Entry) -> Entry:
+    """The AUC's signal, or nothing."""
+    return next((each for each in entry["signals"] if each["measure"] == "auc"), {})
+
+
+def _state_of_auc(entry: Entry) -> str:
+    otherwise = "insufficient" if entry["state"] == "insufficient" else "ok"
+    return str(_of_auc(entry).get("state", otherwise))
 
 
 def in_words(begun: Sequence[Onset]) -> str:

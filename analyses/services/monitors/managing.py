@@ -136,6 +136,7 @@ def pause_monitor(*, actor: User, monitor: Monitor) -> None:
 def resume_monitor(*, actor: User, monitor: Monitor) -> None:
     """The times that it slept through are not made up for, but a version that arrived is run."""
     require_role(actor, monitor.study.group_id, Role.ANALYST)
+    lock_study(monitor.study_id)  # before the monitor, as an erasure takes them
     current = lock_monitor(monitor)
     if current.paused_at:
         _require_room(current.study)

@@ -153,7 +153,9 @@ def settle_finished(monitor: Monitor) -> None:
 @writing()
 def _settle(run: MonitorRun, problem: str, result: dict[str, Any] | None) -> None:
     lock_monitor(run.monitor)
-    if problem:
+    if Dataset.objects.filter(pk=run.dataset_id).exclude(erased_at=None).exists():
+        _fail(run, "erased")  # asked under the lock, or a verdict could slip past an erasure
+    elif problem:
         _fail(run, problem)
     elif _move(run, State.RUNNING, state=State.DONE) and result:
         verdicts.judge(run, result)
@@ -161,8 +163,6 @@ def _settle(run: MonitorRun, problem: str, result: dict[str, Any] | None) -> Non
 
 def _outcome(run: MonitorRun, analysis: Analysis) -> tuple[str, dict[str, Any] | None]:
     """A key of `PROBLEMS`, or else the result if there are periods to judge."""
-    if analysis.dataset and analysis.dataset.erased_at:
-        return "erased", None
     if analysis.status != Status.SUCCEEDED:
         return analysis.status, None
     return "", analysis.read_answer()["result"] if run.plan.judges_periods else None

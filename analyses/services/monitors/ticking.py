@@ -14,7 +14,8 @@ from django.utils import timezone
 
 from analyses import schedules
 from analyses.jobs.outages import OUTAGE
-from analyses.models import Alert, Dataset, Monitor, MonitorRun, Role, writing
+from analyses.models import Alert, Dataset, Monitor, MonitorRun, Pull, Role, Source, writing
+from analyses.pulling.limits import MAX_DURATION
 from analyses.services import audit, imports
 from analyses.services.errors import Busy, Forbidden, Missing
 from analyses.services.monitors import runs
@@ -36,7 +37,7 @@ def monitors_with_work() -> list[UUID]:
     is_free = ~Exists(own_runs.filter(state__in=MonitorRun.UNSETTLED))
     failures = _failed_imports(OuterRef(OuterRef("pk")), study, OuterRef("active_since"))
     monitors = Monitor.objects.filter(
-        Q(Q(is_due, is_free) | Exists(failures), paused_at=None)
+        Q(Q(is_due, is_free, ~_awaits_pull(now)) | Exists(failures), paused_at=None)
         | Exists(own_runs.filter(_awaits_checks(now)))
         | Exists(own_runs.filter(state=State.RUNNING, analysis__finished_at__isnull=False))
     )
@@ -59,6 +60,21 @@ def _awaits_checks(now: datetime) -> Q:
     return Q(~is_taken, state=State.CHECKING)
 
 
+def _awaits_pull(now: datetime) -> Q:
+    """Its scheduled time has come, and a pull that was wanted by then has not ended.
+
+    The wait has an end of its own, or a missing worker for pulls would silence the monitor.
+    """
+    study, due_at = OuterRef("study"), OuterRef("next_due_at")
+    under_way = Pull.objects.filter(
+        Q(due_at__lte=due_at) | Q(created_at__lte=due_at), study=study, finished_at=None
+    )
+    about_to_begin = Source.objects.filter(study=study, next_pull_at__lte=due_at)
+    return Q(
+        Exists(under_way) | Exists(about_to_begin), next_due_at__range=(now - MAX_DURATION, now)
+    )
+
+
 def _try_to_start(run: MonitorRun) -> None:
     now = timezone.now()
     with writing():
@@ -77,12 +93,13 @@ def _try_to_start(run: MonitorRun) -> None:
 
 @writing()
 def _open_if_due(monitor: Monitor) -> None:
-    """Whatever is due stays so while an upload is importing or an earlier run is under way. So any
-    number of missed times and new versions make one run."""
+    """Whatever is due stays so while data are on their way or an earlier run is. So any number of
+    missed times and new versions make one run."""
     monitor, now = lock_monitor(monitor), timezone.now()
     uploads, reads_data = monitor.study.datasets, monitor.plan.dataset_id is not None
     is_busy = monitor.runs.filter(state__in=MonitorRun.UNSETTLED).exists()
-    if monitor.paused_at or is_busy or (reads_data and uploads.in_line().exists()):
+    is_pulling = Monitor.objects.filter(_awaits_pull(now), pk=monitor.pk).exists()
+    if monitor.paused_at or is_busy or is_pulling or (reads_data and uploads.in_line().exists()):
         return
     newest = uploads.versions().only("version").first() if reads_data else None
     due_at = _take_due_time(monitor, now)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from analyses.models import Alert, Monitor, MonitorRun, PeriodNote, Plan, Verdict
+from analyses.models import Alert, Analysis, Monitor, MonitorRun, PeriodNote, Plan, Verdict
 from analyses.services.monitors import episodes
 from analyses.services.monitors.alerts import raise_alert
+from analyses.services.monitors.managing import lock_monitor
 from analyses.services.monitors.periods import standard
 from stats_engine.methods.monitoring.drift.schema import Performance
 
 COUNTS = ("n_cases", "n_controls", "n_unknown", "n_excluded")
+KEPT_OF_SIGNALS = ("measure", "state", "since")
 ROUNDING = 1e-6  # another order of the rows moves the last digits, and a fit's a few more
 
 
@@ -49,6 +51,22 @@ def judge(run: MonitorRun, result: dict[str, Any]) -> None:
             period=period,
             run=run,
         )
+
+
+def erase_numbers(analysis: Analysis) -> None:
+    """In the transaction that erases its result. What stays keeps a period from being judged again,
+    and an episode from being announced again."""
+
+    def bare(entry: dict[str, Any]) -> dict[str, Any]:
+        signals = [{key: each[key] for key in KEPT_OF_SIGNALS} for each in entry["signals"]]
+        return {"state": entry["state"], "signals": signals}
+
+    for run in MonitorRun.objects.filter(analysis=analysis):
+        lock_monitor(run.monitor)
+        for verdict in run.verdicts.all():
+            verdict.everybody = bare(verdict.everybody)
+            verdict.groups = {name: bare(entry) for name, entry in verdict.groups.items()}
+            verdict.save(update_fields=["everybody", "groups"])
 
 
 def period_history(monitor: Monitor, plan: Plan | None = None) -> list[PeriodHistory]:
@@ -103,7 +121,7 @@ def _numbers(verdict: Verdict) -> dict[str | None, dict[str, Any]]:
     return {
         group: {name: entry.get(name) for name in Performance.model_fields}
         for group, entry in verdict.entries.items()
-        if any(entry[count] for count in COUNTS)
+        if any(entry.get(count) for count in COUNTS)
     }
 
 

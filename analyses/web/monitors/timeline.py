@@ -45,10 +45,11 @@ class Moment:
     period: str
     state: str
     first: Period | None
-    """As it was first judged or, until then, as the newest data have it."""
+    """As it was first judged or, until then, as the newest data have it. None once erased."""
     revised: Period | None
     revision: Verdict | None
     """The latest. It may have changed other groups only."""
+    is_erased: bool
     notes: Sequence[PeriodNote]
     note_mark: str
 
@@ -123,7 +124,8 @@ class Timeline:
         first = _entry(history.verdict, group) if history.verdict else early
         state = history.state
         if history.verdict:
-            state = first.state if first and not first.is_empty else "missing"
+            entry = history.verdict.entries.get(group)
+            state = "missing" if entry is None or (first and first.is_empty) else entry["state"]
         revision = history.revisions[-1] if history.revisions else None
         revised = _entry(revision, group) if revision else None
         return Moment(
@@ -132,6 +134,7 @@ class Timeline:
             first=first,
             revised=revised if _differs(revised, first) else None,
             revision=revision,
+            is_erased=bool(history.verdict and history.verdict.is_erased),
             notes=history.notes,
             note_mark=", ".join(self._marks[note] for note in history.notes),
         )
@@ -148,7 +151,7 @@ def _newest_result(plan: Plan, reader: User) -> DriftResult | None:
 
 def _entry(verdict: Verdict, group: str | None) -> Period | None:
     entry = verdict.entries.get(group)
-    return Period.model_validate(entry) if entry else None
+    return Period.model_validate(entry) if entry and not verdict.is_erased else None
 
 
 def _differs(revised: Period | None, first: Period | None) -> bool:

@@ -81,6 +81,16 @@ def test_a_lasting_fall_is_one_alert_that_says_what_moved(watch):
     assert "South" not in alert["message"]
 
 
+def test_a_lasting_change_of_another_measure_does_not_hide_a_later_fall_in_the_auc(watch):
+    watch.create(DRIFT | {"options": DRIFT["options"] | {"cutoff": 11}}, on_new_data=True)
+    watch.deliver("2024-03-05", months("2024-01", "2024-02").eval("score = score + 1"))
+    watch.deliver("2024-05-05", months("2024-03", "2024-04", lead=BROKEN).eval("score = score + 1"))
+    watch.deliver("2024-06-05", month("2024-05", BROKEN).eval("score = score + 1"))
+    assert set(watch.states.values()) == {"alert"}
+    told = [(alert["period"], "the AUC fell" in alert["message"]) for alert in watch.alerts]
+    assert told == [("2024-01", False), ("2024-03", True)]
+
+
 def test_a_monitor_on_old_data_raises_one_alert(bare):
     later = months("2024-01", "2024-02", "2024-05", "2024-06", lead=BROKEN)
     bare.at("2026-01-01")
@@ -137,8 +147,11 @@ def test_where_episodes_begin(everybody, north, south, expected, monkeypatch):
     monkeypatch.setattr("analyses.services.monitors.episodes.Period.model_validate", dict)
     history = [
         Verdict(
-            everybody={"state": STATES[all_]},
-            groups={"north": {"state": STATES[one]}, "south": {"state": STATES[other]}},
+            everybody={"state": STATES[all_], "signals": []},
+            groups={
+                "north": {"state": STATES[one], "signals": []},
+                "south": {"state": STATES[other], "signals": []},
+            },
         )
         for all_, one, other in zip(everybody, north, south, strict=True)
     ]

@@ -4,7 +4,7 @@ import pytest
 
 from analyses.models import Dataset, Membership, Monitor
 from tests.service.api import refusal
-from tests.service.monitors.watching import BROKEN, DRIFT, ROC, month, months, settle
+from tests.service.monitors.watching import BROKEN, DRIFT, ROC, month, months
 
 
 def test_the_definitions_defaults_and_seed_are_frozen(watch):
@@ -82,15 +82,3 @@ def test_a_note_stays_with_its_period(watch):
     assert "like 2023-12" in refusal(reply, 400)
     watch.caller.call("DELETE", f"notes/{note['id']}/")
     assert watch.periods == {}
-
-
-def test_lists_cost_the_same_however_long(watch, django_assert_max_num_queries):
-    for _ in range(4):
-        watch.create(ROC)
-        watch.caller.create(watch.path + "run/")
-    for _ in range(4):
-        watch.caller.create(watch.path + "run/")
-    settle()
-    for path in (f"studies/{watch.study}/monitors/", watch.path + "history/", watch.path + "runs/"):
-        with django_assert_max_num_queries(5):
-            assert len(watch.caller.read(path)["results"]) >= 4

@@ -16,6 +16,7 @@ from tests.service.web.asking import Page
 
 FEED = Feed(first_month=pd.Period("2020-01"), seed=3)
 SPEC = FEED.spec(1, false_alarm=0.001) | {"columns": {"period": "month", "group": "site"}}
+ERASE = {"results": "erase"}
 
 
 def table(n_months, feed=FEED):
@@ -165,6 +166,28 @@ def test_a_fall_shows_everywhere_until_it_is_acknowledged_and_a_new_baseline_kee
     reply = analyst.get(address)
     assert ("Refitted" in reply.text, reply.context["standing"].label) == (True, "Not yet judged")
     assert strip(analyst.get(address, {"plan": 1}))["South"] == ["ok", "alert"]
+
+
+def test_erased_results_leave_states_without_numbers_and_bring_no_second_alert(
+    visit, owner, monitor_of, send
+):
+    fallen = Feed(first_month=FEED.first_month, seed=3, fallen={"South": (3, 0.3)})
+    address, viewer = monitor_of(table(4, fallen)), visit("viewer")
+    before = viewer.get(address)
+    auc = before.context["line"].moments[-1].auc
+    assert auc in before.text
+    owner.call("POST", f"datasets/{Monitor.objects.get().plan.dataset_id}/erase/", ERASE)
+
+    after = viewer.get(address)
+    assert (strip(after), after.context["standing"]) == (strip(before), before.context["standing"])
+    assert auc not in after.text
+    assert "Its numbers have been erased" in after.text
+    assert "estimate" not in str(owner.read(f"{address[1:]}periods/"))
+
+    send(table(5, fallen))
+    settle()
+    assert strip(viewer.get(address))["South"] == ["ok", "alert", "alert"]
+    assert Alert.objects.count() == 1
 
 
 def test_data_that_are_held_can_be_accepted(visit, monitor_of, send):

@@ -179,6 +179,11 @@ def test_a_wide_files_recipe_survives_too(edit):
     assert Recipe.objects.get().meaning == recipe | {"read": {"delimiter": "\t"}}
 
 
+def test_a_wide_table_names_its_encounters_and_its_last_day(edit):
+    edit({"encounter": "visit"}).press("Save the recipe", {"read-as_of": "2024-06-30"})
+    assert Recipe.objects.get().meaning == {"encounter": "visit", "as_of": "2024-06-30"}
+
+
 def test_factors_do_not_outlive_their_unit(edit):
     column = {"name": "t", "from": "Observation", "unit": "ng/L", "convert": {"ng/mL": 1000}}
     desk = edit({"format": "fhir", "columns": [column]})
