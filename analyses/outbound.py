@@ -159,6 +159,12 @@ def wait_asked_by(retry_after: str) -> timedelta | None:
     return min(max(wait, timedelta(0)), LONGEST_RETRY_AFTER)
 
 
+def backoff(n_failures: int, *, first: timedelta, longest: timedelta) -> timedelta:
+    """The wait after so many failures in a row, which doubles with each."""
+    doublings = min(n_failures - 1, 20)  # a timedelta can overflow
+    return min(first * 2.0**doublings, longest)
+
+
 def _allowed(url: str) -> tuple[Origin, str]:
     try:
         origin, target = origins.split(url)

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from analyses import outbox
+from analyses import outbound, outbox
 from analyses.deliveries.outcomes import Outcome
 from analyses.models import Delivery, Lane, writing
 
@@ -66,12 +66,12 @@ def claim_next() -> Claim | None:
 def settle(claim: Claim, delivery: Delivery, outcome: Outcome) -> bool:
     """Record an attempt, and renew the lease. False means that the claim is over."""
     n_outages = claim.lane.n_outages + 1 if outcome.is_outage else 0
-    rest = max(_backoff(n_outages, LONGEST_REST), outcome.wait)
+    rest = outbound.backoff(n_outages, first=FIRST_PAUSE, longest=LONGEST_REST)
     with writing():
         if not claim.fenced().update(
             n_outages=n_outages,
             is_held=not outcome.is_outage,
-            free_at=Now() + (rest if outcome.is_outage else LEASE),
+            free_at=Now() + (max(rest, outcome.wait) if outcome.is_outage else LEASE),
         ):
             return False
         _record(delivery, outcome)
@@ -104,12 +104,13 @@ def hurry(lane_id: UUID) -> None:
 
 def _record(delivery: Delivery, outcome: Outcome) -> None:
     attempts = delivery.attempts + (outcome.status != Delivery.Status.UNDELIVERABLE)
+    pause = outbound.backoff(attempts, first=FIRST_PAUSE, longest=LONGEST_PAUSE)
     Delivery.objects.filter(pk=delivery.pk).update(
         status=outcome.status,
         outcome=outcome.words,
         attempts=attempts,
         attempted_at=timezone.now(),
-        due_at=Now() + max(_backoff(attempts, LONGEST_PAUSE), outcome.wait),
+        due_at=Now() + max(pause, outcome.wait),
     )
     if outcome.status == Delivery.Status.WAITING:
         # Only a failure gives up, so that days without a worker cost nothing. An outage speaks
@@ -120,8 +121,3 @@ def _record(delivery: Delivery, outcome: Outcome) -> None:
             status=Delivery.Status.FAILED,
             outcome=f"Given up after {GIVE_UP_AFTER.days} days. {outcome.words}",
         )
-
-
-def _backoff(n_failures: int, longest: timedelta) -> timedelta:
-    doublings = min(n_failures - 1, 20)  # a timedelta can overflow
-    return min(FIRST_PAUSE * 2.0**doublings, longest)

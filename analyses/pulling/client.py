@@ -18,6 +18,7 @@ from analyses.pulling.errors import Failed, Later
 from analyses.pulling.keys import Key
 from analyses.pulling.plan import Plan
 from analyses.pulling.replies import Reply, parsed, trouble, unpacked
+from rocservice import origins
 
 JSON, FHIR_JSON = "application/json", "application/fhir+json"
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -81,7 +82,7 @@ class Client:
         n_redirects, has_renewed = 0, False
         while n_redirects <= limits.MAX_REDIRECTS:
             self._check()
-            bearer = {"Authorization": f"Bearer {self._fresh_token()}"} if with_token else {}
+            bearer = self._authorisation_for(url) if with_token else {}
             with self._send(method, url, headers | bearer, body, within) as reply:
                 if reply.status in REDIRECTS and "Location" in reply.headers:
                     target = resolved(reply.headers["Location"], url)
@@ -125,15 +126,26 @@ class Client:
             found = parsed(self.content(reply), _Configuration, what)
         return _Configuration(resolved(found.token_endpoint, url), found.capabilities)
 
-    def _fresh_token(self) -> str:
+    def _authorisation_for(self, url: str) -> dict[str, str]:
+        self._refuse_downgrade(url)
         if (now := time.time()) >= self._renew_at:
             grant = self._ask_for_token()
             self._token, self._renew_at = grant.access_token, now + RENEWAL_SHARE * grant.expires_in
-        return self._token
+        return {"Authorization": f"Bearer {self._token}"}
+
+    def _refuse_downgrade(self, url: str) -> None:
+        """A plain host may be listed for another purpose, such as a webhook."""
+        if (urlsplit(self.plan.base_url).scheme, urlsplit(url).scheme) == ("https", "http"):
+            raise Failed(
+                "bad_reply",
+                "The server is reached by https, but gave an http:// address, where the token"
+                " would travel unencrypted. Its administrator must correct its links.",
+            )
 
     def _ask_for_token(self) -> _Grant:
         """No redirect is followed, since the assertion is made out to this address."""
         url, can = self._configuration.token_endpoint, self._configuration.capabilities or []
+        self._refuse_downgrade(url)
         knows_only_v1 = "permission-v1" in can and "permission-v2" not in can
         form = {
             "grant_type": "client_credentials",
@@ -171,8 +183,10 @@ def resolved(link: str, base: str) -> str:
 
 
 def same_origin(url: str, other: str) -> bool:
-    first, second = urlsplit(url), urlsplit(other)
-    return (first.scheme, first.netloc.lower()) == (second.scheme, second.netloc.lower())
+    try:
+        return origins.split(url)[0] == origins.split(other)[0]
+    except ValueError:
+        return False
 
 
 def _token_trouble(reply: Reply, content: bytes) -> Later | Failed:

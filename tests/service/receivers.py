@@ -2,6 +2,8 @@
 
 import email
 import email.policy
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -59,6 +61,18 @@ class Receiver(ThreadingHTTPServer):
     @property
     def ids(self):
         return [request.headers["webhook-id"] for request in self.received]
+
+
+def self_signed(folder):
+    """For a server on loopback: its TLS context, and the file that makes it trusted."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=ours"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", key, "-out", certificate]
+    subprocess.run([*command.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return tls, str(certificate)
 
 
 @contextmanager

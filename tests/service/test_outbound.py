@@ -2,8 +2,6 @@
 
 import gzip
 import socket
-import ssl
-import subprocess
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -13,7 +11,7 @@ from analyses import outbound
 from rocservice import environment, origins
 from rocservice.installation import Unusable
 from tests.service.holdings import LISTED_HOST
-from tests.service.receivers import answer, drip, hang, raw, receiving
+from tests.service.receivers import answer, drip, hang, raw, receiving, self_signed
 
 SECRET = "hunter2"
 
@@ -168,18 +166,12 @@ def test_a_header_cannot_smuggle_in_another(receiver):
 
 
 def test_a_certificate_must_be_for_the_host_and_from_a_trusted_authority(settings, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=ours"
-    command += " -addext subjectAltName=IP:127.0.0.1"
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*command.split(), *files], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = self_signed(tmp_path)
     with receiving(tls) as server:
         misnamed = server.url.replace("127.0.0.1", "localhost")
         settings.OUTBOUND_HOSTS = origins.listed(f"{server.url},{misnamed}")
         assert "certificate" in failure(server.url)
-        settings.OUTBOUND_CA_FILE = str(certificate)
+        settings.OUTBOUND_CA_FILE = certificate
         assert "certificate" in failure(misnamed)
         assert server.received == []
         assert get(server.url) == (204, b"")

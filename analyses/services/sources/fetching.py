@@ -17,7 +17,7 @@ from analyses.services.imports import Delivery, import_pulled
 from analyses.services.sources.details import plan_of, recipe_of
 from analyses.services.sources.keys import signing_key
 from analyses.services.sources.memory import Downloads, Memory
-from analyses.services.sources.pulls import Dismissed, Turn
+from analyses.services.sources.pulls import Dismissed, Turn, require_owner
 from analyses.services.sources.transport import send
 
 SECONDS_BETWEEN_COUNTS = 2
@@ -71,6 +71,7 @@ class Fetching:
 
     def _hand_over(self) -> None:
         """The pull notes its dataset in the transaction that queues the import, so only once."""
+        require_owner(self._pull)  # again, since a download can take hours
         moment = self._pull.transaction_time or timezone.now()
         # A server whose clock runs ahead must not make outcomes look mature.
         as_of = last_whole_day(min(moment, timezone.now()), self._recipe.get("timezone", "UTC"))

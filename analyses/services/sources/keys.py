@@ -4,7 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 from cryptography.fernet import InvalidToken
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from analyses.encryption import cipher
 from analyses.models import Role, SigningKey, Source, User, lock_study, writing
@@ -16,12 +16,20 @@ from analyses.services.roles import require_role
 from stats_engine import Frozen, InputError
 
 PURPOSE = "signing keys"
+LONGEST_PEM = 10_000
+
+
+def _short_text(private_key: object) -> str:
+    """The usual refusal would quote the start of it."""
+    if not isinstance(private_key, str) or len(private_key) > LONGEST_PEM:
+        raise ValueError(f"Give it as text in PEM form, of at most {LONGEST_PEM:,} characters.")
+    return private_key
 
 
 class NewKey(Frozen):
     algorithm: Algorithm = "ES384"
     """Of the key to generate."""
-    private_key: Annotated[str, Field(max_length=10_000, repr=False)] = ""
+    private_key: Annotated[str, BeforeValidator(_short_text), Field(repr=False)] = ""
     """A key of your own in PEM form, P-384 or RSA, in place of a generated one."""
     kid: Annotated[str, StringConstraints(pattern=r"^[!-~]{0,200}$")] = ""
     """The id that it is registered under. Left out: its thumbprint."""

@@ -78,6 +78,7 @@ def pull_now(*, actor: User, study: Study, receipt: Receipt | None = None) -> Pu
     pull = study.pulls.filter(finished_at=None).first() or pulls.begin(source, actor)
     audit.record(actor, "pull.requested", pull)
     keep(receipt, pull)
+    pulls.hurry(pull)
     return pull
 
 
@@ -105,6 +106,7 @@ def cancel_pull(*, actor: User, pull: Pull) -> None:
         n_setbacks=0,
     )
     audit.record(actor, "pull.cancelled", pull)
+    pulls.hurry(pull)
 
 
 def _take_charge(actor: User, study: Study) -> None:

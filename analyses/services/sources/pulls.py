@@ -5,16 +5,18 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from analyses import broker, outbound, schedules
-from analyses.models import Pull, Source, User, lock_study, writing
+from analyses.models import Pull, Role, Source, User, lock_study, writing
+from analyses.pulling.errors import Failed
 from analyses.services import audit
 
 logger = logging.getLogger(__name__)
@@ -60,7 +62,26 @@ def begin_due() -> None:
 
 def wake_workers() -> None:
     for pull_id in Pull.objects.filter(step_at__lte=timezone.now()).values_list("pk", flat=True):
-        broker.publish(ADVANCE, str(pull_id), queue=outbound.QUEUE)
+        _wake(pull_id)
+
+
+def hurry(pull: Pull) -> None:
+    """Somebody is watching, so do not leave it for the next tick."""
+    transaction.on_commit(partial(_wake, pull.pk))
+
+
+def require_owner(pull: Pull) -> None:
+    owners = pull.study.group.memberships.filter(role=Role.OWNER, user__is_active=True)
+    if not owners.filter(user=pull.created_by).exists():
+        raise Failed(
+            "not_an_owner",
+            f"It runs for {pull.created_by}, who is no longer an owner of the group. Another owner"
+            " can take the source over by saving it.",
+        )
+
+
+def _wake(pull_id: UUID) -> None:
+    broker.publish(ADVANCE, str(pull_id), queue=outbound.QUEUE)
 
 
 def _begin_on_schedule(source: Source) -> None:

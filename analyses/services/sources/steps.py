@@ -14,16 +14,15 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from analyses import outbound
 from analyses.jobs.outages import OUTAGE
-from analyses.models import Dataset, Pull, Role, lock_study, writing
+from analyses.models import Dataset, Pull, lock_study, writing
 from analyses.pulling.errors import Failed, Later, Throttled
 from analyses.pulling.outcomes import Issue
-from analyses.services.errors import Forbidden, Missing
-from analyses.services.monitors.alerts import report_missed_data
-from analyses.services.roles import require_role
+from analyses.services.monitors.alerts import report_missed_data, report_partial_version
 from analyses.services.sources.fetching import Fetching, release
 from analyses.services.sources.memory import Memory, delete_pieces
-from analyses.services.sources.pulls import Dismissed, Turn
+from analyses.services.sources.pulls import Dismissed, Turn, require_owner
 from stats_engine import InputError
 
 logger = logging.getLogger(__name__)
@@ -79,7 +78,7 @@ def _fetch(turn: Turn) -> None:
     pull = turn.pull
     if pull.n_setbacks > MAX_SETBACKS:
         raise Failed("interrupted", "The worker was lost again and again. Ask an administrator.")
-    _require_owner(pull)
+    require_owner(pull)
     if not FETCHING_AT_ONCE.acquire(blocking=False):
         raise Throttled("Other pulls are being downloaded.")
     try:
@@ -93,21 +92,9 @@ def _fetch(turn: Turn) -> None:
     _end(turn, Pull.Status.NO_NEW_DATA, "The export was empty.")
 
 
-def _require_owner(pull: Pull) -> None:
-    with suppress(Forbidden, Missing):
-        require_role(pull.created_by, pull.study.group_id, Role.OWNER)
-        if pull.created_by.is_active:
-            return
-    raise Failed(
-        "not_an_owner",
-        f"It runs for {pull.created_by}, who is no longer an owner of the group. Another owner can"
-        " take the source over by saving it.",
-    )
-
-
 def _wait(turn: Turn, setback: Later) -> None:
     pull = turn.pull
-    backoff = min(FIRST_WAIT * 2 ** min(pull.n_waits, 20), LONGEST_WAIT)
+    backoff = outbound.backoff(pull.n_waits + 1, first=FIRST_WAIT, longest=LONGEST_WAIT)
     turn.give_up(
         step_at=timezone.now() + max(backoff, setback.wait),
         reason=str(setback),
@@ -121,8 +108,8 @@ def _wind_up(turn: Turn) -> None:
     pull = turn.pull
     if not pull.finished_at:
         _follow_import(turn)
+    delete_pieces(pull)  # first, since the server may be slow to answer
     _release_export(turn)
-    delete_pieces(pull)
     if pull.finished_at and pull.memory is None:
         # The version keeps the recipe, and is where erasing looks for it.
         turn.give_up(step_at=None, details=pull.details | {"recipe": None})
@@ -186,4 +173,7 @@ def _end(turn: Turn, status: Pull.Status, reason: str, error_code: str = "") -> 
     if status in ALERTS and error_code != IMPORT_FAILED:  # which monitors see for themselves
         pull = turn.pull
         message = ALERTS[status].format(day=pull.created_at, cause=error_code.replace("_", " "))
-        report_missed_data(pull.study, key=f"pull {pull.pk}", message=message)
+        if made := Dataset.objects.versions().filter(pk=pull.dataset_id).first():
+            report_partial_version(made, message=message)
+        else:
+            report_missed_data(pull.study, key=f"pull {pull.pk}", message=message)

@@ -5,7 +5,7 @@ from django import forms
 from analyses import schedules
 from analyses.models import Source, Study
 from analyses.services.sources.details import MAX_FILTERS, MAX_FILTERS_LENGTH, SourceDetails
-from analyses.services.sources.keys import NewKey
+from analyses.services.sources.keys import LONGEST_PEM, NewKey
 from stats_engine import validated
 
 LEVELS = {
@@ -102,7 +102,7 @@ class KeyForm(forms.Form):
     private_key = forms.CharField(
         label="Or a private key of your own",
         required=False,
-        max_length=10_000,
+        max_length=LONGEST_PEM,
         widget=Unechoed({"rows": 4, "spellcheck": "false", "autocomplete": "off"}),
         help_text="In PEM form. It is stored encrypted, and never shown again.",
     )

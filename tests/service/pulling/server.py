@@ -48,7 +48,7 @@ def ndjson(resources):
 
 
 class FhirServer:
-    def __init__(self, resources=()):
+    def __init__(self, resources=(), tls=None):
         self.resources, self.deleted, self.outcomes = list(resources), [], []
         self.jwks = {"keys": []}
         self.transaction_time = "2024-07-01T02:00:00Z"
@@ -61,7 +61,10 @@ class FhirServer:
         self.n_exports, self._used_jtis, self._faults = 0, set(), defaultdict(deque)
 
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
-        self.origin = self.file_origin = f"http://127.0.0.1:{self._http.server_port}"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
+        self.file_origin = self.origin
         self.base_url, self.token_url = f"{self.origin}/fhir", f"{self.origin}/token"
         threading.Thread(target=self._http.serve_forever, args=[0.005], daemon=True).start()
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -10,9 +11,11 @@ from django.core import serializers
 from analyses import sealing
 from analyses.models import AuditEntry, Dataset, Pull, PullPiece, SigningKey
 from analyses.pulling import limits
+from analyses.pulling.client import same_origin
 from rocservice import origins
 from tests.service.pulling.hospital import RECIPE, records
-from tests.service.pulling.server import Answer, ndjson, outcome
+from tests.service.pulling.server import Answer, FhirServer, ndjson, outcome
+from tests.service.receivers import self_signed
 
 
 def cut(**how):
@@ -125,6 +128,30 @@ def test_the_token_goes_only_where_it_is_needed(puller, server, elsewhere, setti
     server.requires_token, server.requests = False, []
     assert puller.pull()["resources"] == 15
     assert ["Authorization" in request.headers for request in server.seen("file")] == [False] * 3
+
+
+def test_an_origin_is_the_same_however_it_is_spelled():
+    assert same_origin("https://fhir.test/r4", "HTTPS://FHIR.test:443/r4?page=2")
+    for other in ["http://fhir.test", "https://fhir.test:444", "https://fhir.test@other.test"]:
+        assert not same_origin("https://fhir.test", other)
+
+
+@pytest.mark.filterwarnings("ignore:System time is way off")  # the tests' own clock
+def test_what_begins_over_tls_sends_no_token_in_the_clear(puller, server, settings, tmp_path):
+    tls, settings.OUTBOUND_CA_FILE = self_signed(tmp_path)
+    with closing(FhirServer(records(), tls)) as secure:
+        settings.OUTBOUND_HOSTS |= origins.listed(secure.origin)
+        puller.server, secure.polls_needed, plain = secure, 0, f"{server.origin}/file/1"
+        puller.set_up()
+        for route, fault in [
+            ("discovery", edited(token_endpoint=server.token_url)),
+            ("kick_off", cut(headers={"Content-Location": plain})),
+            ("status", edited(output=[{"type": "Patient", "url": plain}])),
+        ]:
+            secure.once(route, fault)
+            assert "unencrypted" in failed(puller, "bad_reply")
+        assert server.requests == []
+        assert puller.pull()["status"] == "succeeded"
 
 
 def test_no_address_leads_to_a_host_that_is_not_listed(puller, server, elsewhere):

@@ -1,5 +1,6 @@
 """What owners do, the schedule, and workers that race or die."""
 
+import json
 from datetime import UTC, datetime
 from unittest.mock import patch
 
@@ -11,9 +12,10 @@ from analyses import tasks
 from analyses.jobs import line
 from analyses.models import Alert, Membership, Pull, PullPiece, SigningKey, Token
 from analyses.services.sources import pulls, steps
+from rocservice.celery import app
 from tests.service.api import refusal, together, work
-from tests.service.pulling.hospital import RECIPE
-from tests.service.pulling.server import Answer, outcome
+from tests.service.pulling.hospital import RECIPE, records
+from tests.service.pulling.server import Answer, ndjson, outcome
 
 
 class Killed(BaseException):
@@ -52,8 +54,10 @@ def test_a_source_that_cannot_work_is_refused(puller, server, elsewhere):
 def test_a_key_is_rotated_without_a_missed_pull(puller, server, owner):
     server.resources, keys = [], f"{puller.source}keys/"
     refusal(owner.call("POST", f"{keys}switch/"), 409)
-    for unfit in ["secret words", pem(ec.generate_private_key(ec.SECP256R1()))]:
-        assert unfit not in refusal(owner.call("POST", keys, {"private_key": unfit}), 400)
+    for unfit in ["s3cr3t", "s3cr3t" * 2000, {"d": "s3cr3t"}]:
+        assert "s3cr3t" not in refusal(owner.call("POST", keys, {"private_key": unfit}), 400)
+    weak = pem(ec.generate_private_key(ec.SECP256R1()))
+    assert "P-384" in refusal(owner.call("POST", keys, {"private_key": weak}), 400)
     owner.call("POST", keys, {})
     own = {"private_key": pem(rsa.generate_private_key(65537, 2048)), "kid": "ours"}
     old, new = owner.call("POST", keys, own).json()["jwks"]["keys"]
@@ -144,6 +148,42 @@ def test_cancelling_releases_the_export_and_keeps_nothing(puller, server, during
     refusal(puller.owner.call("POST", f"pulls/{puller.id}/cancel/"), 409)
 
 
+def test_parked_files_go_however_a_pull_ends(puller, server, owner):
+    def park():
+        server.once("file", None, Answer(429))
+        puller.start()
+        puller.step()
+        assert PullPiece.objects.exists()
+
+    def leftovers():
+        return PullPiece.objects.count(), Pull.objects.exclude(memory=None).count()
+
+    server.polls_needed = 0
+    park()
+    server.exports.clear()
+    assert (puller.finish()["error_code"], leftovers()) == ("expired", (0, 0))
+    park()
+    refusal(owner.call("DELETE", puller.source), 409)
+    owner.call("POST", f"pulls/{puller.id}/cancel/")
+    assert owner.call("DELETE", puller.source).status_code == 204
+    assert (puller.finish()["status"], leftovers()) == ("cancelled", (0, 0))
+
+
+def test_asking_and_cancelling_do_not_wait_for_a_tick(puller):
+    with patch.object(app, "send_task") as send_task:
+        puller.start()
+        puller.owner.call("POST", f"pulls/{puller.id}/cancel/")
+    assert [call.kwargs["args"] for call in send_task.call_args_list] == [(puller.id,)] * 2
+
+
+def test_nothing_is_imported_for_an_owner_who_is_demoted_during_the_download(puller, server):
+    def demote(_):
+        together(lambda: Membership.objects.update(role="analyst"))
+
+    server.once("file", demote)
+    assert (puller.pull()["error_code"], puller.versions()) == ("not_an_owner", [])
+
+
 def test_nothing_is_pulled_for_somebody_who_is_no_longer_an_owner(puller, server, owner):
     puller.start()
     Membership.objects.filter(user=owner.user).update(role="analyst")
@@ -184,3 +224,14 @@ def test_monitors_hear_once_of_each_pull_that_fails_or_is_partial(puller, server
     assert "incomplete" in partial
     listed = owner.read(f"studies/{study}/pulls/")["results"]
     assert sorted(pull["status"] for pull in listed) == ["failed", "partial", "succeeded"]
+
+
+def test_as_of_is_a_date_and_part_of_what_a_key_stands_for(owner, study):
+    def push(as_of):
+        form = {"recipe": json.dumps(RECIPE), "as_of": as_of}
+        return owner.upload(study, ndjson(records()), "a.ndjson", {"Idempotency-Key": "1"}, **form)
+
+    for unfit in ("", "30.06.2024", "2024-06-31"):
+        assert "must be a date" in refusal(push(unfit), 400)
+    assert push("2024-06-30").status_code == 201
+    refusal(push("2024-07-31"), 409)
