@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -12,16 +13,29 @@ from benchmarks.stack import COMPOSE_FILE, DOT_ENV, Stack
 from tests.needs import CHECKOUT, require, require_servers
 from tests.service.api import refusal
 from tests.service.monitors.beating import fire_by_schedule_and_by_new_data
+from tests.service.pulling.arriving import pull_on_schedule_through_a_pause, push_as_documented
+from tests.service.pulling.hospital import records
+from tests.service.pulling.server import FhirServer
+from tests.service.receivers import self_signed
 from tests.service.story import compare_three_markers_and_reproduce, import_and_leave_no_identifier
 
 pytestmark = pytest.mark.xdist_group("compose")
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory):
+def hospital(tmp_path_factory):
+    """A FHIR server with TLS, and the settings that let it be reached."""
+    tls, certificate = self_signed(tmp_path_factory.mktemp("hospital"))
+    with closing(FhirServer(records(), tls)) as server:
+        trust = {"ROCSERVICE_OUTBOUND_CA_FILE": certificate}
+        yield server, trust | {"ROCSERVICE_OUTBOUND_HOSTS": server.origin}
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory, hospital):
     require_servers()
     logs = tmp_path_factory.mktemp("stack")
-    with Stack(logs, {"beat": 2}, ROCSERVICE_LEASE_SECONDS="4") as stack:
+    with Stack(logs, {"beat": 2}, ROCSERVICE_LEASE_SECONDS="4", **hospital[1]) as stack:
         yield stack
 
 
@@ -63,6 +77,15 @@ def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(stack):
     )
 
 
+def test_two_beats_begin_one_pull(stack, hospital):
+    pull_on_schedule_through_a_pause(stack.client, stack.query, hospital[0])
+    assert not re.search("Traceback|bearer-|signature=", stack.processes["worker-outbound"].output)
+
+
+def test_a_push_that_is_retried_makes_one_version(stack, tmp_path):
+    push_as_documented(stack.client, tmp_path)
+
+
 def test_two_beats_fire_a_monitor_once(stack):
     fire_by_schedule_and_by_new_data(stack.client, stack.query)
 
@@ -78,6 +101,13 @@ def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
     modules += ["imports", "versions", "migrations", "backups"]
     files = [f"tests/service/test_{module}.py" for module in modules]
     files += ["tests/service/monitors/test_running.py"]
+    files += [
+        f"tests/service/test_provenance.py::test_{name}"
+        for name in (
+            "asking_twice_or_at_once_reruns_only_what_came_to_nothing",
+            "erased_results_leave_their_hashes_and_no_value",
+        )
+    ]
     broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
     of_the_reader = "mutated or packed or unpacks or bad_rows or hundreds or bad_query_for"
     pytest_command = [
