@@ -12,11 +12,12 @@ from statistics import median
 from benchmarks.client import Client
 from benchmarks.processes import eventually
 from benchmarks.server import serving
-from benchmarks.service import N_TIMINGS, SMALL, seconds, table
+from benchmarks.service import SMALL, seconds, table
 from benchmarks.stack import Stack
 from benchmarks.timing import duration
 
-BATCH = 1_000
+N_TIMINGS = 30
+BATCH = 100
 N_HANGING = 3
 
 
@@ -52,8 +53,7 @@ def embedded(folder: Path, hosts: str) -> Iterator[Client]:
 
 @contextmanager
 def production(folder: Path, hosts: str) -> Iterator[Client]:
-    scale = {"worker-outbound": 2, "beat": 2}
-    with Stack(folder, scale, ROCSERVICE_OUTBOUND_HOSTS=hosts) as stack:
+    with Stack(folder, {"worker-outbound": 2}, ROCSERVICE_OUTBOUND_HOSTS=hosts) as stack:
         yield stack.client
 
 
@@ -83,8 +83,7 @@ def time_batch(client: Client, study: str) -> float:
 
 def measure(client: Client, receiver: Receiver) -> list[float]:
     plain, hooked = study_with(client), study_with(client, receiver.url)
-    client.finish(client.submit(plain, SMALL))
-    time.sleep(10)  # until every process has loaded its kernels
+    time_batch(client, plain)  # so that every process has loaded its kernels
     rounds = [(time_one(client, plain), time_one(client, hooked)) for _ in range(N_TIMINGS)]
     batches = [time_batch(client, plain)]
     hanging = [f"{receiver.url}/hang"] * N_HANGING

@@ -59,7 +59,7 @@ def create(request: HttpRequest, pk: UUID) -> HttpResponse:
 
     return Question(
         heading="New webhook",
-        lead="Another system is sent a signed message for each event, with no results in it.",
+        lead="Another system is sent a signed message for each event, with no patient data in it.",
         button="Create webhook",
         back=reverse("notifications", args=[pk]),
     ).ask(request, form, save)
