@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import stats_engine
 from stats_engine import InputError
+from stats_engine.example import example_table
 from stats_engine.methods.monitoring.drift.evidence import Track, windows_of
 from stats_engine.methods.monitoring.drift.readings import Reading
 from tests.engine.analysing import analyse, assert_same
@@ -329,3 +330,11 @@ def test_labels_that_are_in_no_time_order_are_refused_by_name(labels):
 def test_what_cannot_be_judged_is_refused_at_submission(change, message):
     with pytest.raises(InputError, match=message):
         stats_engine.check(made(), spec_for() | change)
+
+
+def test_a_measure_that_is_not_judged_is_never_marked_as_ok():
+    answer = stats_engine.run(example_table(), stats_engine.METHODS["drift"].examples[0])
+    charts = stats_engine.present(answer.to_dict()).charts
+    [chart] = [each for each in charts if each.title.startswith("Share called positive")]
+    states = chart.coordinates[0].columns["State"]
+    assert ("Not judged" in states, "OK" in states) == (True, False)

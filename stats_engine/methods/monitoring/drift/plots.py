@@ -1,6 +1,6 @@
 """A chart for each measure: estimates, limits and states by period, over the counts of cases."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from stats_engine.methods.monitoring.drift.reasons import value_text
@@ -23,12 +23,17 @@ HEIGHT, COUNTS_HEIGHT = 210, 44
 MOST_PERIODS = 60
 LIMIT = "#B03A00"
 # Shape and fill tell the states apart, so that colour need not.
-STYLES: dict[State, tuple[str, str, str]] = {
+Styles = Mapping[State, tuple[str, str, str]]
+STYLES: Styles = {
     "ok": ("OK", "circle", charts.COLOURS[0]),
     "watch": ("Watch", "diamond", "#F5C04A"),
     "alert": ("Alert", "triangle-down", "#8A1500"),
     "provisional": ("Provisional", "circle", "white"),
     "insufficient": ("Too few", "square", "white"),
+}
+UNJUDGED_STYLES: Styles = {
+    "ok": ("Not judged", "circle", "#9A9A9A"),
+    **{state: style for state, style in STYLES.items() if state not in ("ok", "alert")},
 }
 
 
@@ -36,8 +41,9 @@ def measure_chart(
     measure: Measure, who: str, baseline: Performance, periods: Sequence[Period], level: float
 ) -> Chart:
     shown, title = periods[-MOST_PERIODS:], words.capitalised(MEASURES[measure])
-    rows = [_row(place, period, measure) for place, period in enumerate(shown)]
     start = baseline.estimate_of(measure)
+    styles = UNJUDGED_STYLES if measure == "positive_rate" or start.estimate is None else STYLES
+    rows = _rows(shown, measure, styles)
     domain = _domain(measure, [start.estimate, *(start.ci or ())], rows)
     hidden = {"labels": False, "ticks": False, "grid": False, "title": None}
     x = charts.quantity("x", scale={"domain": [-0.7, len(rows) - 0.3], "nice": False}, axis=hidden)
@@ -46,7 +52,7 @@ def measure_chart(
     layers = [
         *_baseline_layers(baseline, measure, y),
         *_limit_layers(rows, domain, x, y),
-        *_estimate_layers(rows, x, y),
+        *_estimate_layers(rows, styles, x, y),
     ]
     notes = [f"Lines: {words.percent(level)} intervals. Dashed, in grey: the baseline"]
     if measure == "positive_rate":
@@ -62,7 +68,7 @@ def measure_chart(
     return stacked(
         f"{title} by period: {who}",
         [(layers, HEIGHT), (_count_layers(rows, x), COUNTS_HEIGHT)],
-        coordinates=[_series(who, periods, measure)],
+        coordinates=[_series(who, _rows(periods, measure, styles))],
         notes=notes,
     )
 
@@ -75,7 +81,11 @@ def _state_of(period: Period, measure: Measure) -> State:
     return next(own, "watch" if period.scores_shifted else "ok")
 
 
-def _row(place: int, period: Period, measure: Measure) -> dict[str, Any]:
+def _rows(periods: Sequence[Period], measure: Measure, styles: Styles) -> list[dict[str, Any]]:
+    return [_row(place, period, measure, styles) for place, period in enumerate(periods)]
+
+
+def _row(place: int, period: Period, measure: Measure, styles: Styles) -> dict[str, Any]:
     estimate = period.judged.estimate_of(measure)
     (low, high), (floor, ceiling) = (
         estimate.ci or (None, None),
@@ -90,7 +100,7 @@ def _row(place: int, period: Period, measure: Measure) -> dict[str, Any]:
         "floor": floor,
         "ceiling": ceiling,
         "cases": period.n_cases,
-        "state": STYLES[_state_of(period, measure)][0],
+        "state": styles[_state_of(period, measure)][0],
         "is_judged": period.is_judged,
         "shown": words.MISSING
         if estimate.estimate is None
@@ -139,14 +149,14 @@ def _limit_layers(
 
 
 def _estimate_layers(
-    rows: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any]
+    rows: Sequence[dict[str, Any]], styles: Styles, x: dict[str, Any], y: dict[str, Any]
 ) -> list[Layer]:
     drawn = [row for row in rows if row["y"] is not None]
-    names, shapes, fills = zip(*STYLES.values(), strict=True)
+    names, shapes, fills = zip(*styles.values(), strict=True)
     legend = {"direction": "horizontal", "labelOffset": 2, "symbolStrokeWidth": 1, "title": None}
 
-    def by_state(styles: Sequence[str]) -> dict[str, Any]:
-        scale = {"domain": list(names), "range": list(styles)}
+    def by_state(looks: Sequence[str]) -> dict[str, Any]:
+        scale = {"domain": list(names), "range": list(looks)}
         return {"field": "state", "type": "nominal", "scale": scale, "legend": legend}
 
     line = {"type": "rule", "color": "#555555", "clip": True}
@@ -194,8 +204,7 @@ def _count_layers(rows: Sequence[dict[str, Any]], x: dict[str, Any]) -> list[Lay
     ]
 
 
-def _series(who: str, periods: Sequence[Period], measure: Measure) -> Series:
-    rows = [_row(place, period, measure) for place, period in enumerate(periods)]
+def _series(who: str, rows: Sequence[dict[str, Any]]) -> Series:
     headings = {
         "Period": "period",
         "Estimate": "y",
