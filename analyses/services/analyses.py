@@ -8,6 +8,7 @@ from django.utils import timezone
 from pydantic import StringConstraints
 
 import stats_engine
+from analyses import storage
 from analyses.importing import Traits, usable_spec
 from analyses.importing.declared import Declared, teaches
 from analyses.jobs import lifecycle, routing
@@ -182,6 +183,8 @@ def _queue(
     ]
     with writing():
         require_room(actor, len(analyses))
+        for dataset in {each.dataset for each in candidates if each.dataset}:
+            storage.refuse_erased(dataset)  # during the check; the specs may quote its cells
         Analysis.objects.bulk_create(analyses)
         keep(receipt, analyses[0])
         _record_submission(actor, analyses)

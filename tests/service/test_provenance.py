@@ -12,7 +12,7 @@ import stats_engine
 from analyses.jobs import lifecycle
 from analyses.models import Analysis, Answer, AuditEntry, Dataset, Queue, Rerun, Study
 from analyses.reports.archives.verifying import verify
-from analyses.services import comparisons, erasing, reports
+from analyses.services import analyses, comparisons, erasing, reports
 from tests.service.api import refusal, together, work
 from tests.service.examples import REFERENCE, SPEC, TABLE
 from tests.service.test_lists import read_with_queries
@@ -235,6 +235,17 @@ def test_an_erasure_that_is_cut_short_erases_nothing(owner, dataset, submit, mon
     assert owner.read(f"datasets/{dataset['id']}/")["status"] == "ready"
     assert not Analysis.objects.exclude(status="succeeded")
     assert not AuditEntry.objects.filter(action="dataset.erased")
+
+
+def test_no_spec_is_stored_for_data_erased_while_it_was_checked(owner, study, dataset, monkeypatch):
+    def check_and_erase(candidates, check_all=analyses.check_all):
+        workloads = check_all(candidates)
+        erase(owner, dataset)
+        return workloads
+
+    monkeypatch.setattr(analyses, "check_all", check_and_erase)
+    assert "erased" in refusal(owner.call("POST", f"studies/{study}/analyses/", SPEC), 409)
+    assert not Analysis.objects.exists()
 
 
 @pytest.mark.parametrize("kept_at_first", [False, True])
