@@ -60,6 +60,8 @@ def rewrite(file, change):
 
 def test_every_value_of_every_table_comes_back_but_no_session(owner, group, client, settings, file):
     ids = furnish(owner, group, "Größe")
+    second = owner.send(ids["studies"], TABLE + b"good,7,1,low,j\n")
+    assert owner.call("POST", f"datasets/{second['id']}/reruns/").json()["results"][0]["new"]
     issue_link(owner.user)
     TOTP.activate(owner.user, "JBSWY3DPEHPK3PXP")
     SocialAccount.objects.create(user=owner.user, provider="sso", uid="1", extra_data={"é": [1]})
@@ -76,7 +78,7 @@ def test_every_value_of_every_table_comes_back_but_no_session(owner, group, clie
     with pytest.raises(IntegrityError, match="append-only"):
         AuditEntry.objects.update(action="nothing")
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert owner.send(ids["studies"], TABLE + b"good,0,1,low,i\n")["version"] == 2
+    assert owner.send(ids["studies"], TABLE + b"good,0,1,low,i\n")["version"] == 3
 
 
 def test_a_backup_shows_one_moment_and_holds_up_no_writer(owner, submit, file, monkeypatch):
