@@ -153,7 +153,7 @@ def settle_finished(monitor: Monitor) -> None:
 @writing()
 def _settle(run: MonitorRun, problem: str, result: dict[str, Any] | None) -> None:
     lock_monitor(run.monitor)
-    if Dataset.objects.filter(pk=run.dataset_id).exclude(erased_at=None).exists():
+    if MonitorRun.objects.filter(pk=run.pk, dataset__erased_at__isnull=False).exists():
         _fail(run, "erased")  # asked under the lock, or a verdict could slip past an erasure
     elif problem:
         _fail(run, problem)

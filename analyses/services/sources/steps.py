@@ -173,7 +173,8 @@ def _end(turn: Turn, status: Pull.Status, reason: str, error_code: str = "") -> 
     if status in ALERTS and error_code != IMPORT_FAILED:  # which monitors see for themselves
         pull = turn.pull
         message = ALERTS[status].format(day=pull.created_at, cause=error_code.replace("_", " "))
-        if made := Dataset.objects.versions().filter(pk=pull.dataset_id).first():
+        made = pull.dataset_id and Dataset.objects.versions().filter(pk=pull.dataset_id).first()
+        if made:
             report_partial_version(made, message=message)
         else:
             report_missed_data(pull.study, key=f"pull {pull.pk}", message=message)

@@ -96,7 +96,7 @@ def _periods(request: HttpRequest, plan: Plan) -> dict[str, Any]:
     return {
         "timeline": timeline,
         "line": line,
-        "charts": measure_charts(line) if line.moments else [],
+        "charts": measure_charts(line) if timeline.has_numbers else [],
         "chart_script": chart_script.address(),
         "states": [look for state, look in STATES.items() if state in timeline.keyed],
         "power": power,

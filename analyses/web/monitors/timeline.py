@@ -113,6 +113,14 @@ class Timeline:
         """The states that the strip's key explains."""
         return {*USUAL_STATES, *(each.state for line in self.lines for each in line.moments)}
 
+    @property
+    def has_numbers(self) -> bool:
+        return any(each.first or each.revised for each in self.lines[0].moments)
+
+    @property
+    def has_erased(self) -> bool:
+        return any(each.is_erased for each in self.lines[0].moments)
+
     def _line(self, group: str | None) -> Line:
         newest = self.result if group is None else self._groups.get(group)
         periods = newest.periods if newest else []

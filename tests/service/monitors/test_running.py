@@ -215,6 +215,18 @@ def test_erased_versions_leave_the_verdicts_and_the_checks(watch, cast):
     assert (watch.kinds, watch.states["2024-01"]) == (["failed", "feed"], "ok")
 
 
+def test_a_result_that_is_erased_before_it_is_judged_gives_no_verdict(watch, cast):
+    watch.create()
+    watch.at("2024-02-05")
+    newest = watch.push(month("2024-01"))
+    watch.caller.create(watch.path + "run/")
+    work()
+    cast.owner.call("POST", f"datasets/{newest['id']}/erase/", {"results": "erase"})
+    settle()
+    assert (watch.kinds, watch.periods["2024-01"]["verdict"]) == (["failed"], None)
+    assert "erased" in watch.alerts[0]["message"]
+
+
 def test_an_alert_is_acknowledged_once_with_a_reason_that_stays_off_the_trail(watch):
     watch.create(ROC)
     alert = Monitor.objects.get().alerts.create(kind="no_data", key="quiet", message="Nothing.")

@@ -181,12 +181,14 @@ def test_erased_results_leave_states_without_numbers_and_bring_no_second_alert(
     after = viewer.get(address)
     assert (strip(after), after.context["standing"]) == (strip(before), before.context["standing"])
     assert auc not in after.text
-    assert "Its numbers have been erased" in after.text
+    assert ("have no numbers" in after.text, after.context["charts"]) == (True, [])
     assert "estimate" not in str(owner.read(f"{address[1:]}periods/"))
 
     send(table(5, fallen))
     settle()
-    assert strip(viewer.get(address))["South"] == ["ok", "alert", "alert"]
+    later = viewer.get(address)
+    assert strip(later)["South"] == ["ok", "alert", "alert"]
+    assert "Its numbers have been erased" in later.text
     assert Alert.objects.count() == 1
 
 
