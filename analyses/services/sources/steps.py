@@ -173,8 +173,8 @@ def _end(turn: Turn, status: Pull.Status, reason: str, error_code: str = "") -> 
     if status in ALERTS and error_code != IMPORT_FAILED:  # which monitors see for themselves
         pull = turn.pull
         message = ALERTS[status].format(day=pull.created_at, cause=error_code.replace("_", " "))
-        made = pull.dataset_id and Dataset.objects.versions().filter(pk=pull.dataset_id).first()
-        if made:
+        versions = Dataset.objects.versions()
+        if pull.dataset_id and (made := versions.filter(pk=pull.dataset_id).first()):
             report_partial_version(made, message=message)
         else:
             report_missed_data(pull.study, key=f"pull {pull.pk}", message=message)
