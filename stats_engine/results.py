@@ -1,6 +1,6 @@
 """The shapes that all results are built from."""
 
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -82,6 +82,14 @@ class BinaryResult(Output, Generic[AnyEntry]):
     @property
     def entries(self) -> list[AnyEntry]:
         return self.markers or self.groups or []
+
+
+@runtime_checkable
+class InPeriods(Protocol):
+    """A result that counts one marker's cases and controls period by period."""
+
+    def pooled(self, name: str) -> BinaryResult[Entry]:
+        """The counts over all periods, under the marker's name."""
 
 
 class CurvePoints(Output):

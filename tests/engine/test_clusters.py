@@ -1,4 +1,4 @@
-"""Subjects who repeat: `roc` and `compare` allow for them, and nothing else ignores them."""
+"""Subjects who repeat: some methods allow for them, and no other ignores them."""
 
 import numpy as np
 import pandas as pd
@@ -133,6 +133,10 @@ def test_clusters_are_honoured_or_refused_with_a_way_to_go_on(spec):
     if spec["method"] in ("roc", "compare") and not chosen & {"bca", "permutation", "venkatraman"}:
         entries = stats_engine.run(FRAME, in_clusters(spec)).result.entries
         assert entries[0].auc.se != independent.entries[0].auc.se
+        return
+    if spec["method"] == "drift":
+        baseline = stats_engine.run(FRAME, in_clusters(spec)).result.baseline
+        assert baseline.auc.se != independent.baseline.auc.se
         return
     with pytest.raises(InputError, match=r'repeat.*"patient".*one row per.*{"cluster": null}'):
         stats_engine.check(FRAME, in_clusters(spec))

@@ -24,6 +24,7 @@ ANALYSES = [
     ("compare", {}, False),
     ("cutoff", {"criterion": "min_sensitivity", "target": 0.85}, False),
     ("accuracy", {"cutoff": 1.5}, False),
+    ("drift", {"baseline_until": "2024-03", "min_events": 5, "cutoff": 1.5}, False),
     ("likelihood_ratio", {}, True),
     ("groc", {"replicates": 99}, False),
     ("groc", {"model": "normal", "replicates": 99}, True),
@@ -132,10 +133,12 @@ def test_no_method_shows_a_stand_in_and_those_that_use_one_say_so(method, option
     markers = [ASSAY | {"direction": "both" if "groc" in method else "higher"}]
     markers += [ASSAY | {"name": "again"}] * ("compare" in method)
     spec = {"method": method, "reference": REFERENCE, "markers": markers, "options": options}
+    spec |= {"columns": {"period": "month"}} if method == "drift" else {}
     answer = stats_engine.run(FRAME, spec | {"seed": 1}).to_dict()
     fields = r"\w*cutoffs?(\.estimate|\.ci)?|value|central_range|intervals\.\d+\.(low|upp)er"
     in_units = rf"\.({fields})(\.\d+)?$"
     stated = [v for k, v in leaves(answer["result"]).items() if re.search(in_units, k) and v]
+    stated += [float(rule.split()[-1])] if (rule := answer["result"].get("rule")) else []
     assert stated
     assert all(LOW <= value <= HIGH for value in stated)
     assert ("beyond_limits" in {each["code"] for each in answer["warnings"]}) == uses_values

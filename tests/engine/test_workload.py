@@ -32,7 +32,7 @@ def test_the_memory_is_an_upper_bound(method):
     if "replicates" in METHODS[method].options.model_fields:
         options = options | {"replicates": 99}
     spec = spec_of(method, layout, options, 2)
-    stats_engine.run(FRAME[:300], spec)  # loads its kernels
+    stats_engine.run(FRAME[::19], spec)  # loads its kernels
     tracemalloc.start()
     try:
         stats_engine.run(FRAME, spec, Driver(threads=1)).to_dict()

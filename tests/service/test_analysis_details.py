@@ -46,7 +46,7 @@ def test_a_lists_rows_are_the_analyses_without_their_results(owner, study, submi
     ]
     for row in rows:
         whole = owner.read(f"analyses/{row['id']}/")
-        assert row == {key: whole[key] for key in whole.keys() - NO_ANSWER.keys()}
+        assert row == {key: whole[key] for key in whole.keys() - {"rerun_of", *NO_ANSWER}}
 
 
 def test_a_purpose_is_marked_while_it_differs_from_the_submitted_one(owner, submit):

@@ -25,13 +25,16 @@ Losses = tuple[tuple[str, int], ...]
 """Reasons, each with the number that it was the first to rule out. None is zero."""
 
 NO_GROUP = "No group"
+NO_PERIOD = "No date or period"
 NO_TEST = "No test result"
 NO_OTHER_TEST = "No result for a paired test"
 NO_REFERENCE = "No reference result"
 OTHER_REFERENCE = "Reference neither case nor control"
 UNDIVIDED = "No usable reference or test result"
 UNDIVIDED_IN_CLUSTERS = "No usable reference, test result or cluster"
-BRANCH_REASONS = (NO_GROUP, NO_TEST, NO_OTHER_TEST, UNDIVIDED, UNDIVIDED_IN_CLUSTERS)
+UNDIVIDED_IN_PERIODS = "No usable reference, test result, period or cluster"
+UNDIVIDED_REASONS = (UNDIVIDED, UNDIVIDED_IN_CLUSTERS, UNDIVIDED_IN_PERIODS)
+BRANCH_REASONS = (NO_GROUP, NO_PERIOD, NO_TEST, NO_OTHER_TEST, *UNDIVIDED_REASONS)
 UNEXPLAINED = "the table's columns do not account for the counts in the results"
 
 
@@ -122,8 +125,9 @@ def _export_stages(source: Source, n_rows: int, row_unit: str) -> list[Stage]:
 
 
 def _stored_branches(cohort: Cohort) -> Iterator[Branch]:
-    reason = UNDIVIDED_IN_CLUSTERS if cohort.cluster else UNDIVIDED
+    usual = UNDIVIDED_IN_CLUSTERS if cohort.cluster else UNDIVIDED
     for finding, result in cohort.results.items():
+        reason = UNDIVIDED_IN_PERIODS if role(finding.spec, "period") else usual
         for name, entries in _by_marker(finding, result):
             excluded = sum(entry.n_excluded for entry in entries)
             losses = _losses((NO_GROUP, result.n_ungrouped), (reason, excluded))
@@ -165,13 +169,15 @@ class Census:
         return self._stage("With a reference result", np.ones_like(self._cases), steps)
 
     def branches(self, finding: Finding, result: BinaryResult[Entry]) -> Iterator[Branch]:
-        markers, group = finding.spec.markers, role(finding.spec, "group")
+        markers, period = finding.spec.markers, role(finding.spec, "period")
+        group = role(finding.spec, "group") if result.groups else None
         counted = _by_marker(finding, result)
         if len(counted) != len(markers):
             raise Unavailable(UNEXPLAINED)
         complete = np.logical_and.reduce([self._filled[marker.column] for marker in markers])
         for marker, (name, entries) in zip(markers, counted, strict=True):
             steps = [(NO_GROUP, self._filled[group])] if group else []
+            steps += [(NO_PERIOD, self._filled[period])] if period else []
             steps.append((NO_TEST, self._filled[marker.column]))
             stage = self._stage("Analysed", self._verified, steps)
             if stage.classes != _classes(entries):  # then the method kept its markers paired

@@ -15,7 +15,7 @@ from analyses.importing import Traits
 from analyses.importing.recipe import Recipe
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.presentation.words import series
-from stats_engine.results import BinaryResult, Caution, Entry, Output
+from stats_engine.results import BinaryResult, Caution, Entry, InPeriods, Output
 
 MOST_MARKERS_IN_TITLE = 3
 
@@ -131,6 +131,8 @@ class Finding:
     @property
     def binary_result(self) -> BinaryResult[Entry] | None:
         """Its result, if that counts cases and controls."""
+        if isinstance(self.result, InPeriods):
+            return self.result.pooled(self.spec.markers[0].name)
         return self.result if isinstance(self.result, BinaryResult) else None
 
     @cached_property

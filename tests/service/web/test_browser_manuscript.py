@@ -19,9 +19,10 @@ def test_a_curve_answers_the_pointer_and_is_saved_by_keyboard(page, api):
 
     plot = page.locator(".drawing .role-frame > g > .background").first
     plot.scroll_into_view_if_needed()
+    page.evaluate("new Promise(requestAnimationFrame)")  # scrolling would hide the reading
     box = plot.bounding_box()
     # Some way off the point at which 3 of 4 cases and 1 of 4 controls score over 5.
-    page.mouse.move(box["x"] + 0.19 * box["width"], box["y"] + 0.19 * box["height"])
+    page.mouse.move(box["x"] + 0.19 * box["width"], box["y"] + 0.19 * box["height"], steps=5)
     readings = page.get_by_role("tooltip").locator("dd")
     expect(readings).to_have_text([f"{NAME} > 5", "0.750", "0.750"])
     expect(page.locator('.drawing [opacity="1"][stroke="black"]')).to_have_count(1)

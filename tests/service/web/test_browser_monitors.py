@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.client import Client
 from rocservice.demo.feed import Feed
 from tests.service.web.test_monitor_pages import table
 
@@ -13,9 +12,8 @@ pytestmark = pytest.mark.xdist_group("browser")
 FEED = Feed(first_month=pd.Period("2020-01"), seed=5, fallen={"South": (4, 0.3)})
 
 
-def test_a_clinician_creates_a_monitor_and_acknowledges_its_alert(page, site):
-    client = Client(site.url, site.run("token", "demo").stdout.strip())
-    study = client.study_of(table(5, FEED).to_csv(index=False).encode())
+def test_a_clinician_creates_a_monitor_and_acknowledges_its_alert(page, api):
+    study = api.study_of(table(5, FEED).to_csv(index=False).encode())
     page.goto(f"/studies/{study}/")
     for link in ("Monitors", "New monitor", "Is it still as good as it was?"):
         page.get_by_role("link", name=link).click()

@@ -82,7 +82,7 @@ class Cohort:
         members: Members | None,
     ) -> Self:
         """A row's cell is its kind times `n_places`, plus its period."""
-        order = cells.argsort(kind="stable")
+        order = cells.argsort(kind="stable") if members is None else _order(cells, scores, members)
         edges = np.arange(len(KINDS))[:, None] * n_places + np.arange(n_places + 1)
         starts = cells.take(order).searchsorted(edges.astype(np.int16))
         renumbered = None if members is None else pd.factorize(members.take(order))[0]
@@ -97,6 +97,14 @@ class Cohort:
         if members is not None:
             members = np.concatenate([members[each] for each in usable])
         return Rows(scores, members, counts[CASE], counts[CONTROL], counts[UNUSABLE])
+
+
+def _order(cells: NDArray[np.int16], scores: Floats, members: Members) -> NDArray[np.intp]:
+    """By what rows and their clusters hold, so that no label or row order can change a sum."""
+    held = pd.util.hash_pandas_object(pd.DataFrame({"cell": cells, "score": scores}), index=False)
+    fingerprints = np.zeros(members.max(initial=0) + 2, np.uint64)  # the last is for no cluster
+    np.add.at(fingerprints, members, held.to_numpy())
+    return np.lexsort((members, fingerprints[members], scores, cells))
 
 
 @dataclass(frozen=True)

@@ -100,10 +100,12 @@ def _periods_table(title: str, cohort: Group, options: DriftOptions) -> Table:
     periods = cohort.periods
     rows = [cohort.baseline, *periods]
     excluded = {"Excluded": [f"{each.n_excluded:,}" for each in rows]}
+    clusters = {"Clusters": [f"{each.n_clusters or 0:,}" for each in rows]}
     columns = {
         "Period": ["Baseline", *(each.period for each in periods)],
         "Cases": [f"{each.n_cases:,}" for each in rows],
         "Controls": [f"{each.n_controls:,}" for each in rows],
+        **(clusters if cohort.baseline.n_clusters is not None else {}),
         **(excluded if any(each.n_excluded for each in rows) else {}),
         _heading("auc", options): [_cell(each, "auc") for each in rows],
         "State": [words.MISSING, *(STYLES[each.state][0] for each in periods)],
@@ -174,7 +176,7 @@ def _design(result: DriftResult, options: DriftOptions, spec: Spec) -> Iterator[
     if cluster := spec.columns.get("cluster"):
         yield (
             f"Rows with the same {cluster} formed a cluster, and variances allow for correlation "
-            "within clusters, also across periods."
+            "within clusters (Obuchowski 1997), also across periods."
         )
 
 

@@ -110,6 +110,7 @@ def measure(rows: Rows, split: Split | None, options: DriftOptions) -> Measured:
         n_controls=rows.n_controls,
         n_unknown=n_unknown,
         n_excluded=n_unknown + rows.n_unusable,
+        n_clusters=None if rows.members is None else pd.unique(rows.members[: rows.n_known]).size,
         calibration=calibrated,
         **estimates,
     )

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from stats_engine.effort import Effort, Memory, Size
 from stats_engine.labels import label_text
 from stats_engine.options import Level, Options, one_cutoff
-from stats_engine.results import Classes, OpenEstimate, Output
+from stats_engine.results import BinaryResult, Classes, Entry, OpenEstimate, Output
 
 State = Literal["ok", "watch", "alert", "provisional", "insufficient"]
 Measure = Literal[
@@ -90,6 +90,8 @@ class Performance(Output):
     """Rows with a marker value, but neither a case nor a control."""
     n_excluded: int
     """Rows left out, for want of a usable truth, a marker value or a cluster."""
+    n_clusters: int | None = Field(default=None, exclude_if=lambda n: n is None)
+    """Among the cases and controls; absent where rows are independent."""
     auc: OpenEstimate
     sensitivity: OpenEstimate | None = None
     specificity: OpenEstimate | None = None
@@ -189,3 +191,16 @@ class DriftResult(Output):
     """Rows without a group. They count for everybody."""
     n_undated: int
     """Rows without a period, which are left out."""
+
+    def pooled(self, name: str) -> BinaryResult[Entry]:
+        """Clusters are not counted, since one may lie in several periods."""
+        parts = [self.baseline, *self.periods]
+        everybody = Entry(
+            name=name,
+            n_cases=sum(part.n_cases for part in parts),
+            n_controls=sum(part.n_controls for part in parts),
+            n_excluded=sum(part.n_excluded for part in parts) + self.n_undated,
+        )
+        return BinaryResult(
+            reference=self.reference, markers=[everybody], groups=None, n_ungrouped=0
+        )
