@@ -1,4 +1,4 @@
-"""The participant flow, against tables that were counted by hand."""
+"""The participant flow, against tables small enough to count."""
 
 import pandas as pd
 import pytest
@@ -62,6 +62,19 @@ def test_groups_are_added_up_after_those_who_have_none():
     assert ends(flow_of([answer], TABLE, RECIPE)) == {"age by ward": ({"No group": 1}, (4, 4))}
     undivided = {"No group": 1, "No usable reference or test result": 2}
     assert ends(flow_of([answer])) == {"age by ward": (undivided, (4, 4))}
+
+
+def test_periods_are_added_up_with_those_in_no_group():
+    rows = [f"2024-0{1 + n // 12},{n % 2},{n % 7},{'ab'[n // 2 % 2]}" for n in range(24)]
+    rows += [",1,3,a", "2024-02,1,,a", "2024-02,,3,a", "2024-02,0,3,"]
+    table = read_table([Upload("t.csv", "\n".join(["month,sick,x,site", *rows]).encode())])
+    spec = {"reference": "sick", "markers": ["x"], "columns": {"period": "month", "group": "site"}}
+    options = {"baseline_until": "2024-01", "min_events": 3}
+    answer = answer_on(table, method="drift", options=options, **spec)
+    lost = {"No date or period": 1, "No test result": 1}
+    assert ends(flow_of([answer], table)) == {"x": (lost, (12, 13))}
+    undivided = {"No usable reference, test result, period or cluster": 3}
+    assert ends(flow_of([answer])) == {"x": (undivided, (12, 13))}
 
 
 def test_a_result_alone_gives_its_own_counts_and_no_reasons():
