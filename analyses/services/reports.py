@@ -53,7 +53,8 @@ def superseded() -> Q:
         Exists(later.filter(old=OuterRef("pk")))
         | Exists(later.filter(old=OuterRef("rerun__old")))
         | Exists(backwards.filter(new=OuterRef("pk")))
-        | Exists(later_runs)
+        # The first test spares PostgreSQL a scan of all runs for each analysis that is none.
+        | (Q(monitor_run__isnull=False) & Exists(later_runs))
     )
 
 
