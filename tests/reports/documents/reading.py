@@ -1,4 +1,4 @@
-"""Hand-built tables, and ways to read what a report says of them."""
+"""Small tables, and ways to read what a report says of them."""
 
 import stats_engine
 from analyses.importing import Upload, read_table
