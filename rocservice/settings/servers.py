@@ -48,6 +48,8 @@ else:
         "socket_timeout": 2,
         "socket_connect_timeout": 1,
         "max_retries": 0,
+        # An acknowledgement that timed out would hold its slot for good, and the worker would idle.
+        "ack_emulation": False,
     }
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     CELERY_WORKER_DISABLE_PREFETCH = True

@@ -48,6 +48,27 @@ def test_submissions_succeed_within_3_seconds_without_redis(stack, lab, how):
     assert lab.findings() == {}
 
 
+def test_a_slot_is_freed_although_redis_froze_before_the_acknowledgement(stack):
+    script = """
+import os, signal
+from rocservice.celery import app
+with app.connection_for_read() as broker:
+    channel = broker.default_channel
+    broker.Producer().publish("", routing_key="probe")
+    channel.basic_qos(prefetch_count=1)
+    message = channel.basic_get("probe")
+    assert not channel.qos.can_consume()
+    redis = channel.client.info()["process_id"]
+    os.kill(redis, signal.SIGSTOP)
+    try:
+        message.ack()
+    finally:
+        os.kill(redis, signal.SIGCONT)
+    print("free:", channel.qos.can_consume())
+"""
+    assert "free: True" in stack.run("python", "-c", script)
+
+
 def test_jobs_keep_their_attempt_through_a_database_outage_longer_than_a_lease(stack, lab):
     storing, computing, doomed = lab.hold_shard(), lab.hold_end(), lab.hold_end("short")
     stack.processes["postgres"].stop(signal.SIGQUIT)
