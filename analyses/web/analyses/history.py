@@ -11,6 +11,7 @@ from analyses.models import Analysis, Purpose, Status, Study
 from analyses.models.analyses import LONGEST_SEARCH, matching
 from analyses.services.finding import with_printed_id
 from analyses.web.pages import find_study, study_page
+from analyses.web.paging import older_than
 from analyses.web.refusals import REFUSED_FORM
 from stats_engine import METHODS
 
@@ -39,8 +40,7 @@ class HistoryFilter(forms.Form):
         by_id = with_printed_id(rows, given["search"])
         narrowed = (by_id or rows.filter(matching(given["search"]))).filter(**chosen)
         if last := given["after"] and rows.filter(pk=given["after"]).first():
-            earlier = narrowed.filter(created_at__lte=last.created_at)
-            return earlier.exclude(created_at=last.created_at, pk__gte=last.pk)
+            return older_than(last, narrowed)
         return narrowed
 
 

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django import forms
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_safe
@@ -22,6 +21,7 @@ from analyses.services.reports import (
     superseded,
 )
 from analyses.web.pages import actor, find, find_study, study_page
+from analyses.web.paging import older_than
 from analyses.web.refusals import REFUSED_FORM, refusals_on
 from stats_engine import validated
 
@@ -107,8 +107,7 @@ def _listed(study: Study, after: Analysis | None, ticked: list[Analysis]) -> dic
     """A page of rows. Those ticked on later pages follow it, so that a refusal loses none."""
     rows = reportable(study).only(*SHOWN)
     if after:
-        earlier = Q(created_at__lt=after.created_at) | Q(pk__lt=after.pk)
-        rows = rows.filter(earlier, created_at__lte=after.created_at)
+        rows = older_than(after, rows)
     found = list(rows[: PAGE_SIZE + 1])
     page = found[:PAGE_SIZE]
     shown = Analysis.objects.filter(pk__in=[each.pk for each in (*page, *ticked)])

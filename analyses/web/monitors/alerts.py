@@ -14,6 +14,7 @@ from analyses.services.monitors.alerts import Decision, acknowledge_alert
 from analyses.web.monitors.decisions import decide, find_monitor
 from analyses.web.monitors.forms import ReasonForm
 from analyses.web.pages import actor, find, study_page
+from analyses.web.paging import older_than
 from analyses.web.people.questions import posted
 
 PAGE_SIZE = 20
@@ -95,5 +96,4 @@ def _after(rows: QuerySet[Alert], monitor: Monitor, pk: str) -> QuerySet[Alert]:
         last = monitor.alerts.get(pk=UUID(pk))
     except (ValueError, Alert.DoesNotExist):
         return rows
-    earlier = rows.filter(created_at__lte=last.created_at)
-    return earlier.exclude(created_at=last.created_at, pk__gte=last.pk)
+    return older_than(last, rows)

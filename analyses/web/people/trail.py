@@ -18,6 +18,7 @@ from analyses.services.audit_export import download_trail
 from analyses.services.audit_wording import action_label, deed, who
 from analyses.services.errors import Missing
 from analyses.web.pages import actor
+from analyses.web.paging import older_than
 from analyses.web.people.groups import owned_group
 from analyses.web.people.questions import status_for
 
@@ -91,7 +92,6 @@ def download(request: HttpRequest, pk: UUID) -> HttpResponse:
 def _older(
     trail: QuerySet[AuditEntry], before: str | None, group: ResearchGroup
 ) -> QuerySet[AuditEntry]:
-    """The id orders entries of one moment, so that none falls between two pages."""
     trail = trail.order_by("-created_at", "-pk")
     if not before:
         return trail
@@ -99,8 +99,7 @@ def _older(
         last = group.audit_entries.get(pk=UUID(before))
     except (ValueError, AuditEntry.DoesNotExist):
         raise Missing("The audit trail has no such page.") from None
-    moment = last.created_at
-    return trail.filter(created_at__lte=moment).exclude(created_at=moment, pk__gte=last.pk)
+    return older_than(last, trail)
 
 
 def _start_of(day: date) -> datetime:

@@ -16,6 +16,7 @@ from analyses.models import Delivery
 from analyses.services.deliveries import retry_delivery
 from analyses.services.errors import Missing
 from analyses.web.pages import actor, find
+from analyses.web.paging import older_than
 
 PAGE = 25
 WATCHED_FOR = timedelta(seconds=30)  # a page refreshes itself while something is this new
@@ -28,10 +29,7 @@ def page_of(request: HttpRequest, deliveries: QuerySet[Delivery]) -> dict[str, A
         raise Missing("No delivery can have that status.")
     chosen = deliveries.filter(status=status) if status else deliveries
     if before := request.GET.get("before"):
-        last = _place(deliveries, before)
-        chosen = chosen.filter(created_at__lte=last.created_at)
-        chosen = chosen.exclude(created_at=last.created_at, pk__gte=last.pk)
-    # The id orders deliveries of one moment, so that none falls between two pages.
+        chosen = older_than(_place(deliveries, before), chosen)
     newest_first = chosen.order_by("-created_at", "-pk")
     rows = list(newest_first.select_related("webhook", "recipient", "lane")[: PAGE + 1])
     return {
