@@ -8,13 +8,11 @@ import importlib
 import pkgutil
 import sys
 
-import stats_engine
 from benchmarks import families
 from benchmarks.race import race
 
 
 def main(wanted: list[str]) -> int:
-    stats_engine.warm_up()
     held = []
     for family in wanted or [module.name for module in pkgutil.iter_modules(families.__path__)]:
         print("\n| Work | Rows | rocservice | Peer | Its time | Ratio | Target |")

@@ -41,6 +41,7 @@ def spec(method: str, markers: list[Any], options: dict[str, Any]) -> dict[str, 
 
 def race(work: Work, n_rows: int, targets: dict[Peer, int]) -> Iterator[bool]:
     """Print a row for each peer that is installed, and yield whether it holds."""
+    stats_engine.warm_up([work.spec["method"]])
     frame = work.table(n_rows)
     options = stats_engine.complete_spec(work.spec, frame.columns.tolist()).options
     replicates = options.get("replicates", 0)

@@ -17,8 +17,9 @@ SIZES = (1, 10, 50)
 
 
 def answers_on(table: Table) -> list[dict[str, Any]]:
-    """Every method in turn. Each round has its own confidence level, so few figures repeat."""
-    methods = cycle(dict.fromkeys(["compare", *stats_engine.METHODS]))
+    """Its methods in turn. Each round has its own confidence level, so few figures repeat."""
+    names = [m.name for m in stats_engine.METHODS.values() if m.example_table is example_table]
+    methods = cycle(dict.fromkeys(["compare", *names]))
     answers = []
     for place, name in zip(range(max(SIZES)), methods, strict=False):
         example = stats_engine.METHODS[name].examples[0]

@@ -1,13 +1,19 @@
-"""A small made-up study, on which every method's examples run."""
+"""A small made-up study for methods' examples, and the noise from which to make others."""
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 N_ROWS = 120
 REFERENCE = {"column": "outcome", "positive": "sick"}
 RESERVE = {"column": "reserve", "direction": "lower"}
 GRADE = {"column": "grade", "levels": ["none", "mild", "moderate", "severe"]}
+
+
+def noise(prime: int, n_rows: int = N_ROWS) -> NDArray[np.float64]:
+    """Standard normal to all appearances, another for each prime, and the same in every numpy."""
+    return np.asarray(special.ndtri(np.arange(1, n_rows + 1) ** 2 * np.sqrt(prime) % 1))
 
 
 def example_table() -> pd.DataFrame:
@@ -17,11 +23,6 @@ def example_table() -> pd.DataFrame:
     of six months."""
     row = np.arange(N_ROWS)
     sick = row % 3 == 0
-
-    def noise(prime: int) -> np.ndarray:
-        # Multiples of a root look random, and stay the same in every release of numpy.
-        return np.asarray(special.ndtri((row + 1) ** 2 * np.sqrt(prime) % 1))
-
     severity = noise(2) + 1.2 * sick
     reserve = np.round(70 - 8 * (0.6 * severity + 0.8 * noise(5)))
     month = 1 + row // 20

@@ -38,7 +38,7 @@ def complete_spec(
     plan = make_plan(spec, columns)
     markers = [_within(each, (limits or {}).get(each.column)) for each in plan.spec.markers]
     roles = plan.spec.columns
-    if cluster and plan.method.heeds_repeats:
+    if cluster and plan.method.heeds_repeats(cluster, roles):
         roles = {"cluster": cluster} | roles
     learned = plan.spec.model_copy(update={"markers": markers, "columns": roles})
     return learned if roles == plan.spec.columns else make_plan(learned, columns).spec

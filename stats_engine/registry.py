@@ -8,9 +8,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, get_type_hints
 
+import pandas as pd
+
 from stats_engine.asking import Asking
 from stats_engine.core.driver import Run
 from stats_engine.data.base import Data, NoData
+from stats_engine.example import example_table
 from stats_engine.options import Options
 from stats_engine.presentation.model import Presentation
 from stats_engine.results import Output
@@ -30,7 +33,9 @@ class Method:
     options: type[Options]
     result: type[Output]
     examples: list[dict[str, Any]]
-    """Specs for the table in `stats_engine.example` that between them reach every kernel."""
+    """Specs that between them reach every kernel."""
+    example_table: Callable[[], pd.DataFrame]
+    """Made-up data for those specs, which also show users how to lay out their own."""
     compute: Compute
     describe: Describe
     """Turns a result, its options and its spec into words, tables and charts."""
@@ -44,10 +49,9 @@ class Method:
     def reads_data(self) -> bool:
         return self.data is not NoData
 
-    @property
-    def heeds_repeats(self) -> bool:
-        """Whether subjects that an import found to repeat become its `cluster` column."""
-        return self.reads_data and "case" not in self.roles
+    def heeds_repeats(self, subject: str, columns: Mapping[str, Any]) -> bool:
+        """Whether a column in which subjects repeat becomes the `cluster` of a spec's `columns`."""
+        return self.reads_data and subject not in map(columns.get, self.data.repeating_roles)
 
 
 @cache
@@ -80,7 +84,12 @@ METHODS = Registry()
 
 
 def method(
-    *, version: int, describe: Describe, asking: Asking, examples: Sequence[Mapping[str, Any]]
+    *,
+    version: int,
+    describe: Describe,
+    asking: Asking,
+    examples: Sequence[Mapping[str, Any]],
+    example_table: Callable[[], pd.DataFrame] = example_table,
 ) -> Callable[[Compute], Method]:
     """Declare a function of `(data, options, run)`. Its annotations give the three types."""
 
@@ -94,6 +103,7 @@ def method(
             options=hints["options"],
             result=hints["return"],
             examples=[{"method": name, "seed": 1, **example} for example in examples],
+            example_table=example_table,
             compute=compute,
             describe=describe,
             asking=asking,

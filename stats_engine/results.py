@@ -1,6 +1,6 @@
 """The shapes that all results are built from."""
 
-from typing import Generic, Literal, Protocol, TypeVar, runtime_checkable
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -67,6 +67,16 @@ class Entry(Output):
     """Only with `columns.cluster`."""
 
 
+class UnclassedEntry(Output):
+    """One marker, where the truth is not just present or absent."""
+
+    name: str
+    n_cases: None = None
+    n_controls: None = None
+    n_total: int
+    n_excluded: int
+
+
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
@@ -90,6 +100,24 @@ class InPeriods(Protocol):
 
     def pooled(self, name: str) -> BinaryResult[Entry]:
         """The counts over all periods, under the marker's name."""
+
+
+class Tally(NamedTuple):
+    """What one analysis, or one of its markers, made of the table's rows."""
+
+    name: str
+    n_used: int
+    left_out: dict[str, int]
+    """Rows by reason, such as "No usable reference or test result". With `n_used`, all rows."""
+    makeup: str = ""
+    """What the used rows amount to, such as "45 cases and 69 controls, read by 5 readers"."""
+
+
+@runtime_checkable
+class Tallied(Protocol):
+    """A result that accounts for the rows itself, as they are not simply cases and controls."""
+
+    def tallies(self) -> list[Tally]: ...
 
 
 class CurvePoints(Output):

@@ -1,6 +1,6 @@
 """Checking, running and presenting an analysis."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -16,7 +16,6 @@ from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
 from stats_engine.data.samples import BinaryData
 from stats_engine.effort import Size
-from stats_engine.example import example_table
 from stats_engine.planning import GivenSpec, Plan, make_plan
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Presentation
@@ -107,11 +106,11 @@ def whole_curves(frame: pd.DataFrame, spec: GivenSpec) -> Callable[[str], CurveP
     return whole_curve
 
 
-def warm_up() -> None:
-    """Compile every kernel, or load it from disk, so that no analysis waits for that."""
+def warm_up(names: Iterable[str] = METHODS) -> None:
+    """Compile the methods' kernels, or load them from disk, so that no analysis waits for that."""
     sort(np.zeros(SHORT + 1))  # the examples are too short to need its kernel
-    frame = example_table()
-    for method in METHODS.values():
+    for method in (METHODS[name] for name in names):
+        frame = method.example_table()
         for example in method.examples:
             run(frame, example, Driver(threads=1))
 

@@ -18,6 +18,9 @@ class Data(ABC):
     roles: ClassVar[tuple[str, ...]] = ()
     """The keys that the spec's `columns` may have."""
 
+    repeating_roles: ClassVar[tuple[str, ...]] = ()
+    """Those whose labels are meant to repeat, such as the cases of a reader study."""
+
     reference_kinds: ClassVar[tuple[str, ...]] = ()
     """Those that it can read. None if it needs no truth."""
 

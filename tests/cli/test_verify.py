@@ -18,6 +18,7 @@ from analyses.importing.digest import table_sha256
 from analyses.reports.archives import exact_table, reading, writing
 from rocservice.cli import app, archiving
 from stats_engine.example import REFERENCE, example_table
+from tests.engine.analysing import table_for
 
 FRAME = example_table()
 SPEC = {"method": "roc", "reference": REFERENCE, "markers": ["assay"], "seed": 1}
@@ -73,7 +74,7 @@ def rerun_unpacked(path):
 
 @pytest.mark.parametrize("spec", EXAMPLES)
 def test_every_example_comes_through_an_archive(tmp_path, spec):
-    again, stored = rerun_unpacked(path := archived(tmp_path, spec))
+    again, stored = rerun_unpacked(path := archived(tmp_path, spec, table_for(spec)))
     assert (again["result"], again["warnings"]) == (stored["result"], stored["warnings"])
     assert reading.read_archive(path).answer == stored
 

@@ -17,6 +17,10 @@ def analyse(
     return answer["result"] | {"warnings": {warning["code"] for warning in answer["warnings"]}}
 
 
+def table_for(spec):
+    return stats_engine.METHODS[spec["method"]].example_table()
+
+
 def table(**markers):
     """A frame from each marker's (cases, controls)."""
     cases, controls = next(iter(markers.values()))

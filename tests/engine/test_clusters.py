@@ -10,7 +10,7 @@ import stats_engine
 from stats_engine import METHODS, InputError
 from stats_engine.example import REFERENCE, RESERVE, example_table
 from tests.engine import twins
-from tests.engine.analysing import analyse, assert_same, table
+from tests.engine.analysing import analyse, assert_same, leaves, table, table_for
 
 FRAME = example_table()
 EXAMPLES = [spec for method in METHODS.values() for spec in method.examples]
@@ -111,35 +111,40 @@ def test_clusters_that_are_all_alike_give_no_interval():
 
 @pytest.mark.parametrize("spec", CLUSTERED)
 def test_other_pseudonyms_and_row_order_change_no_bit(spec):
-    other = FRAME.assign(patient=[f"{n * 7919 % 1009:x}h" for n in FRAME["patient"]])
+    frame = table_for(spec)
+    other = frame.assign(patient=[f"{n * 7919 % 1009:x}h" for n in frame["patient"]])
     shuffled = stats_engine.run(other.sample(frac=1, random_state=1), spec)
-    assert shuffled.to_dict() == stats_engine.run(FRAME, spec).to_dict()
+    assert shuffled.to_dict() == stats_engine.run(frame, spec).to_dict()
 
 
 @pytest.mark.parametrize("spec", CLUSTERED)
 def test_the_presentation_says_what_was_done(spec):
-    shown = stats_engine.present(stats_engine.run(FRAME, spec).to_dict())
+    shown = stats_engine.present(stats_engine.run(table_for(spec), spec).to_dict())
     assert "Clusters" in shown.tables[0].columns
     assert "same patient" in shown.methods
     assert "Obuchowski" in shown.methods
     assert not any(word in shown.methods for word in ("DeLong", "Brunner", "separately"))
 
 
-@pytest.mark.parametrize("spec", [s for s in EXAMPLES if "markers" in s and s not in CLUSTERED])
+def standard_errors(frame, spec):
+    result = leaves(stats_engine.run(frame, spec).to_dict()["result"])
+    return {path: value for path, value in result.items() if path.endswith(".se") and value}
+
+
+@pytest.mark.parametrize(
+    "spec", [s for s in EXAMPLES if METHODS[s["method"]].reads_data and s not in CLUSTERED]
+)
 def test_clusters_are_honoured_or_refused_with_a_way_to_go_on(spec):
-    independent = stats_engine.run(FRAME, in_clusters(spec, None)).result
-    assert "n_clusters" not in independent.model_dump_json()
-    chosen = {spec.get("options", {}).get(name) for name in ("ci", "test")}
-    if spec["method"] in ("roc", "compare") and not chosen & {"bca", "permutation", "venkatraman"}:
-        entries = stats_engine.run(FRAME, in_clusters(spec)).result.entries
-        assert entries[0].auc.se != independent.entries[0].auc.se
-        return
-    if spec["method"] == "drift":
-        baseline = stats_engine.run(FRAME, in_clusters(spec)).result.baseline
-        assert baseline.auc.se != independent.baseline.auc.se
+    frame, method = table_for(spec), METHODS[spec["method"]]
+    frame = frame if "patient" in frame else frame.assign(patient=frame.index // 2)
+    assert b"n_clusters" not in stats_engine.run(frame, in_clusters(spec, None)).to_json()
+    options = method.options.model_validate(spec.get("options", {}))
+    if "cluster" in method.roles and not options.needing_independent_rows:
+        clustered = standard_errors(frame, in_clusters(spec))
+        assert clustered != approx(standard_errors(frame, spec))
         return
     with pytest.raises(InputError, match=r'repeat.*"patient".*one row per.*{"cluster": null}'):
-        stats_engine.check(FRAME, in_clusters(spec))
+        stats_engine.check(frame, in_clusters(spec))
 
 
 def test_an_imports_cluster_is_set_unless_the_spec_speaks_or_no_data_is_read():

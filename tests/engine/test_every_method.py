@@ -13,11 +13,9 @@ from analyses.reports.figures import draw
 from stats_engine import METHODS, Cancelled, Driver, InputError
 from stats_engine.core import driver
 from stats_engine.effort import Size
-from stats_engine.example import REFERENCE, example_table
-from tests.engine.analysing import assert_same
+from stats_engine.example import REFERENCE
+from tests.engine.analysing import assert_same, table_for
 
-FRAME = example_table()
-SICK = FRAME["outcome"] == "sick"
 STORED = Path(__file__).parent / "stored"
 EXAMPLES = {
     f"{method.name}-{i}": spec
@@ -31,6 +29,11 @@ def spec(request):
     return EXAMPLES[request.param]
 
 
+@pytest.fixture
+def frame(spec):
+    return table_for(spec)
+
+
 def declared(spec, name, default=()):
     """What the method's own test module says of it."""
     return getattr(import_module(f"tests.engine.methods.test_{spec['method']}"), name, default)
@@ -42,10 +45,13 @@ def on_examples_where(holds):
 
 
 on_data = on_examples_where(lambda spec: "markers" in spec)
+on_cases_and_controls = on_examples_where(lambda spec: spec.get("reference") == REFERENCE)
 on_data_in_any_units = on_examples_where(
     lambda spec: (
         "markers" in spec
-        and spec.get("options", {}).keys().isdisjoint(declared(spec, "OPTIONS_IN_MARKER_UNITS"))
+        and {*spec.get("options", {}), *spec.get("columns", {})}.isdisjoint(
+            declared(spec, "OPTIONS_IN_MARKER_UNITS")
+        )
     )
 )
 
@@ -55,23 +61,24 @@ def result(frame, spec, driver=None):
 
 
 def completed(spec):
-    return stats_engine.complete_spec(spec, FRAME.columns.tolist()).to_dict()
+    return stats_engine.complete_spec(spec, list(table_for(spec))).to_dict()
 
 
-def test_row_order_changes_nothing(spec):
-    assert_same(result(FRAME.sample(frac=1, random_state=0), spec), result(FRAME, spec))
+def test_row_order_changes_nothing(spec, frame):
+    shuffled, ordered = frame.sample(frac=1, random_state=0), declared(spec, "FIELDS_IN_ROW_ORDER")
+    assert_same(result(shuffled, spec), result(frame, spec), ignore=ordered)
 
 
-@on_data
-def test_the_spelling_of_labels_changes_nothing(spec):
-    renamed = FRAME.assign(outcome=FRAME["outcome"].map({"sick": "z", "well": "a"}))
+@on_cases_and_controls
+def test_the_spelling_of_labels_changes_nothing(spec, frame):
+    renamed = frame.assign(outcome=frame["outcome"].map({"sick": "z", "well": "a"}))
     respelt = spec | {"reference": REFERENCE | {"positive": " Z"}}
-    assert_same(result(renamed, respelt), result(FRAME, spec), ignore=["reference"])
+    assert_same(result(renamed, respelt), result(frame, spec), ignore=["reference"])
 
 
 @on_data_in_any_units
-def test_a_mirrored_marker_with_the_other_direction_changes_only_what_is_in_its_units(spec):
-    frame, mirrored = FRAME.copy(), completed(spec)
+def test_a_mirrored_marker_with_the_other_direction_changes_only_what_is_in_its_units(spec, frame):
+    negated, mirrored = frame.copy(), completed(spec)
     for marker in mirrored["markers"]:
         marker["direction"] = {"higher": "lower", "lower": "higher"}.get(
             marker["direction"], "both"
@@ -79,82 +86,89 @@ def test_a_mirrored_marker_with_the_other_direction_changes_only_what_is_in_its_
         if marker["levels"]:
             marker["levels"].reverse()
         else:
-            frame[marker["column"]] *= -1
+            negated[marker["column"]] *= -1
     moved = declared(spec, "FIELDS_MOVED_BY_MIRRORING", ["cutoff", "rule"])
-    assert_same(result(frame, mirrored), result(FRAME, spec), ignore=moved)
+    assert_same(result(negated, mirrored), result(frame, spec), ignore=moved)
 
 
-def test_a_seed_gives_the_same_bits_on_any_threads_and_in_any_batches(spec, monkeypatch):
-    expected = result(FRAME, spec, Driver(threads=1))
+def test_a_seed_gives_the_same_bits_on_any_threads_and_in_any_batches(spec, frame, monkeypatch):
+    expected = result(frame, spec, Driver(threads=1))
     monkeypatch.setattr(driver, "THREADED_SECONDS", 0)
     monkeypatch.setattr(driver, "BATCH_SECONDS", 2e-5)
-    assert result(FRAME, spec, Driver(threads=3)) == expected
+    assert result(frame, spec, Driver(threads=3)) == expected
 
 
-def test_the_seed_matters_just_where_the_method_resamples(spec):
+def test_the_seed_matters_just_where_the_method_resamples(spec, frame):
     options = METHODS[spec["method"]].options.model_validate(spec.get("options", {}))
     effort = options.effort(Size(rows=100, distinct=100, n_samples=2))
     resamples = effort.replicates * effort.each > 0
-    assert (result(FRAME, spec | {"seed": 2}) != result(FRAME, spec)) == resamples
+    assert (result(frame, spec | {"seed": 2}) != result(frame, spec)) == resamples
 
 
-def test_the_provenance_reproduces_the_result(spec):
-    answer = json.loads(stats_engine.run(FRAME, spec | {"seed": None}).to_json())
+def test_the_provenance_reproduces_the_result(spec, frame):
+    answer = json.loads(stats_engine.run(frame, spec | {"seed": None}).to_json())
     provenance = answer["provenance"]
-    assert stats_engine.run(FRAME, provenance["spec"]).to_dict() == answer
+    assert stats_engine.run(frame, provenance["spec"]).to_dict() == answer
     assert stats_engine.result_sha256(answer["result"]) == provenance["result_sha256"]
     assert (
         provenance["spec"]["options"].keys() == METHODS[spec["method"]].options.model_fields.keys()
     )
 
 
-def test_the_frame_is_left_as_it_was(spec):
-    frame = example_table()
+def test_the_frame_is_left_as_it_was(spec, frame):
     stats_engine.run(frame, spec)
-    assert frame.equals(FRAME)
+    assert frame.equals(table_for(spec))
 
 
-@on_data
-def test_one_class_alone_is_refused_before_any_work(spec):
+@on_cases_and_controls
+def test_one_class_alone_is_refused_before_any_work(spec, frame):
     with pytest.raises(InputError, match=r"0 control"):
-        stats_engine.check(FRAME.assign(outcome="sick"), spec)
+        stats_engine.check(frame.assign(outcome="sick"), spec)
 
 
 @on_data
 @pytest.mark.parametrize(
     "scores",
-    [np.zeros(120), SICK * 1, SICK + 1 + np.arange(120) / 200, -(SICK + np.arange(120) / 200)],
+    [
+        lambda sick, rising: 0 * rising,
+        lambda sick, rising: sick * 1,
+        lambda sick, rising: sick + 1 + rising,
+        lambda sick, rising: -(sick + rising),
+    ],
     ids=["constant", "the truth itself", "separating", "separating backwards"],
 )
-def test_degenerate_markers_are_refused_or_give_strict_json_and_a_warning(spec, scores):
+def test_degenerate_markers_are_refused_or_give_strict_json_and_a_warning(spec, frame, scores):
     markers = [marker | {"levels": None} for marker in completed(spec)["markers"]]
-    frame = FRAME.assign(**{marker["column"]: scores for marker in markers})
+    rows = np.arange(len(frame))
+    sick = frame["outcome"] == "sick" if "outcome" in frame else rows % 3 == 0
+    values = scores(sick, 0.6 * rows / len(frame))
+    frame = frame.assign(**{marker["column"]: values for marker in markers})
     try:
         stats_engine.check(frame, spec | {"markers": markers})
     except InputError:
         return
     answer = stats_engine.run(frame, spec | {"markers": markers}).to_dict()
-    assert answer["warnings"]
+    assert answer["warnings"] or ("outcome" not in frame and values.any())
     assert stats_engine.present(json.loads(json.dumps(answer, allow_nan=False))).headline
 
 
-def test_progress_rises_to_one(spec):
+def test_progress_rises_to_one(spec, frame):
     reports = []
-    stats_engine.run(FRAME, spec, Driver(on_progress=reports.append))
+    stats_engine.run(frame, spec, Driver(on_progress=reports.append))
     assert reports == sorted(reports)
     assert reports[-1] == 1
 
 
-def test_cancelling_stops_it(spec):
+def test_cancelling_stops_it(spec, frame):
     with pytest.raises(Cancelled):
-        stats_engine.run(FRAME, spec, Driver(cancelled=lambda: True))
+        stats_engine.run(frame, spec, Driver(cancelled=lambda: True))
 
 
-def test_the_presentation_is_whole_and_keeps_users_text_as_text(spec):
+def test_the_presentation_is_whole_and_keeps_users_text_as_text(spec, frame):
     name, named = "a'b\"].c <i>&\\ datum.x", completed(spec)
     for marker in named["markers"][:1]:
         marker["name"] = name
-    frame = FRAME.assign(site=FRAME["site"].replace("north", name))
+    frame = frame.replace("north", name)
     shown = stats_engine.present(stats_engine.run(frame, named).to_dict())
     assert "None" not in shown.headline + shown.methods
     assert all(len(row) == len(table.columns) for table in shown.tables for row in table.rows)
@@ -169,7 +183,8 @@ def test_numbers_move_only_with_the_methods_version(name):
     lines = (STORED / f"{name}-{METHODS[name].version}.jsonl").read_text().splitlines()
     assert lines
     for answer in map(json.loads, lines):
-        assert_same(result(FRAME, answer["provenance"]["spec"]), answer["result"])
+        spec = answer["provenance"]["spec"]
+        assert_same(result(table_for(spec), spec), answer["result"])
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.jsonl")), ids=lambda path: path.stem)

@@ -199,7 +199,7 @@ json_values = st.recursive(
 @given(value=json_values)
 def test_any_json_in_any_place_is_analysed_or_refused(name, value):
     method = stats_engine.METHODS[name]
-    spec = method.examples[0]
+    spec, frame = method.examples[0], method.example_table()
     given_options = spec.get("options", {})
     changes = [
         *({key: value} for key in stats_engine.Spec.model_fields),
@@ -210,7 +210,7 @@ def test_any_json_in_any_place_is_analysed_or_refused(name, value):
     ]
     for change in changes:
         try:
-            outcome = stats_engine.run(FRAME, spec | change).to_json()
+            outcome = stats_engine.run(frame, spec | change).to_json()
         except InputError as refusal:
             outcome = str(refusal).encode()
         assert outcome

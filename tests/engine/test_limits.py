@@ -12,6 +12,7 @@ from pytest import approx
 import stats_engine
 from stats_engine import METHODS, InputError
 from stats_engine.example import REFERENCE, example_table
+from stats_engine.spec import stand_in
 from tests.engine import twins
 from tests.engine.analysing import analyse, leaves, refusal, table
 
@@ -148,8 +149,27 @@ def test_no_method_shows_a_stand_in_and_those_that_use_one_say_so(method, option
     assert not re.search(r"\b(0\.4525|2\.7075)0*\b", shown.model_dump_json())
 
 
-def test_every_method_that_reads_data_is_tried_above():
-    assert {each[0] for each in ANALYSES} == {m.name for m in METHODS.values() if m.reads_data}
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - {each[0] for each in ANALYSES}))
+def test_the_other_methods_refuse_limits_or_use_only_the_order_or_say_that_they_use_values(name):
+    method = METHODS[name]
+    frame = method.example_table()
+    for example in method.examples:
+        spec = stats_engine.complete_spec(example, list(frame)).to_dict()
+        measured = [m for m in spec["markers"] if not m["levels"]]
+        if not measured or frame[measured[0]["column"]].nunique() < 10:
+            continue
+        values = frame[measured[0]["column"]].dropna()
+        low = float(values.quantile(0.1))
+        measured[0]["limits"] = [low, None]
+        try:
+            answer = stats_engine.run(frame, spec).to_dict()
+        except InputError as refused:
+            assert "limit" in str(refused)  # noqa: PT017
+            continue
+        uses_values = method.options.model_validate(spec["options"]).uses_values
+        assert ("beyond_limits" in {each["code"] for each in answer["warnings"]}) == uses_values
+        cutoffs = [v for k, v in leaves(answer["result"]).items() if "cutoff" in k]
+        assert stand_in(low, -1) not in cutoffs
 
 
 def test_a_tied_group_is_one_result_under_its_own_name():

@@ -9,7 +9,8 @@ import stats_engine
 from stats_engine import Driver, Gathering, Shard
 from stats_engine.core import shards
 from stats_engine.core.driver import Resampling, Run
-from tests.engine.test_every_method import EXAMPLES, FRAME
+from tests.engine.analysing import table_for
+from tests.engine.test_every_method import EXAMPLES
 
 
 class Shelf:
@@ -26,17 +27,21 @@ class Shelf:
 
 
 def run_shards(spec, n_shards):
-    shelf, stage = Shelf(), 0
+    shelf, stage, frame = Shelf(), 0, table_for(spec)
     while stage is not None:
         (stage,) = {
-            stats_engine.run_shard(FRAME, spec, Gathering(shelf, n_shards), Shard(number, stage))
+            stats_engine.run_shard(frame, spec, Gathering(shelf, n_shards), Shard(number, stage))
             for number in reversed(range(n_shards))
         }
     return shelf
 
 
+def whole(spec):
+    return stats_engine.run(table_for(spec), spec).to_dict()
+
+
 def gathered(spec, shelf, n_shards):
-    return stats_engine.run(FRAME, spec, Gathering(shelf, n_shards)).to_dict()
+    return stats_engine.run(table_for(spec), spec, Gathering(shelf, n_shards)).to_dict()
 
 
 @pytest.mark.parametrize("n_shards", [2, 7])
@@ -44,7 +49,7 @@ def gathered(spec, shelf, n_shards):
 def test_shards_do_all_the_resampling_and_change_nothing(name, n_shards):
     spec = EXAMPLES[name]
     shelf = run_shards(spec, n_shards)
-    assert gathered(spec, shelf, n_shards) == stats_engine.run(FRAME, spec).to_dict()
+    assert gathered(spec, shelf, n_shards) == whole(spec)
     assert shelf.n_missed == 0
     assert all(len(slices) == n_shards for slices in shelf.slices.values())
 
@@ -57,14 +62,14 @@ def test_a_lost_slice_is_made_again():
     assert len(shelf.slices) == 2
     for slices in shelf.slices.values():
         del slices[1]
-    assert gathered(TWO_STAGES, shelf, 3) == stats_engine.run(FRAME, TWO_STAGES).to_dict()
+    assert gathered(TWO_STAGES, shelf, 3) == whole(TWO_STAGES)
 
 
 def test_what_the_shelf_has_no_room_for_is_left_to_the_last_run(monkeypatch):
     monkeypatch.setattr(shards, "MAX_SHELF_BYTES", 10)
     shelf = run_shards(TWO_STAGES, 2)
     assert not shelf.slices
-    assert gathered(TWO_STAGES, shelf, 2) == stats_engine.run(FRAME, TWO_STAGES).to_dict()
+    assert gathered(TWO_STAGES, shelf, 2) == whole(TWO_STAGES)
 
 
 def test_replicates_that_were_built_on_stand_ins_are_never_read_back():

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import stats_engine
-from benchmarks.estimates import ANALYSES, spec_of, table
+from benchmarks.costs.binary import spec_of
+from benchmarks.costs.layouts import table
+from benchmarks.estimates import ANALYSES
 from stats_engine import METHODS, Budget, Driver, InputError
 from stats_engine.data.columns import count_distinct
 from stats_engine.workload import LEAST_BYTES
@@ -22,31 +24,33 @@ def refusal(frame, spec, budget):
     return str(refused.value)
 
 
+def with_replicates(analysis, n):
+    if "replicates" not in METHODS[analysis.method].options.model_fields:
+        return analysis
+    return analysis._replace(options=analysis.options | {"replicates": n})
+
+
 def test_every_method_that_reads_data_is_measured():
     assert {each[0] for each in ANALYSES} == {m.name for m in METHODS.values() if m.reads_data}
 
 
 @pytest.mark.parametrize("method", sorted({each[0] for each in ANALYSES}))
 def test_the_memory_is_an_upper_bound(method):
-    _, layout, options = next(each for each in ANALYSES if each[0] == method)
-    if "replicates" in METHODS[method].options.model_fields:
-        options = options | {"replicates": 99}
-    spec = spec_of(method, layout, options, 2)
-    stats_engine.run(FRAME[::19], spec)  # loads its kernels
+    analysis = with_replicates(next(each for each in ANALYSES if each.method == method), 99)
+    stats_engine.run(*analysis.on(FRAME[::19], 2))  # loads its kernels
+    frame, spec = analysis.on(FRAME, 2)
     tracemalloc.start()
     try:
-        stats_engine.run(FRAME, spec, Driver(threads=1)).to_dict()
+        stats_engine.run(frame, spec, Driver(threads=1)).to_dict()
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak < stats_engine.check(FRAME, spec, Budget(threads=1)).bytes - LEAST_BYTES
+    assert peak < stats_engine.check(frame, spec, Budget(threads=1)).bytes - LEAST_BYTES
 
 
-@pytest.mark.parametrize(("method", "layout", "options"), ANALYSES)
-def test_a_long_resampling_can_have_many_shards(method, layout, options):
-    if "replicates" in METHODS[method].options.model_fields:
-        options = options | {"replicates": 100_000}
-    workload = stats_engine.check(FRAME, spec_of(method, layout, options, 2))
+@pytest.mark.parametrize("analysis", ANALYSES, ids=lambda analysis: analysis.method)
+def test_a_long_resampling_can_have_many_shards(analysis):
+    workload = stats_engine.check(*with_replicates(analysis, 100_000).on(FRAME, 2))
     assert workload.most_shards >= min(workload.seconds // 5, 8)  # a server wants one for every 5 s
 
 

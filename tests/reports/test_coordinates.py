@@ -7,6 +7,7 @@ import pytest
 from analyses.reports.exports import Exports
 from stats_engine import METHODS
 from stats_engine.example import RESERVE
+from tests.engine.analysing import table_for
 from tests.reports.answers import FRAME, ID, answer_to, rows_of
 
 EXAMPLES = [example for method in METHODS.values() for example in method.examples]
@@ -33,14 +34,14 @@ def test_every_cutoff_of_the_whole_curve_gives_its_point(marker):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["method"])
 def test_every_chart_has_coordinates_and_completing_them_undoes_the_thinning(example):
-    spec = {"reference": None, "markers": None} | example
-    unthinned = thinned = Exports(answer_to(**spec))
+    spec, frame = {"reference": None, "markers": None} | example, table_for(example)
+    unthinned = thinned = Exports(answer_to(frame, **spec))
     if "max_points" in METHODS[example["method"]].options.model_fields:
         options = example.get("options", {}) | {"max_points": 20}
-        thinned = Exports(answer_to(**spec | {"options": options}))
+        thinned = Exports(answer_to(frame, **spec | {"options": options}))
     for number, chart in enumerate(thinned.shown.charts, 1):
         completed, expected = (
-            read(thinned.coordinates(number, FRAME)),
+            read(thinned.coordinates(number, frame)),
             unthinned.coordinates(number),
         )
         assert set(completed["Series"]) == {series.name for series in chart.coordinates} != set()

@@ -17,7 +17,7 @@ from analyses.reports.figures import Layout, draw
 from analyses.reports.file import file_name
 from stats_engine import METHODS, InputError, complete_spec, validated
 from stats_engine.presentation.model import Chart
-from tests.reports.answers import FRAME, ID, answer_to
+from tests.reports.answers import ID, answer_to
 
 POINTS_PER_MM = 72 / 25.4
 LONG = "High-sensitivity cardiac TROPONIN I at presentation (ng/L), central_laboratory_assay"
@@ -78,10 +78,11 @@ def test_the_final_copy_keeps_its_id_in_the_metadata_alone(answer):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_long_names_leave_every_chart_legible_in_one_column(method):
-    spec = complete_spec(METHODS[method].examples[0], list(FRAME)).to_dict()
+    frame = METHODS[method].example_table()
+    spec = complete_spec(METHODS[method].examples[0], list(frame)).to_dict()
     for marker in spec["markers"]:
         marker["name"] = f"{LONG} {marker['column']}"
-    for chart in Exports(answer_to(**spec)).shown.charts:
+    for chart in Exports(answer_to(frame, **spec)).shown.charts:
         assert smallest_points(draw(chart, "svg", origin=ID)) >= 6, chart.title
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 import stats_engine
-from stats_engine.example import example_table
 from tests.service.api import work
 
 
@@ -11,11 +10,11 @@ from tests.service.api import work
 def test_it_gives_the_engines_result_and_can_be_presented_and_reproduced(owner, study, name):
     method = stats_engine.METHODS[name]
     if method.reads_data:
-        owner.upload(study, example_table().to_csv(index=False).encode())
+        owner.upload(study, method.example_table().to_csv(index=False).encode())
     path = f"analyses/{owner.create(f'studies/{study}/analyses/', method.examples[0])['id']}/"
     work()
     served = owner.read(path)
-    expected = stats_engine.run(example_table(), method.examples[0]).to_dict()
+    expected = stats_engine.run(method.example_table(), method.examples[0]).to_dict()
     assert served["result"] == expected["result"]
     assert bool(served["dataset"]) == bool(served["provenance"]["dataset"]) == method.reads_data
     assert owner.read(f"{path}presentation/")["headline"] == stats_engine.present(expected).headline

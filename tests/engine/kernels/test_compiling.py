@@ -7,7 +7,6 @@ from pathlib import Path
 from numba.extending import is_jitted
 
 import stats_engine
-from stats_engine.example import example_table
 
 
 def kernels():
@@ -26,8 +25,10 @@ def test_every_public_kernel_is_named_in_a_test_beside_this_one():
 def test_after_warm_up_no_analysis_compiles():
     stats_engine.warm_up()
     before = {each: len(each.signatures) for each in kernels()}
-    large = example_table().sample(3000, replace=True, random_state=0)
     for method in stats_engine.METHODS.values():
+        large = method.example_table()
+        if not {"case", "study"} & {*method.roles}:  # a copy of such a row would be refused
+            large = large.sample(3000, replace=True, random_state=0)
         for spec in method.examples:
             stats_engine.run(large, spec)
     assert {each: len(each.signatures) for each in kernels()} == before

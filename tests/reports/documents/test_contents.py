@@ -32,8 +32,9 @@ def states(document):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_is_reported_in_full(name):
-    answer = stats_engine.run(EXAMPLE.frame, EXAMPLE.spec(METHODS[name].examples[0])).to_dict()
-    shown, document = stats_engine.present(answer), document_of([answer], EXAMPLE)
+    source = table_of(METHODS[name].example_table().to_csv(index=False).encode(), {})
+    answer = stats_engine.run(source.frame, source.spec(METHODS[name].examples[0])).to_dict()
+    shown, document = stats_engine.present(answer), document_of([answer], source)
     texts = [getattr(block, "text", None) for block in document.blocks]
     tables = [block for block in document.blocks if isinstance(block, Table)]
     assert {shown.headline, shown.methods, *(w["message"] for w in answer["warnings"])} <= {*texts}

@@ -6,7 +6,6 @@ from analyses.models import Analysis
 from analyses.web.analyses import ask
 from analyses.web.analyses.questions import offers
 from stats_engine import METHODS
-from stats_engine.example import example_table
 from tests.service.examples import REFERENCE, SPEC, TABLE
 from tests.service.web.asking import Page, open_question, submitted
 
@@ -26,10 +25,10 @@ def analyst(visit):
     return visit("analyst")
 
 
-def test_every_example_comes_back_from_its_form_as_the_same_spec(owner, analyst, study):
-    owner.upload(study, example_table().to_csv(index=False).encode())
-    examples = [example for method in METHODS.values() for example in method.examples]
-    batch = owner.create(f"studies/{study}/analyses/batch/", {"specs": examples})
+@pytest.mark.parametrize("method", METHODS.values(), ids=list(METHODS))
+def test_every_example_comes_back_from_its_form_as_the_same_spec(owner, analyst, study, method):
+    owner.upload(study, method.example_table().to_csv(index=False).encode())
+    batch = owner.create(f"studies/{study}/analyses/batch/", {"specs": method.examples})
     for earlier in batch["results"]:
         again = submitted(Page(analyst.get(f"/analyses/{earlier['id']}/again/")).send(analyst))
         assert str(again.pk) != earlier["id"]

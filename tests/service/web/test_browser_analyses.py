@@ -46,10 +46,12 @@ def run(page):
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_every_method_runs_from_its_form(page, api, example_study, name):
+def test_every_method_runs_from_its_form(page, api, name):
     method = METHODS[name]
+    table = method.example_table()
+    study = api.study_of(table.to_csv(index=False).encode())
     spec = Spec.model_validate(method.examples[0])
-    page.goto(f"/studies/{example_study}/ask/{name}/")
+    page.goto(f"/studies/{study}/ask/{name}/")
     if spec.reference:
         pick_truth(page, spec.reference.column, spec.reference.positive)
     for marker in spec.markers:
@@ -71,7 +73,7 @@ def test_every_method_runs_from_its_form(page, api, example_study, name):
 
     page.locator(".headline").wait_for()
     address = f"analyses/{page.url.split('/')[-2]}/"
-    assert api.call("GET", address)["spec"] == complete_spec(spec, list(example_table())).to_dict()
+    assert api.call("GET", address)["spec"] == complete_spec(spec, list(table)).to_dict()
     shown = api.call("GET", f"{address}presentation/")
     expect(page.locator(".headline")).to_have_text(shown["headline"])
     assert shown["charts"]

@@ -29,7 +29,7 @@ class RolesForm(Part):
         super().__init__(typed, PREFIX)
         self.setting = setting
         self.method, self.needed = setting.offer.method, setting.offer.question.roles
-        has_repeats = setting.traits.repeats and self.method.heeds_repeats
+        has_repeats = setting.traits.repeats and self.method.reads_data
         self.repeated_subject = setting.traits.subject if has_repeats else None
         for role in self.method.roles:
             self.fields[role] = self._field(role, setting)

@@ -1,0 +1,1 @@
+"""The analyses whose estimates `benchmarks.estimates` checks. Each module lists `ANALYSES`."""
