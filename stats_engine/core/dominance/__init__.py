@@ -1,0 +1,1 @@
+"""Counts of the subjects who lie beyond a given one in two orders at once."""
