@@ -46,6 +46,8 @@ class Question:
     markers_help: str = "Pick one marker or several."
     direction: Literal["higher", "lower", "both"] = "higher"
     """What is first offered for a column that the study has not defined as a marker."""
+    without_data: bool = False
+    """For a method whose data are optional: whether this is the way in that needs none."""
 
     @property
     def is_specialist(self) -> bool:

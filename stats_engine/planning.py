@@ -38,7 +38,7 @@ def complete_spec(
     plan = make_plan(spec, columns)
     markers = [_within(each, (limits or {}).get(each.column)) for each in plan.spec.markers]
     roles = plan.spec.columns
-    if cluster and plan.method.heeds_repeats(cluster, roles):
+    if cluster and plan.method.reads_data_for(spec) and plan.method.heeds_repeats(cluster, roles):
         roles = {"cluster": cluster} | roles
     learned = plan.spec.model_copy(update={"markers": markers, "columns": roles})
     return learned if roles == plan.spec.columns else make_plan(learned, columns).spec
@@ -47,7 +47,7 @@ def complete_spec(
 def reads_data(spec: Mapping[str, Any]) -> bool:
     """Whether a spec as a user wrote it needs a table. One with an unknown method does."""
     method = METHODS.get(str(spec.get("method")))
-    return method is None or method.reads_data
+    return method is None or method.reads_data_for(spec)
 
 
 def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
@@ -110,7 +110,7 @@ def _role_columns(spec: Spec, method: Method, names: ColumnNames) -> dict[str, A
 
 def _refuse_unusable_cluster(spec: Spec, method: Method, options: Options) -> None:
     column = spec.columns.get("cluster")
-    if column is None or not method.reads_data:
+    if column is None or not method.reads_data_for(spec):
         return
     if not isinstance(column, str):
         raise InputError('columns: "cluster" takes one column.')

@@ -47,7 +47,13 @@ class Method:
 
     @property
     def reads_data(self) -> bool:
+        """Whether it can. Its data may be optional, and `reads_data_for` then decides."""
         return self.data is not NoData
+
+    def reads_data_for(self, spec: Spec | Mapping[str, Any]) -> bool:
+        parts = vars(spec) if isinstance(spec, Spec) else spec
+        names_columns = bool(parts.get("markers") or parts.get("reference"))
+        return self.reads_data and (names_columns or not self.data.is_optional)
 
     def heeds_repeats(self, subject: str, columns: Mapping[str, Any]) -> bool:
         """Whether a column in which subjects repeat becomes the `cluster` of a spec's `columns`."""

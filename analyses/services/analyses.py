@@ -156,7 +156,7 @@ def _complete(
     with refusing_at(at):
         if not stats_engine.reads_data(spec):
             if dataset_id:
-                raise stats_engine.InputError('This method reads no data: leave out "dataset".')
+                raise stats_engine.InputError('This analysis reads no data: leave out "dataset".')
             return Candidate(stats_engine.complete_spec(spec, []), None, at), None
         dataset = find_dataset(dataset_id)
         traits = Traits.model_validate(dataset.traits)

@@ -29,6 +29,9 @@ class Data(ABC):
 
     fewest_samples: ClassVar[int] = 1
 
+    is_optional: ClassVar[bool] = False
+    """Whether options can stand in for the table, in a spec with no markers and no reference."""
+
     @classmethod
     @abstractmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:

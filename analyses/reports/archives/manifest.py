@@ -92,5 +92,5 @@ ACCOUNTS: dict[Holding, str] = {
     "used_columns": "It holds every row, but only the columns that the analysis read.",
     "withheld": "It was downloaded without its table. An owner of the study can include that.",
     "erased": "The data were erased{day}, so it holds their hash and no table.",
-    "not_needed": "This method reads no data, so it holds no table.",
+    "not_needed": "This analysis reads no data, so it holds no table.",
 }

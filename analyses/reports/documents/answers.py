@@ -58,7 +58,8 @@ def material_of(
             record = Record.model_validate(answer)
             if (method := record.provenance.spec.method) not in METHODS:
                 raise InputError(unknown("method", method, list(METHODS)))
-            source = given or _saved_source(record, saved) if METHODS[method].reads_data else None
+            reads_data = METHODS[method].reads_data_for(record.provenance.spec)
+            source = given or _saved_source(record, saved) if reads_data else None
             findings.append(_checked(Finding(number, record, source)))
         except ValidationError:
             raise InputError(f"Result {number}: {NOT_AN_ANSWER}") from None

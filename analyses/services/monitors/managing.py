@@ -207,7 +207,7 @@ def _members(study: Study, usernames: list[str]) -> list[User]:
 
 def _refuse_waiting_in_vain(monitor: Monitor, plan: Plan) -> None:
     if monitor.on_new_data and plan.dataset_id is None:
-        raise InputError("This method reads no data, so its monitor cannot run on new data.")
+        raise InputError("This analysis reads no data, so its monitor cannot run on new data.")
 
 
 def _require_room(study: Study) -> None:

@@ -40,7 +40,7 @@ def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
 def ask(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
     study = study_to_ask_of(request, pk)
     offer = find_offer(method, request.GET.get("question"))
-    reads_data = offer.method.reads_data
+    reads_data = offer.reads_data
     setting = setting_for(study, offer, version_asked_for(request)) if reads_data else None
     if reads_data and setting is None:
         return study_page(request, study, "web/analyses/no_data.html", {"offer": offer})

@@ -12,6 +12,10 @@ class Offer:
     method: Method
     question: Question
 
+    @property
+    def reads_data(self) -> bool:
+        return self.method.reads_data and not self.question.without_data
+
 
 def offers() -> list[Offer]:
     """The commonest first."""
@@ -32,7 +36,9 @@ def offer_behind(spec: Spec) -> Offer:
 
     def fits(question: Question) -> bool:
         has_roles = all(spec.columns.get(role) for role in question.roles)
-        return has_roles and question.presets.items() <= spec.options.items()
+        has_presets = question.presets.items() <= spec.options.items()
+        is_alike_in_data = Offer(method, question).reads_data == method.reads_data_for(spec)
+        return has_roles and has_presets and is_alike_in_data
 
     method = METHODS[spec.method]
     fitting = [question for question in method.asking.questions if fits(question)]

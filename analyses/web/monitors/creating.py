@@ -22,7 +22,7 @@ from stats_engine import InputError, Spec
 
 @require_safe
 def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
-    of_data = [offer for offer in offers() if offer.method.reads_data]
+    of_data = [offer for offer in offers() if offer.reads_data]
     context = {
         "judging": [offer for offer in of_data if judges_periods(offer.method)],
         "repeating": [offer for offer in of_data if not judges_periods(offer.method)],
@@ -34,7 +34,7 @@ def choose_question(request: HttpRequest, pk: UUID) -> HttpResponse:
 def create(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
     study, offer = study_to_ask_of(request, pk), find_offer(method, request.GET.get("question"))
     setting = _newest(study, offer)
-    if request.method != "POST" or (offer.method.reads_data and setting is None):
+    if request.method != "POST" or (offer.reads_data and setting is None):
         entries = first_entries(offer, setting) | first_settings(actor(request))
         return _filled_page(request, study, offer, setting, entries)
     is_sent = "redraw" not in request.POST
@@ -58,7 +58,7 @@ def repeat(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _newest(study: Study, offer: Offer) -> Setting | None:
-    return setting_for(study, offer, None) if offer.method.reads_data else None
+    return setting_for(study, offer, None) if offer.reads_data else None
 
 
 def _create(request: HttpRequest, study: Study, form: MonitorForm) -> Monitor | None:
@@ -82,7 +82,7 @@ def _create(request: HttpRequest, study: Study, form: MonitorForm) -> Monitor | 
 def _filled_page(
     request: HttpRequest, study: Study, offer: Offer, setting: Setting | None, entries: Entries
 ) -> HttpResponse:
-    if offer.method.reads_data and setting is None:
+    if offer.reads_data and setting is None:
         return study_page(request, study, "web/monitors/no_data.html", {})
     return _form_page(request, study, MonitorForm(Typed.of(entries), study, offer, setting))
 
