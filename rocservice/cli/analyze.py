@@ -39,6 +39,16 @@ def analyze(
     negative: Annotated[
         list[str] | None, _flag("A label of controls, if there are over two.", metavar="LABEL")
     ] = None,
+    kind: Annotated[
+        str | None,
+        _flag(
+            "Of the reference: binary, ordinal, continuous, survival or fuzzy. Default: as "
+            "--levels, --time or the method implies."
+        ),
+    ] = None,
+    time: Annotated[
+        str | None, _flag("The follow-up, if the reference is an event.", metavar="COLUMN")
+    ] = None,
     marker: Annotated[
         list[str] | None, _flag("A marker; repeat for more.", "--marker", "-m", metavar="COLUMN")
     ] = None,
@@ -50,7 +60,8 @@ def analyze(
         list[str] | None, _flag("One of the markers, if both extremes do.", metavar="COLUMN")
     ] = None,
     levels: Annotated[
-        list[str] | None, _flag("A text marker's order, lowest first.", metavar="COLUMN=A,B,C")
+        list[str] | None,
+        _flag("The order of a marker or of the reference, lowest first.", metavar="COLUMN=A,B,C"),
     ] = None,
     group: Annotated[str | None, _flag("Analyse one marker by group.", metavar="COLUMN")] = None,
     cluster: Annotated[
@@ -60,6 +71,15 @@ def analyze(
         bool,
         _flag("Treat rows as independent, though subjects repeat.", "--independent", metavar=""),
     ] = False,
+    column: Annotated[
+        list[str] | None,
+        _flag(
+            "The column that plays a role, such as reader; repeat for more.",
+            "--column",
+            "-c",
+            metavar="ROLE=COLUMN",
+        ),
+    ] = None,
     method: Annotated[
         str | None, _flag("Default: compare for several markers or groups, else roc.")
     ] = None,
@@ -95,6 +115,8 @@ def analyze(
         reference=reference,
         positive=positive,
         negative=negative,
+        kind=kind,
+        time=time,
         markers=marker or [],
         lower=lower or [],
         both=both or [],
@@ -102,6 +124,7 @@ def analyze(
         group=group,
         cluster=cluster,
         independent=independent,
+        columns=column or [],
         test=test,
         replicates=replicates,
         options=option or [],
