@@ -1,7 +1,7 @@
 """Checking, running and presenting an analysis."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -94,13 +94,17 @@ def present(answer: Mapping[str, Any]) -> Presentation:
     return shown.model_copy(update={"methods": methods})
 
 
-def whole_curves(frame: pd.DataFrame, spec: GivenSpec) -> Callable[[str], CurvePoints]:
-    """By a marker's or a group's name, every point of the empirical curve that a result thins."""
-    data = cast(BinaryData, _prepare(frame, spec)[1])  # no other kind has such curves
-    samples = {sample.name: sample for sample in data.samples}
+def whole_curves(frame: pd.DataFrame, spec: GivenSpec) -> Callable[[str], CurvePoints | None]:
+    """By a marker's or a group's name, every point of the empirical curve that a result thins.
 
-    def whole_curve(name: str) -> CurvePoints:
-        sample = samples[name]
+    None for any other curve, such as a weighted one, which only its method can draw.
+    """
+    data = _prepare(frame, spec)[1]
+    samples = {each.name: each for each in data.samples} if isinstance(data, BinaryData) else {}
+
+    def whole_curve(name: str) -> CurvePoints | None:
+        if (sample := samples.get(name)) is None:
+            return None
         return curve_points(rank(sample.cases, sample.controls), sample.marker, len(frame) + 1)
 
     return whole_curve

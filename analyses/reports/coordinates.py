@@ -11,8 +11,8 @@ from analyses.reports.spreadsheets import BYTE_ORDER_MARK, inert
 from stats_engine.presentation.model import Chart, Series
 from stats_engine.results import CurvePoints
 
-WholeCurve = Callable[[str], CurvePoints]
-"""Of the marker or group with this name."""
+WholeCurve = Callable[[str], CurvePoints | None]
+"""Of the marker or group with this name, if its curve can be completed."""
 
 BYTES_PER_POINT = 90  # and its series' name
 
@@ -49,10 +49,9 @@ def bytes_to_complete(chart: Chart) -> int:
 
 
 def _completed(series: Series, whole_curve: WholeCurve) -> Series:
-    if not series.source:
+    if not (series.source and (curve := whole_curve(series.source.entry))):
         return series
-    columns = series.source.columns_of(whole_curve(series.source.entry))
-    return replace(series, columns=columns, thinned=False)
+    return replace(series, columns=series.source.columns_of(curve), thinned=False)
 
 
 def _array(values: Sequence[float | str | None]) -> pa.Array:

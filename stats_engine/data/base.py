@@ -24,6 +24,10 @@ class Data(ABC):
     reference_kinds: ClassVar[tuple[str, ...]] = ()
     """Those that it can read. None if it needs no truth."""
 
+    reference_is_optional: ClassVar[bool] = False
+
+    takes_markers: ClassVar[bool] = True
+
     directions: ClassVar[tuple[str, ...]] = ("higher", "lower")
     """Those that a marker may have. None if its direction makes no difference."""
 

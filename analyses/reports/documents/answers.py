@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from analyses.importing import Table, check_recipe
-from analyses.reports.documents.cohorts import rows_of
+from analyses.reports.documents.cohorts import rows_counted
 from analyses.reports.documents.material import Finding, Material, Record, Source
 from analyses.reports.documents.phrases import counted
 from stats_engine import METHODS, InputError
@@ -75,10 +75,10 @@ def _checked(finding: Finding) -> Finding:
         return finding
     if source.columns and not set(finding.spec.used_columns) <= set(source.columns):
         raise InputError("It uses columns that the table lacks. Give the data that it came from.")
-    result, n_rows = finding.binary_result, source.report.get("rows")
-    if result and n_rows is not None and rows_of(result) != n_rows:
+    n_counted, n_rows = rows_counted(finding), source.report.get("rows")
+    if n_counted is not None and n_rows is not None and n_counted != n_rows:
         raise InputError(
-            f"It was computed from {counted(rows_of(result), 'row')}, but the table has "
+            f"It was computed from {counted(n_counted, 'row')}, but the table has "
             f"{n_rows:,}. Give the data and the recipe that it came from."
         )
     return finding

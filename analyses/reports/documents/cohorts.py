@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from analyses.reports.documents.material import Finding, Source
-from stats_engine import Spec
-from stats_engine.results import BinaryResult, Classes, Entry
+from stats_engine import METHODS, Spec
+from stats_engine.results import BinaryResult, Classes, Entry, Tally
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,13 @@ class Cohort:
     results: dict[Finding, BinaryResult[Entry]]
 
     @property
+    def findings(self) -> list[Finding]:
+        return list(self.results)
+
+    @property
     def spec(self) -> Spec:
         """Any of theirs, for the reference and the clusters."""
-        return next(iter(self.results)).spec
+        return self.findings[0].spec
 
     @property
     def n_rows(self) -> int:
@@ -45,6 +49,35 @@ class Cohort:
         return "subject" if traits and traits.subject == self.repeated else "cluster"
 
 
+@dataclass(frozen=True)
+class TalliedCohort:
+    """Analyses of one table, with one reference or none, that each account for their rows."""
+
+    source: Source
+    findings: list[Finding]
+
+    @property
+    def spec(self) -> Spec:
+        """Any of theirs, for the reference."""
+        return self.findings[0].spec
+
+    @property
+    def n_rows(self) -> int:
+        return _rows_tallied(self.findings[0].tallies[0])
+
+    @property
+    def repeated(self) -> str | None:
+        """The column that tells which rows belong together, if some do."""
+        traits = self.source.traits
+        return _repeating(self.spec) or (traits.subject if traits and traits.repeats else None)
+
+    @property
+    def unit(self) -> str:
+        """With no reference, a row may be anything: an image, a mark or a whole study."""
+        is_somebody = self.spec.reference and self.source.traits and not self.repeated
+        return "participant" if is_somebody else "row"
+
+
 def cohorts_of(findings: Sequence[Finding]) -> list[Cohort]:
     found: dict[Any, Cohort] = {}
     for each in findings:
@@ -56,6 +89,27 @@ def cohorts_of(findings: Sequence[Finding]) -> list[Cohort]:
     return list(found.values())
 
 
+def tallied_cohorts_of(findings: Sequence[Finding]) -> list[TalliedCohort]:
+    found: dict[Any, TalliedCohort] = {}
+    for each in findings:
+        if each.source and each.tallies:
+            reference = each.spec.reference and each.spec.reference.model_dump_json()
+            key = each.source, reference, _repeating(each.spec)
+            found.setdefault(key, TalliedCohort(each.source, [])).findings.append(each)
+    return list(found.values())
+
+
+def rows_counted(finding: Finding) -> int | None:
+    """Of the table that it was computed from, if its result tells."""
+    if result := finding.binary_result:
+        return rows_of(result)
+    return _rows_tallied(finding.tallies[0]) if finding.tallies else None
+
+
+def _rows_tallied(tally: Tally) -> int:
+    return tally.n_used + sum(tally.left_out.values())
+
+
 def rows_of(result: BinaryResult[Entry]) -> int:
     """Of the table that it was computed from."""
     parts = result.groups or result.entries[:1]
@@ -65,3 +119,8 @@ def rows_of(result: BinaryResult[Entry]) -> int:
 def role(spec: Spec, name: str) -> str | None:
     column = spec.columns.get(name)
     return column if isinstance(column, str) else None
+
+
+def _repeating(spec: Spec) -> str | None:
+    roles = (*METHODS[spec.method].data.repeating_roles, "cluster")
+    return next(filter(None, (role(spec, name) for name in roles)), None)

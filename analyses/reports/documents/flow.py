@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analyses.reports.documents import recipe_words
-from analyses.reports.documents.cohorts import Cohort, role
+from analyses.reports.documents.cohorts import Cohort, TalliedCohort, role
 from analyses.reports.documents.material import Finding, Source, Unavailable
 from stats_engine import InputError
 from stats_engine.data.columns import read_clusters, read_labels
@@ -48,6 +48,8 @@ class Stage(NamedTuple):
     """The cases and the controls among them."""
     n_repeated: int | None = None
     """The subjects or clusters that the rows belong to."""
+    makeup: str = ""
+    """What they amount to, where that is not simply cases and controls."""
 
 
 class Branch(NamedTuple):
@@ -76,6 +78,19 @@ def trace(cohort: Cohort) -> Flow:
     except Unavailable as why:
         return Flow(trunk, list(_stored_branches(cohort)), undivided_because=str(why))
     return Flow([*trunk, census.verified], branches, census.truth)
+
+
+def trace_tallies(cohort: TalliedCohort) -> Flow:
+    branches = [
+        Branch(
+            finding.number,
+            name,
+            Stage("Analysed", n_used, cohort.unit, _losses(*left_out.items()), makeup=makeup),
+        )
+        for finding in cohort.findings
+        for name, n_used, left_out, makeup in finding.tallies
+    ]
+    return Flow(import_stages(cohort.source, cohort.n_rows, cohort.unit), branches)
 
 
 def import_stages(source: Source, n_rows: int, unit: str) -> list[Stage]:

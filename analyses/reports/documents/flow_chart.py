@@ -94,6 +94,8 @@ class Drawing:
             cases, controls = stage.classes
             split = f"{counted(cases, 'case')}, {counted(controls, 'control')}"
             lines += _wrapped(split, lane.width)
+        if stage.makeup:
+            lines += _wrapped(stage.makeup, lane.width)
         return self._box(lane.left, lane.width, top, lines, is_stage=True)
 
     def descend(self, lane: Lane, top: float, losses: Losses, room: float = 0) -> float:

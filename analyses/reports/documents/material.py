@@ -15,7 +15,7 @@ from analyses.importing import Traits
 from analyses.importing.recipe import Recipe
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.presentation.words import series
-from stats_engine.results import BinaryResult, Caution, Entry, InPeriods, Output
+from stats_engine.results import BinaryResult, Caution, Entry, InPeriods, Output, Tallied, Tally
 
 MOST_MARKERS_IN_TITLE = 3
 
@@ -130,10 +130,17 @@ class Finding:
 
     @property
     def binary_result(self) -> BinaryResult[Entry] | None:
-        """Its result, if that counts cases and controls."""
+        """Its result, if each row that it used is one case or one control."""
+        if isinstance(self.result, Tallied):
+            return None
         if isinstance(self.result, InPeriods):
             return self.result.pooled(self.spec.markers[0].name)
         return self.result if isinstance(self.result, BinaryResult) else None
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        """Its own account of the rows, if it gives one."""
+        return self.result.tallies() if isinstance(self.result, Tallied) else []
 
     @cached_property
     def is_intact(self) -> bool:

@@ -3,37 +3,68 @@
 from collections.abc import Iterable, Sequence
 
 from analyses.reports.documents import characteristics
-from analyses.reports.documents.cohorts import Cohort
+from analyses.reports.documents.cohorts import Cohort, TalliedCohort, role
 from analyses.reports.documents.draft import MOST_ROWS, Draft, Picture, plain_rows
 from analyses.reports.documents.evidence import Topic
-from analyses.reports.documents.flow import BRANCH_REASONS, Flow, Stage, trace
+from analyses.reports.documents.flow import BRANCH_REASONS, Flow, Stage, trace, trace_tallies
 from analyses.reports.documents.flow_chart import MOST_BRANCHES, distinct_ends, flow_chart, in_words
-from analyses.reports.documents.material import Finding, Unavailable
+from analyses.reports.documents.material import Finding, Source, Unavailable
 from analyses.reports.documents.phrases import cited, counted, ranges
 from analyses.reports.documents.sections.results import topics_of
 from stats_engine.data.truth import Truth
 from stats_engine.presentation.words import MISSING, capitalised, paragraph, series
 
 
-def write(draft: Draft, cohorts: Sequence[Cohort]) -> None:
-    place = draft.section("Participants")
-    for cohort in cohorts:
+def write(draft: Draft, cohorts: Sequence[Cohort | TalliedCohort]) -> None:
+    is_of_people = any(isinstance(c, Cohort) or c.unit == "participant" for c in cohorts)
+    place = draft.section("Participants" if is_of_people else "What was analysed")
+    draft.evidence.found(place, Topic.EXCLUSIONS)
+    for cohort in sorted(cohorts, key=lambda each: each.findings[0].number):
         if len(cohorts) > 1:
-            draft.heading(f"{cited(each.name for each in cohort.results)}: {_name(cohort)}")
-        flow = trace(cohort)
-        draft.say(paragraph(*_handling(cohort, flow)))
-        draft.evidence.found(place, Topic.EXCLUSIONS)
-        _write_flow(draft, cohort, flow)
-        _write_numbers(draft, cohort, flow)
-        described = _write_characteristics(draft, cohort, flow.truth) if flow.truth else set()
-        tabulated = [f for f in cohort.results if Topic.RESULTS_BY_REFERENCE in topics_of(f)]
-        if _markers(cohort.results) - described - _markers(tabulated):
+            draft.heading(f"{cited(each.name for each in cohort.findings)}: {_name(cohort)}")
+        if isinstance(cohort, Cohort):
+            described = _write_cases_and_controls(draft, cohort)
+        else:
+            described = _write_tallied(draft, cohort)
+        tabulated = [f for f in cohort.findings if Topic.RESULTS_BY_REFERENCE in topics_of(f)]
+        if _markers(cohort.findings) - described - _markers(tabulated):
             draft.evidence.lacks("a table of this for every marker", Topic.RESULTS_BY_REFERENCE)
 
 
-def _name(cohort: Cohort) -> str:
-    clusters = f", clustered by {cohort.cluster}" if cohort.cluster else ""
-    return f"{cohort.classes.column} in {cohort.source.name.lower()}{clusters}"
+def _write_cases_and_controls(draft: Draft, cohort: Cohort) -> set[str]:
+    """Returns the columns that it describes in full."""
+    flow = trace(cohort)
+    draft.say(paragraph(*_handling(cohort, flow)))
+    _write_flow(draft, cohort.source, flow, "participants", cohort.repeated_unit)
+    _write_numbers(draft, cohort, flow)
+    return _write_characteristics(draft, cohort, flow.truth) if flow.truth else set()
+
+
+def _write_tallied(draft: Draft, cohort: TalliedCohort) -> set[str]:
+    flow = trace_tallies(cohort)
+    if cohort.repeated:
+        draft.say(
+            f"Several rows may share a value of {cohort.repeated}, so a count of rows is not a "
+            "count of participants."
+        )
+    _write_flow(draft, cohort.source, flow, f"{cohort.unit}s")
+    analyses = _alike(flow)
+    reasons = list(dict.fromkeys(reason for _, stage in analyses for reason, _ in stage.losses))
+    has_makeup = any(stage.makeup for _, stage in analyses)
+    rows = []
+    for (name, stage), numbers in analyses.items():
+        counts = [*(dict(stage.losses).get(reason, 0) for reason in reasons), stage.n]
+        rows.append([name, ranges(numbers), *(f"{n:,}" for n in counts)])
+        rows[-1] += [stage.makeup] * has_makeup
+    headings = ["For", "Analysis", *reasons, "Analysed", *["Made up of"] * has_makeup]
+    _write_table_of_numbers(draft, flow, headings, rows)
+    return set()
+
+
+def _name(cohort: Cohort | TalliedCohort) -> str:
+    reference, cluster = cohort.spec.reference, role(cohort.spec, "cluster")
+    truth = f"{reference.column} in " if reference else ""
+    return f"{truth}{cohort.source.name.lower()}{f', clustered by {cluster}' if cluster else ''}"
 
 
 def _handling(cohort: Cohort, flow: Flow) -> list[str | None]:
@@ -51,11 +82,13 @@ def _handling(cohort: Cohort, flow: Flow) -> list[str | None]:
     ]
 
 
-def _write_flow(draft: Draft, cohort: Cohort, flow: Flow) -> None:
-    source, n_ends = cohort.source, len(distinct_ends(flow))
+def _write_flow(
+    draft: Draft, source: Source, flow: Flow, what: str, repeated_unit: str = "subject"
+) -> None:
+    n_ends = len(distinct_ends(flow))
     is_late = not source.knows_every_import
     caption = paragraph(
-        "Flow of participants. Each exclusion is counted under its first reason.",
+        f"Flow of {what}. Each exclusion is counted under its first reason.",
         "It starts after import: rows excluded there, as ineligible or otherwise, are not counted."
         if is_late
         else None,
@@ -63,7 +96,7 @@ def _write_flow(draft: Draft, cohort: Cohort, flow: Flow) -> None:
         "Each branch starts from the whole box above." if 1 < n_ends <= MOST_BRANCHES else None,
         "The next table continues it for each marker." if n_ends > MOST_BRANCHES else None,
     )
-    picture = Picture(flow_chart(flow, cohort.repeated_unit), caption, in_words(flow))
+    picture = Picture(flow_chart(flow, repeated_unit), caption, in_words(flow))
     draft.evidence.found(draft.diagram(picture), Topic.FLOW)
     if is_late:
         draft.evidence.lacks("the exclusions at import", Topic.FLOW)
@@ -71,10 +104,16 @@ def _write_flow(draft: Draft, cohort: Cohort, flow: Flow) -> None:
         draft.evidence.lacks("the number excluded for each reason", Topic.FLOW, Topic.EXCLUSIONS)
 
 
-def _write_numbers(draft: Draft, cohort: Cohort, flow: Flow) -> None:
+def _alike(flow: Flow) -> dict[tuple[str, Stage], list[int]]:
+    """The analyses in which a marker has the same counts."""
     analyses: dict[tuple[str, Stage], list[int]] = {}
     for number, marker, stage in flow.branches:
         analyses.setdefault((marker, stage), []).append(number)
+    return analyses
+
+
+def _write_numbers(draft: Draft, cohort: Cohort, flow: Flow) -> None:
+    analyses = _alike(flow)
     met = {reason for _, stage in analyses for reason, _ in stage.losses}
     reasons = sorted(met, key=BRANCH_REASONS.index)
     headings = ["Marker", "Analysis", *reasons, "Analysed", "Cases", "Controls"]
@@ -86,6 +125,12 @@ def _write_numbers(draft: Draft, cohort: Cohort, flow: Flow) -> None:
         rows.append(
             [marker, ranges(numbers), *(MISSING if n is None else f"{n:,}" for n in counts)]
         )
+    _write_table_of_numbers(draft, flow, headings, rows)
+
+
+def _write_table_of_numbers(
+    draft: Draft, flow: Flow, headings: Sequence[str], rows: Sequence[Sequence[str]]
+) -> None:
     start = flow.trunk[-1]
     note = f"Each line starts from the {counted(start.n, start.unit)} in the box “{start.label}”."
     table = draft.table("Numbers analysed", headings, plain_rows(rows), note)
