@@ -1,0 +1,83 @@
+"""The options that methods for reader studies share."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from stats_engine.core.differences import Hypothesis
+from stats_engine.data.readings_roles import MAX_MODALITIES
+from stats_engine.labels import label_key
+from stats_engine.options import Alternative, Level, Options, one_cutoff
+from stats_engine.spec import Label
+
+Fixed = Literal["none", "readers", "cases"]
+
+
+def _distinct(labels: list[Label]) -> list[Label]:
+    if len(set(map(label_key, labels))) < len(labels):
+        raise ValueError("A modality is listed twice (letter case does not count).")
+    return labels
+
+
+class ModalityOptions(Options):
+    modalities: (
+        Annotated[
+            list[Label], Field(min_length=1, max_length=MAX_MODALITIES), AfterValidator(_distinct)
+        ]
+        | None
+    ) = None
+    """The labels to use, in the order wanted; by default all, sorted."""
+
+
+class FigureOptions(ModalityOptions):
+    """How ratings become figures, and those get their covariance."""
+
+    measure: Literal["auc", "binormal_auc", "sensitivity", "specificity"] = "auc"
+    """Each reader's figure. The last two need a `cutoff`."""
+    cutoff: Annotated[float | str, BeforeValidator(one_cutoff)] | None = None
+    """A rating beyond it is positive; for a rating with `levels`, that level and those beyond."""
+    covariance: Literal["jackknife", "delong", "unbiased"] = "jackknife"
+    """How the sampling of cases is allowed for. The last two are for `auc` alone."""
+
+    @model_validator(mode="after")
+    def _figure_fits(self) -> Self:
+        if self.is_share and self.cutoff is None:
+            raise ValueError(f'The measure "{self.measure}" needs a "cutoff".')
+        if not self.is_share and self.cutoff is not None:
+            raise ValueError('"cutoff" needs the "measure" "sensitivity" or "specificity".')
+        if self.covariance != "jackknife" and self.measure != "auc":
+            raise ValueError(
+                f'"covariance": "{self.covariance}" is for the measure "auc". Use "jackknife".'
+            )
+        return self
+
+    @property
+    def is_share(self) -> bool:
+        return self.measure in ("sensitivity", "specificity")
+
+
+class InferenceOptions(ModalityOptions):
+    """What is concluded from the figures."""
+
+    fixed: Fixed = "none"
+    """With `readers` or `cases`, conclusions hold only for these readers, or these cases."""
+    standalone: Label | None = None
+    """The reader label of an algorithm, to compare with the mean of the other readers."""
+    hypothesis: Hypothesis = "difference"
+    """`non_inferiority` of the first to the second, and `equivalence`, need a `margin`."""
+    margin: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The largest difference that would not matter, in the measure's units."""
+    alternative: Alternative = "two_sided"
+    """`greater`: the first of a pair exceeds the second."""
+    level: Level = 0.95
+
+    @model_validator(mode="after")
+    def _hypothesis_fits(self) -> Self:
+        if (self.margin is None) != (self.hypothesis == "difference"):
+            raise ValueError(
+                'A "margin" and a "hypothesis" of "non_inferiority" or "equivalence" '
+                "each need the other."
+            )
+        if self.margin and self.alternative != "two_sided":
+            raise ValueError('"alternative" cannot be set with a "margin".')
+        return self
