@@ -15,6 +15,8 @@ class Size(NamedTuple):
     n_samples: int = 1
     grouped: bool = False
     clustered: bool = False
+    n_terms: int = 0
+    """Of a regression on its rows, but for the intercept."""
 
     @property
     def n_pairs(self) -> float:
