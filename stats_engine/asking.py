@@ -109,3 +109,8 @@ AUC_INTERVAL = Wording(
         "bca": "Bootstrap, bias-corrected (BCa)",
     },
 )
+
+INDEX_INTERVAL = Wording(
+    "Interval of each estimate",
+    choices={"auto": "Logit, widened in small samples", "logit": "Logit", "wald": "Wald"},
+)

@@ -9,6 +9,7 @@ N_ROWS = 120
 REFERENCE = {"column": "outcome", "positive": "sick"}
 RESERVE = {"column": "reserve", "direction": "lower"}
 GRADE = {"column": "grade", "levels": ["none", "mild", "moderate", "severe"]}
+STAGE = {"column": "stage", "kind": "ordinal", "levels": ["benign", "early", "late"]}
 
 
 def noise(prime: int, n_rows: int = N_ROWS) -> NDArray[np.float64]:
@@ -40,5 +41,27 @@ def example_table() -> pd.DataFrame:
             "patient": row % 5 + 5 * (row // 13),
             "month": [f"2024-{number:02}" for number in month],
             "risk": np.round(special.expit(log_odds), 3),
+        }
+    )
+
+
+def graded_table() -> pd.DataFrame:
+    """One disease, known as a `stage`, as a measured `size` and as the share of five `votes`;
+    three markers of it, and a classifier's probability for each stage."""
+    severity = noise(2)
+    stages = np.digitize(severity + 0.3 * noise(3), [-0.3, 0.6])
+    votes = [severity + 0.7 * noise(prime) > 0.2 for prime in (11, 13, 17, 19, 23)]
+    reserve = np.round(70 - 8 * (0.6 * severity + 0.8 * noise(5)))
+    seen = severity + 0.6 * noise(29)
+    chances = special.softmax(np.outer([-2, 0, 2], seen) + [[0], [0.4], [-0.5]], axis=0).round(3)
+    return pd.DataFrame(
+        {
+            "stage": np.take(STAGE["levels"], stages),
+            "size": np.round(24 * np.exp(severity / 3), 1),
+            "votes": np.mean(votes, axis=0),
+            "assay": np.round(np.exp((severity + 0.7 * noise(31)) / 2), 2),
+            "reserve": np.where(np.arange(N_ROWS) % 25 == 7, np.nan, reserve),
+            "grade": np.take(GRADE["levels"], np.digitize(severity + noise(7), [-1, 0, 1])),
+            **{f"p_{stage}": each for stage, each in zip(STAGE["levels"], chances, strict=True)},
         }
     )

@@ -64,23 +64,31 @@ def read_scores(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
     """
     if marker.levels:
         values = _level_positions(column, marker)
-    elif column.dtype.kind in "biuf":
-        values = np.asarray(column.values, dtype=np.float64)
-        if column.dtype.kind in "iu" and np.count_nonzero(np.abs(values) >= LARGEST_EXACT):
-            raise _too_large(marker)
     else:
-        codes, distinct = _factorize(column)
-        values = np.array([*(_number(cell, marker) for cell in distinct), np.nan]).take(codes)
-    if np.count_nonzero(infinite := np.isinf(values)):
-        raise InputError(
-            f"Column {quoted(marker.column)} holds the infinite value "
-            f"{quoted(values[infinite][0])}. Replace it with a number, or leave the cell empty."
-        )
+        values = read_numbers(column, 'If these are grades, give the marker "levels", lowest first')
     if marker.limits:
         low, high = marker.measurable
         values = np.where(values < low, stand_in(low, -1), values)
         values = np.where(values > high, stand_in(high, 1), values)
     return -values if marker.direction == "lower" else values
+
+
+def read_numbers(column: pd.Series, if_text: str) -> NDArray[np.float64]:
+    """Finite numbers, and NaN where missing. `if_text` is the advice for a column with text."""
+    if column.dtype.kind in "biuf":
+        values = np.asarray(column.values, dtype=np.float64)
+        if column.dtype.kind in "iu" and np.count_nonzero(np.abs(values) >= LARGEST_EXACT):
+            raise _too_large(column)
+    else:
+        codes, distinct = _factorize(column)
+        numbers = [_number(cell, column, if_text) for cell in distinct]
+        values = np.array([*numbers, np.nan]).take(codes)
+    if np.count_nonzero(infinite := np.isinf(values)):
+        raise InputError(
+            f"Column {quoted(column.name)} holds the infinite value "
+            f"{quoted(values[infinite][0])}. Replace it with a number, or leave the cell empty."
+        )
+    return values
 
 
 def count_distinct(*sides: NDArray[np.float64]) -> int:
@@ -129,9 +137,9 @@ def _level_positions(column: pd.Series, marker: Marker) -> NDArray[np.float64]:
     return np.where(by_row < 0, np.nan, by_row)
 
 
-def _number(cell: object, marker: Marker) -> float:
+def _number(cell: object, column: pd.Series, if_text: str) -> float:
     if isinstance(cell, int) and abs(cell) >= LARGEST_EXACT:
-        raise _too_large(marker)
+        raise _too_large(column)
     if isinstance(cell, Real | Decimal):
         return float(cell)
     text = label_text(cell)
@@ -144,13 +152,13 @@ def _number(cell: object, marker: Marker) -> float:
     except ValueError:
         pass
     raise InputError(
-        f"Column {quoted(marker.column)} holds text, such as {quoted(text)}. If these are grades, "
-        'give the marker "levels", lowest first; otherwise correct the cell or leave it empty.'
+        f"Column {quoted(column.name)} holds text, such as {quoted(text)}. {if_text}; "
+        "otherwise correct the cell or leave it empty."
     )
 
 
-def _too_large(marker: Marker) -> InputError:
+def _too_large(column: pd.Series) -> InputError:
     return InputError(
-        f"Column {quoted(marker.column)} holds whole numbers too large to tell apart. "
+        f"Column {quoted(column.name)} holds whole numbers too large to tell apart. "
         "Subtract a constant from them."
     )

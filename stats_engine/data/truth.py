@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from stats_engine.data.clusters import Clusters
 from stats_engine.data.columns import read_clusters, read_labels
+from stats_engine.data.kinds import reference_of
 from stats_engine.errors import InputError, listed, quoted
 from stats_engine.labels import in_label_order, label_key
 from stats_engine.results import Classes
@@ -26,14 +27,7 @@ class Truth:
 
 
 def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
-    reference = spec.reference
-    if reference is None:
-        raise InputError(f'Method {quoted(spec.method)} needs a "reference": the true diagnosis.')
-    if reference.kind != "binary":
-        raise InputError(
-            f'Method {quoted(spec.method)} needs a "reference" of kind "binary", '
-            f"not {quoted(reference.kind)}."
-        )
+    reference = reference_of(spec, ["binary"])
     declared = [*as_list(reference.positive), *as_list(reference.negative)]
     labels = read_labels(frame[reference.column], declared)
     positive, negative = _split_labels(reference, labels.spellings)

@@ -80,12 +80,17 @@ def truth_sentences(classes: Classes, spec: Spec) -> list[str]:
         f"{words.series(classes.positive, 'or')}, "
         f"and controls those with {words.series(classes.negative, 'or')}."
     ]
-    for direction, values in DIRECTIONS.items():
-        if names := [marker.name for marker in spec.markers if marker.direction == direction]:
-            sentences.append(
-                f"{values} of {words.series(names)} were declared to suggest the condition."
-            )
-    return sentences + _limit_sentences(spec.markers)
+    return sentences + marker_sentences(spec.markers)
+
+
+def marker_sentences(markers: Sequence[Marker], suggested: str = "the condition") -> list[str]:
+    """Which way each marker points, and what became of results beyond its limits."""
+    sentences = [
+        f"{values} of {words.series(names)} were declared to suggest {suggested}."
+        for direction, values in DIRECTIONS.items()
+        if (names := [marker.name for marker in markers if marker.direction == direction])
+    ]
+    return sentences + _limit_sentences(markers)
 
 
 def design_sentences(result: BinaryResult[Any], spec: Spec) -> str:

@@ -9,7 +9,7 @@ from stats_engine.options import Partial
 from stats_engine.presentation import charts, operating_points, words, wrapping
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.hovering import Spot, hover
-from stats_engine.presentation.model import Chart, Columns
+from stats_engine.presentation.model import Chart, Columns, Series
 from stats_engine.results import AucEntry, Band, CurvePoints, PrecisionRecall
 
 X = charts.share_axis("x", "1 − specificity")
@@ -53,6 +53,24 @@ def roc_chart(
     if len(shown) == 1 and 2 < len(curves[0]) <= MOST_LABELLED_POINTS + 2:
         layers += _cutoff_labels(curves[0][1:-1])
     title = "ROC curves" if shown[1:] else "ROC curve"
+    return charts.chart(title, layers, coordinates=coordinates, notes=notes)
+
+
+def curves_chart(
+    title: str,
+    curves: Sequence[tuple[str, str, CurvePoints]],
+    legend_title: str,
+    notes: Sequence[str] = (),
+) -> Chart:
+    """Any few curves, each with its name and its figure for the legend."""
+    spots = [operating_points.spots(curve, name) for name, _, curve in curves]
+    labels = [f"{name}: {figure}" for name, figure, _ in curves]
+    lines = lines_through(labels, spots, legend_title, X, Y)
+    layers = [charts.guide((0, 0), (1, 1)), lines, hover(joined(spots), X, Y)]
+    coordinates = [
+        Series(name, operating_points.curve_columns(curve), curve.thinned)
+        for name, _, curve in curves
+    ]
     return charts.chart(title, layers, coordinates=coordinates, notes=notes)
 
 
