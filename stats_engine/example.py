@@ -53,7 +53,7 @@ def graded_table() -> pd.DataFrame:
     votes = [severity + 0.7 * noise(prime) > 0.2 for prime in (11, 13, 17, 19, 23)]
     reserve = np.round(70 - 8 * (0.6 * severity + 0.8 * noise(5)))
     seen = severity + 0.6 * noise(29)
-    chances = special.softmax(np.outer([-2, 0, 2], seen) + [[0], [0.4], [-0.5]], axis=0).round(3)
+    chances = special.softmax([-2 * seen, np.full(N_ROWS, 0.4), 2 * seen - 0.5], axis=0).round(3)
     return pd.DataFrame(
         {
             "stage": np.take(STAGE["levels"], stages),

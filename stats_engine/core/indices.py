@@ -1,0 +1,144 @@
+"""Indices like the AUC for a truth in degrees: their intervals, differences and warnings."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+
+from stats_engine.core import intervals
+from stats_engine.core.curves import ROUNDING
+from stats_engine.core.differences import Difference
+from stats_engine.core.driver import Run
+from stats_engine.core.kernels import Floats
+from stats_engine.core.significance import FEWEST_FOR_Z_TEST, ZERO_SE, with_holm
+from stats_engine.data.graded import GradedData
+from stats_engine.data.grades import Grading
+from stats_engine.errors import quoted
+from stats_engine.options import Level, Options
+from stats_engine.results import Estimate, Output, Pair, Tally, UnclassedEntry
+from stats_engine.spec import Marker
+
+AnyEntry = TypeVar("AnyEntry", bound=UnclassedEntry)
+
+
+class IndexOptions(Options):
+    level: Level = 0.95
+    ci: Literal["auto", "logit", "wald"] = "auto"
+    """The interval of each estimate. `auto` is the logit interval, widened in small samples."""
+
+
+class GradedResult(Output, Generic[AnyEntry]):
+    """What every method with a truth in degrees reports."""
+
+    reference: Grading
+    n_without_reference: int
+    """Of the excluded rows, those whose reference is empty or not among its levels."""
+    markers: list[AnyEntry]
+    pairs: list[Pair] | None
+    """With several markers."""
+
+    def tallies(self) -> list[Tally]:
+        first = self.markers[0]
+        left_out = {
+            "No usable reference": self.n_without_reference,
+            "A test result is missing": first.n_excluded - self.n_without_reference,
+        }
+        name = "all markers" if self.markers[1:] else first.name
+        return [Tally(name, first.n_total, left_out, self.makeup)]
+
+    @property
+    def makeup(self) -> str:
+        return ""
+
+
+@dataclass(frozen=True)
+class Index:
+    """A share from 0 to 1, and how the subjects move it."""
+
+    value: float
+    deviations: Floats | None
+    """One for each subject, scaled so that their squares add up to the variance, if it has one."""
+    n_effective: float
+    """A proportion of this many trials varies about as much as the index can."""
+
+    @property
+    def se(self) -> float | None:
+        return None if self.deviations is None else _length(self.deviations)
+
+    def estimate(self, options: IndexOptions) -> Estimate:
+        value, se, level = self.value, self.se, options.level
+        if value <= 0 or value > 1 - ROUNDING:
+            value, se = round(value), se and 0
+        if not se:
+            return Estimate(estimate=value, se=se, ci=None)
+        if options.ci == "wald":
+            ci = intervals.clipped(intervals.wald(value, se, level))
+        else:
+            ci = intervals.logit(value, se, level)
+        return Estimate(estimate=value, se=se, ci=ci)
+
+
+def _length(deviations: Floats) -> float:
+    length = math.sqrt(np.square(deviations).sum())
+    return length if length > ZERO_SE else 0.0
+
+
+def index_pairs(data: GradedData, indices: Sequence[Index], level: float, run: Run) -> list[Pair]:
+    """Every two markers' difference, whose deviations are the differences of their own."""
+    pairs = []
+    for (one, first), (other, second) in run.track(
+        list(combinations(zip(data.markers, indices, strict=True), 2))
+    ):
+        se = 0.0
+        if first.deviations is not None and second.deviations is not None:
+            se = _length(first.deviations - second.deviations)
+        if not se:
+            run.warn(
+                "zero_variance",
+                f"The difference between {quoted(one.name)} and {quoted(other.name)} has no "
+                "standard error, as when two markers rank everybody alike, so it has no interval.",
+            )
+        difference = Difference(first.value - second.value, se)
+        pairs.append(
+            Pair(
+                first=one.name,
+                second=other.name,
+                difference=difference.estimate(level),
+                test=difference.test("two_sided"),
+                p_adjusted=None,
+            )
+        )
+    return with_holm(pairs)
+
+
+def warn_of_index(title: str, estimate: Estimate, chance: float, run: Run) -> None:
+    """`title` names it, as in `The concordance of "ct"`."""
+    if estimate.estimate < chance * (1 - ROUNDING):
+        run.warn(
+            "below_chance",
+            f"{title} is below the {chance:.3g} of chance, and is reported as it is. Check "
+            '"direction", and which way the reference runs.',
+        )
+    if estimate.ci is None:
+        cause = (
+            "it rests on a single subject"
+            if estimate.se is None
+            else "no subject moves it, as when all are in order or all are tied"
+        )
+        run.warn("degenerate_interval", f"{title} has no interval or test, because {cause}.")
+
+
+def warn_if_constant(marker: Marker, scores: Floats, run: Run) -> None:
+    if scores.min() == scores.max():
+        run.warn("constant_marker", f"{quoted(marker.name)} has one value for everybody.")
+
+
+def warn_if_few(fewest: float, what: str, run: Run) -> None:
+    if fewest < FEWEST_FOR_Z_TEST:
+        run.warn(
+            "small_sample",
+            f"{what} is {fewest:.3g}. Below {FEWEST_FOR_Z_TEST}, intervals and tests are rough.",
+        )

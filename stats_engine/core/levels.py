@@ -1,0 +1,77 @@
+"""The AUCs between every two levels of an ordinal truth, and their weighted mean."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from stats_engine.core.auc import estimate_auc
+from stats_engine.core.driver import Run
+from stats_engine.core.indices import Index, IndexOptions
+from stats_engine.core.kernels import Floats
+from stats_engine.core.placements import placements
+from stats_engine.core.ranking import Ranking, rank
+from stats_engine.data.graded import GradedData
+from stats_engine.effort import Effort, Memory, Size
+from stats_engine.results import Estimate, Output
+
+
+class ClassPair(Output):
+    levels: tuple[str, str]
+    auc: Estimate
+    """The second level is the case."""
+
+
+class MeanOfPairs:
+    """A weighted sum of AUCs between levels, built up one ranking at a time."""
+
+    def __init__(self, n_per_level: Sequence[int]) -> None:
+        self.total = 0.0
+        self._placed = [np.zeros(n) for n in n_per_level]
+
+    def add(self, ranking: Ranking, case_level: int, control_level: int, weight: float) -> None:
+        cases, controls = placements(ranking)
+        self.total += weight * ranking.auc
+        self._placed[case_level] += weight * cases
+        self._placed[control_level] += weight * controls
+
+    def include(self, part: Self, levels: Sequence[int], weight: float) -> None:
+        """Add a sum that was made over some of the levels."""
+        self.total += weight * part.total
+        for level, placed in zip(levels, part._placed, strict=True):
+            self._placed[level] += weight * placed
+
+    def index(self, offset: float = 0) -> Index:
+        return index_by_level(offset + self.total, self._placed)
+
+
+def index_by_level(value: float, placed: Sequence[Floats]) -> Index:
+    """From each level's placements: the variance is Σ var(placements) / n over the levels."""
+    deviations = [(each - each.mean()) / math.sqrt(each.size * (each.size - 1)) for each in placed]
+    return Index(value, np.concatenate(deviations), min(each.size for each in placed))
+
+
+def ranked_pairs(data: GradedData, scores: Floats, run: Run) -> Iterator[tuple[int, int, Ranking]]:
+    """The lower level, the higher one, and their ranking, in which the higher are the cases."""
+    by_level = data.by_level(scores)
+    for low, high in run.track(list(combinations(range(len(by_level)), 2))):
+        yield low, high, rank(by_level[high], by_level[low])
+
+
+def pair_auc(ranking: Ranking, options: IndexOptions) -> Estimate:
+    """As `roc` gives it."""
+    return estimate_auc(ranking, "delong" if options.ci == "wald" else options.ci, options.level)[0]
+
+
+def level_counts(levels: Sequence[str], n_per_level: Sequence[int]) -> str:
+    return ", ".join(f"{level}: {n:,}" for level, n in zip(levels, n_per_level, strict=True))
+
+
+def pairs_effort(size: Size, passes: float = 1) -> Effort:
+    """Each subject is ranked against every other level, `passes` times over."""
+    n_pairs = math.comb(size.n_levels, 2)
+    per_row = 40 * passes * max(size.n_levels - 1, 0) + 3 * size.n_pairs
+    once = size.rows * per_row + 60_000 * passes * n_pairs
+    return Effort(once=once, figures=n_pairs + size.n_pairs, memory=Memory(held=24))

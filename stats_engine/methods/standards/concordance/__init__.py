@@ -1,0 +1,1 @@
+"""How well a marker ranks subjects by an ordinal or a continuous truth."""

@@ -1,0 +1,1 @@
+"""ROC analysis against a degree of membership."""
