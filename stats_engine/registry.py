@@ -22,6 +22,8 @@ from stats_engine.spec import Spec
 Compute = Callable[[Any, Any, Run], Output]
 Describe = Callable[[Any, Any, Spec], Presentation]
 
+OTHER_TOPIC = "Other questions"
+
 
 @dataclass(frozen=True)
 class Method:
@@ -78,6 +80,11 @@ class Registry(Mapping[str, Method]):
 
     def __getitem__(self, name: str) -> Method:
         return _imported(self._families[name], name)
+
+    def topic(self, name: str) -> str:
+        """The heading under which its family's questions are listed."""
+        family = import_module(f"stats_engine.methods.{self._families[name]}")
+        return getattr(family, "TOPIC", OTHER_TOPIC)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._families)

@@ -1,6 +1,5 @@
 """Results, progress and refusals in a terminal. Users' text is never read as markup or escapes."""
 
-import re
 import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +12,14 @@ from rich.progress import Progress
 from rich.table import Table as Grid
 from rich.text import Text
 
+from rocservice.cli.columns import Column, columns_of, parts_within
+
 if TYPE_CHECKING:
     from stats_engine.presentation.model import Presentation, Table
     from stats_engine.results import Caution
 
 WIDEST_PROSE = 100
 SECONDS_BEFORE_BAR = 1
-WORDS = re.compile(r"^[^\W\d_]|[^\W\d_]{3}")
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -53,17 +53,30 @@ def _show_prose(text: Text) -> None:
 
 def show_table(table: "Table", *, numeric: bool = True) -> None:
     console = Console()
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, heading in enumerate(table.columns):
-        words = not numeric or place == 0 or any(WORDS.search(row[place]) for row in table.rows)
-        grid.add_column(plain(heading), justify="left" if words else "right", overflow="fold")
-    for row in table.rows:
-        grid.add_row(*(plain(cell) for cell in row))
     console.print(Text.assemble("\n", plain(table.title, "bold")))
     if table.rows:
-        console.print(grid)
+        columns = columns_of(table, numeric=numeric)
+        parts = parts_within(columns, console.width) if numeric else [columns]
+        for part in parts:
+            if part is not parts[0]:
+                console.print()
+            console.print(_grid(part))
     if table.note:
         _show_prose(plain(table.note, "dim"))
+
+
+def _grid(columns: Sequence[Column]) -> Grid:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        grid.add_column(
+            plain(column.heading),
+            justify="left" if column.has_words else "right",
+            overflow="fold",
+            width=column.width,
+        )
+    for row in zip(*(column.cells for column in columns), strict=True):
+        grid.add_row(*map(plain, row))
+    return grid
 
 
 def show_refusal(message: str) -> None:

@@ -21,7 +21,7 @@ from analyses.models import Dataset, Plan
 from analyses.services import sizes
 from analyses.services.monitors.periods import Period, standard
 from analyses.services.turns import LONG_READS, SHORT_READS
-from stats_engine import Frozen, InputError, Spec
+from stats_engine import METHODS, Frozen, InputError, Spec
 from stats_engine.labels import ColumnNames, label_key
 
 FEWEST_FOR_SCALE = 50
@@ -95,6 +95,23 @@ class Feed:
         """Those that are not complete until a period is mature."""
         reference = self.spec.reference
         return {reference.column, reference.time or reference.column} if reference else set()
+
+    @property
+    def measured_columns(self) -> set[str]:
+        """Those whose numbers keep to a scale."""
+        names, reference = {marker.column for marker in self.spec.markers}, self.spec.reference
+        is_measured = reference and reference.kind in ("continuous", "fuzzy")
+        return names | {reference.column} if reference and is_measured else names
+
+    @property
+    def open_ended_columns(self) -> set[str]:
+        """Those in which new rows bring new values: follow-up times, and the ids of cases."""
+        roles = METHODS[self.spec.method].data.repeating_roles
+        named = [
+            *map(self.spec.columns.get, roles),
+            self.spec.reference and self.spec.reference.time,
+        ]
+        return {name for name in named if isinstance(name, str)}
 
     def missing_columns(self) -> list[str]:
         return [name for name in self.spec.used_columns if self.stored_name(name) is None]
@@ -188,13 +205,13 @@ def _part(feed: Feed, label: str, n_rows: int, columns: dict[str, Cells]) -> Par
 def _describe(
     feed: Feed, name: str, column: "pd.Series[Any]", parts: dict[str, Rows]
 ) -> Iterator[tuple[str, Cells]]:
-    is_number = column.dtype.kind in "if"
-    is_marker = any(marker.column == name for marker in feed.spec.markers)
-    has_labels = not (is_number and is_marker) and column.nunique() <= MOST_LABELS
+    has_scale = column.dtype.kind in "if" and name in feed.measured_columns
+    has_labels = not (has_scale or name in feed.open_ended_columns)
+    has_labels = has_labels and column.nunique() <= MOST_LABELS
     key = bytes(feed.dataset.study.pseudonym_key)
     for label, rows in parts.items():
         present = column.iloc[rows].dropna()
-        scale = _scale(present.to_numpy(float)) if is_number and is_marker else None
+        scale = _scale(present.to_numpy(float)) if has_scale else None
         labels = _labels(present, key) if has_labels else None
         yield label, Cells(n_missing=len(rows) - len(present), scale=scale, labels=labels)
 

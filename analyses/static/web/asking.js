@@ -2,7 +2,7 @@
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const rowNamed = (name) => all("#chosen > li").find((row) => row.dataset.name === name);
-const gradesOf = (row) => row.querySelector("textarea");
+const gradesOf = (chip) => chip.closest("[data-in-order]").querySelector("textarea");
 const linesOf = (area) => area.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
 let isSubmitWaiting = false;
@@ -16,7 +16,7 @@ function showMarkers() {
     chip.hidden = chip.dataset.column === truth;
   }
   for (const chip of all("[data-grade]")) {
-    chip.ariaPressed = linesOf(gradesOf(chip.closest("li"))).includes(chip.dataset.grade);
+    chip.ariaPressed = linesOf(gradesOf(chip)).includes(chip.dataset.grade);
   }
 }
 
@@ -46,13 +46,13 @@ function show() {
 }
 
 function toggleGrade(chip) {
-  const area = gradesOf(chip.closest("li"));
+  const area = gradesOf(chip);
   const [grades, grade] = [linesOf(area), chip.dataset.grade];
   area.value = (grades.includes(grade) ? grades.filter((each) => each !== grade) : [...grades, grade]).join("\n");
 }
 
 function act(event) {
-  const button = event.target.closest("#markers button");
+  const button = event.target.closest("#markers button, [data-grade]");
   if (!button) return;
   const row = button.closest("li");
   if ("grade" in button.dataset) {

@@ -73,8 +73,10 @@ def reference_details(request: HttpRequest, pk: UUID, method: str) -> HttpRespon
     setting = _setting_of_piece(request, pk, method)
     if not setting.offer.method.data.reference_kinds:
         raise Missing("This question needs no reference standard.")
-    entries = reference.source_entries(setting, request.GET.get("reference-source", ""))
-    entries["reference-kind"] = request.GET.getlist("reference-kind")
+    source = request.GET.get("reference-source", "")
+    entries = reference.source_entries(setting, source)
+    if request.GET.get("reference-kind_of") == source:  # or it was picked for another column
+        entries["reference-kind"] = request.GET.getlist("reference-kind")
     form = reference.ReferenceForm(Typed.of(entries), setting)
     return render(request, "web/analyses/form/reference_details.html", {"reference": form})
 

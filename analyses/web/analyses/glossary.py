@@ -53,7 +53,8 @@ class Glossary:
 
     def keys_in(self, message: str) -> list[str]:
         place = LEADING_PLACE.match(message)
-        named = [word for word in QUOTED.findall(message) if word not in self.users_words]
+        quoted = [word for word in QUOTED.findall(message) if word not in self.users_words]
+        named = [word.removeprefix("columns.") for word in quoted]
         return [place[1], *named] if place and place[1] else named
 
     def translate(self, message: str) -> str:
@@ -71,4 +72,5 @@ class Glossary:
     def _labels(self) -> dict[str, str]:
         methods = {name: method.asking.title for name, method in METHODS.items()}
         choices = {v: text for w in self.wordings.values() for v, text in w.choices.items()}
-        return methods | choices | {name: each.label for name, each in self.wordings.items()}
+        labels = {name: each.label for name, each in self.wordings.items()}
+        return methods | choices | labels | {f"columns.{key}": text for key, text in labels.items()}

@@ -1,5 +1,6 @@
 """The questions that the registered methods answer."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from analyses.services.errors import Missing
@@ -21,6 +22,15 @@ def offers() -> list[Offer]:
     """The commonest first."""
     everything = (Offer(m, question) for m in METHODS.values() for question in m.asking.questions)
     return sorted(everything, key=lambda offer: offer.question.rank)
+
+
+def by_topic(among: Iterable[Offer]) -> dict[str, list[Offer]]:
+    """The specialists' questions. Topics come in the order of their first."""
+    topics: dict[str, list[Offer]] = {}
+    for offer in among:
+        if offer.question.is_specialist:
+            topics.setdefault(METHODS.topic(offer.method.name), []).append(offer)
+    return topics
 
 
 def find_offer(method_name: str, key: str | None) -> Offer:

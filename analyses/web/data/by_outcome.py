@@ -84,7 +84,7 @@ class Axis:
 def split(
     outcome: "pd.Series[Any]", limits: DetectionLimits | None, reference: Mapping[str, Any]
 ) -> dict[str, Rows]:
-    """The rows of each label or, by a reference standard's labels, of cases and controls."""
+    """The rows of each label or, by a reference standard's labels, of its classes."""
     codes, values = pd.factorize(outcome)
     found_labels = {label_text(value): code for code, value in enumerate(values)}
     beyond = limits.labels if limits else {}
@@ -102,6 +102,9 @@ def split(
             f"Without it ({', '.join(controls)})": controls,
             "Other labels": [label for label in rest if label not in controls],
         }
+    elif levels := reference.get("levels"):
+        groups = {label: [label] for level in levels for label in _among(labels, [level])}
+        groups["Other labels"] = [label for label in labels if label not in groups]
     found = {name: np.isin(codes, [labels[one] for one in some]) for name, some in groups.items()}
     return {name: rows for name, rows in (found | {"No outcome": codes < 0}).items() if rows.any()}
 

@@ -22,6 +22,8 @@ from analyses.web.pages import study_page
 from stats_engine.labels import ColumnNames
 from stats_engine.spec import as_list
 
+UNLABELLED_KINDS = ("continuous", "fuzzy")
+
 
 @require_GET
 def distribution(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -44,6 +46,7 @@ def _outcomes(dataset: Dataset, name: str) -> dict[str, tuple[str, dict[str, Any
         f"reference:{each.pk}": (each.name, each.meaning | {"column": others[key]})
         for each in dataset.study.referencestandard_set.order_by("name")
         if (key := each.meaning["column"].casefold()) in others
+        if each.meaning["kind"] not in UNLABELLED_KINDS
     }
     return references | {
         f"column:{each.name}": (f"Column {each.name}", {"column": each.name})
@@ -81,11 +84,13 @@ def _can_split(column: ColumnSummary, outcome: dict[str, Any]) -> bool:
     """Labels that a summary keeps back, such as dates, are not to name groups either."""
     is_shown = column.kind == "number" or bool(column.labels)
     is_few = column.distinct <= by_outcome.MOST_GROUPS
-    return is_shown and (is_few or outcome.get("positive") is not None)
+    has_two_sides = outcome.get("kind") == "binary" and outcome["positive"] is not None
+    return is_shown and (is_few or has_two_sides)
 
 
 def _as_stored(outcome: dict[str, Any], traits: Traits) -> dict[str, Any]:
+    """Somebody whose follow-up ended is no control, so an event is split by its own labels."""
+    keys = ("positive", "negative") if outcome.get("kind") == "binary" else ("levels",)
     return {
-        role: stored_labels(as_list(outcome.get(role)), outcome["column"], traits)
-        for role in ("positive", "negative")
+        key: stored_labels(as_list(outcome.get(key)), outcome["column"], traits) for key in keys
     }

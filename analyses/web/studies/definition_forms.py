@@ -25,8 +25,21 @@ KINDS = {
     "binary": ("Has the condition or not", ("positive", "negative")),
     "ordinal": ("Ordered stages or grades", ("levels",)),
     "continuous": ("A measurement", ()),
-    "survival": ("An event, with the time until it", ("positive", "time")),
+    "survival": ("An event, with the time until it", ("positive", "negative", "time")),
     "fuzzy": ("A probability of the condition", ()),
+}
+# What its two sides are called, and what becomes of the other labels.
+SIDES = {
+    "binary": (
+        "Labels of the condition",
+        "Labels of the controls",
+        "Rows with any other label, such as “indeterminate”, are left out.",
+    ),
+    "survival": (
+        "Labels of the event",
+        "Labels of follow-up that ended without one",
+        "Any other label is a competing event.",
+    ),
 }
 REDRAWS = {"data-redraws": True}
 
@@ -35,6 +48,7 @@ class DefinitionForm(forms.Form):
     """The fields after the column depend on it, so the form is drawn again when it changes."""
 
     use_required_attribute = False
+    needs_every_label = True
 
     def __init__(
         self, dataset: Dataset | None, saved: Mapping[str, Any], data: QueryDict | None
@@ -114,11 +128,10 @@ class DefinitionForm(forms.Form):
             how["help_text"] = "One label on each line."
             self.fields[key] = Lines(current, **how)
 
-    def offer_levels(self) -> None:
+    def offer_levels(self, hint: str) -> None:
         """No order is suggested: the alphabet's would put "high" before "low"."""
         options, current = self.labels("levels")
         if not self.column.labels:
-            hint = "One on each line. Leave this empty if the column holds numbers."
             self.fields["levels"] = Lines(current, label="Grades, lowest first", help_text=hint)
             return
         for place in range(len(options)):
@@ -136,9 +149,10 @@ class DefinitionForm(forms.Form):
             return
         levels = self.levels() or []
         unranked = [each.label for each in self.column.labels if each.label not in levels]
+        ranks_all = self.needs_every_label and self.column.kind == "text"
         if repeated := [label for label in levels if levels.count(label) > 1]:
             self.add_error(None, f"“{repeated[0]}” has two grades. Give each label one.")
-        elif unranked and self.column.kind == "text" and not self.column.unusable:
+        elif unranked and ranks_all and not self.column.unusable:
             self.add_error(None, f"“{unranked[0]}” has no grade. Give each label one.")
 
 
@@ -154,7 +168,7 @@ class MarkerForm(DefinitionForm):
             error_messages={"required": "Say which values suggest the condition."},
         )
         if self.column.kind != "number" or self.kept.get("levels"):
-            self.offer_levels()
+            self.offer_levels("One on each line. Leave this empty if the column holds numbers.")
         if self.column.kind != "text" and not self.kept.get("levels"):
             low, high = self.kept.get("limits") or (None, None)
             hint = "Results written as <5 or >100 need no limit here."
@@ -178,6 +192,8 @@ class MarkerForm(DefinitionForm):
 
 
 class ReferenceForm(DefinitionForm):
+    needs_every_label = False  # rows with a label such as "indeterminate" are left out
+
     def build(self) -> None:
         kinds = get_args(stats_engine.Reference.model_fields["kind"].annotation)
         self.fields["kind"] = forms.ChoiceField(
@@ -186,27 +202,36 @@ class ReferenceForm(DefinitionForm):
             initial=self.saved.get("kind", kinds[0]),
             widget=forms.Select(REDRAWS),
         )
-        _, keys = KINDS.get(self.chosen("kind"), KINDS[kinds[0]])
-        if "positive" in keys:
-            needed = {"required": "Say which label means the condition."}
-            label = "Labels of the condition"
-            self.offer_labels("positive", label=label, required=True, error_messages=needed)
-        is_plain = 0 < len(self.column.labels) <= 2 and not self.column.unusable
-        if "negative" in keys and (self.kept.get("negative") is not None or not is_plain):
-            self.offer_labels(
-                "negative",
-                label="Labels of the controls",
-                help_text="Rows with any other label, such as “indeterminate”, are left out.",
-                required=len(self.column.labels) > 2,
-                error_messages={"required": "With more than two labels, say which are controls."},
-            )
+        self.kind = self.chosen("kind") if self.chosen("kind") in KINDS else kinds[0]
+        _, keys = KINDS[self.kind]
+        if self.kind in SIDES:
+            self._offer_sides(*SIDES[self.kind])
         if "levels" in keys:
-            self.offer_levels()
+            self.offer_levels("One on each line. Rows with any other label are left out.")
         if "time" in keys:
             self.offer_column("time", "Column with the time of follow-up")
 
+    def _offer_sides(self, positive: str, negative: str, others: str) -> None:
+        needed = {"required": "Say which label means the condition."}
+        self.offer_labels("positive", label=positive, required=True, error_messages=needed)
+        is_plain = 0 < len(self.column.labels) <= 2 and not self.column.unusable
+        if self.kept.get("negative") is not None or not is_plain:
+            self.offer_labels(
+                "negative",
+                label=negative,
+                help_text=others,
+                required=len(self.column.labels) > 2,
+                error_messages={"required": "With more than two labels, say which are controls."},
+            )
+
     def clean(self) -> None:
         super().clean()
+        if self.errors:
+            return
+        if self.kind == "ordinal" and len(self.levels() or []) < 2:
+            self.add_error(None, "Put at least two grades in order.")
+        elif not KINDS[self.kind][1] and self.column.kind == "text":
+            self.add_error("kind", f"This needs numbers, but “{self.column.name}” holds text.")
         cases, controls = (self.cleaned_data.get(key, []) for key in ("positive", "negative"))
         if both := [label for label in cases if label in controls]:
             self.add_error("negative", f"“{both[0]}” cannot mean the condition and its absence.")

@@ -38,6 +38,7 @@ SAID = {
     "levels": "Lowest first",
     "time": "Follow-up",
 }
+SAID_OF_AN_EVENT = {"positive": "Event", "negative": "Censored"}
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def _in_words(meaning: dict[str, Any]) -> list[str]:
         said.append(f"{DIRECTIONS[direction]} suggest the condition")
     if meaning.get("kind", "binary") != "binary":
         said.append(KINDS[meaning["kind"]][0])
-    for key, title in SAID.items():
+    for key, title in (SAID | SAID_OF_AN_EVENT if meaning.get("time") else SAID).items():
         if labels := as_list(meaning.get(key)):
             said.append(f"{title}: {', '.join(map(label_text, labels))}")
     limits = zip(("Lower", "Upper"), meaning.get("limits") or (), strict=False)

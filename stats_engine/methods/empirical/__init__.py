@@ -1,1 +1,3 @@
 """The empirical ROC curve, and comparisons of it."""
+
+TOPIC = "Curves and their comparison"

@@ -1,1 +1,3 @@
 """Smooth curves, fitted to ratings or measurements."""
+
+TOPIC = "Curves and their comparison"

@@ -1,1 +1,3 @@
 """Whether a validated marker stays as good as time passes."""
+
+TOPIC = "Performance over time"

@@ -33,3 +33,5 @@ def readings_table() -> pd.DataFrame:
             "rating": np.clip(np.round(4 + 1.5 * impression), 1, 7).astype(int),
         }
     )
+
+TOPIC = "Readers and images"

@@ -1,6 +1,7 @@
 """The form of a question."""
 
 import pytest
+from django.utils.html import escape
 
 from analyses.models import Analysis
 from analyses.web.analyses import ask
@@ -37,8 +38,14 @@ def test_every_example_comes_back_from_its_form_as_the_same_spec(owner, analyst,
 
 def test_every_question_has_a_form_that_shows_every_option(analyst, study, dataset):
     listing = analyst.get(f"/studies/{study}/ask/").text
-    places = [listing.index(offer.question.text) for offer in offers()]
-    assert places == sorted(places)
+    in_view, *folded = listing.split("<details>")
+    for offer in offers():
+        topic = escape(METHODS.topic(offer.method.name))
+        under_its_topic = [part for part in folded if f"<summary>{topic} " in part]
+        (part,) = under_its_topic if offer.question.is_specialist else [in_view]
+        assert escape(offer.question.text) in part
+    common = [escape(each.question.text) for each in offers() if not each.question.is_specialist]
+    assert common == sorted(common, key=in_view.index)
     for offer in offers():
         page = open_question(analyst, study, offer.method.name, question=offer.question.key)
         for option in offer.method.options.model_fields:

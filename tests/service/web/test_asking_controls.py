@@ -12,6 +12,7 @@ from analyses.web.analyses.forms.part import Typed
 from analyses.web.analyses.questions import Offer, offers
 from stats_engine import METHODS, Frozen
 from stats_engine.options import Options
+from stats_engine.registry import OTHER_TOPIC
 
 NUMBERS = Grammar(fractions=True, lists=True)
 CUTOFFS = Grammar(fractions=True, words=True, lists=True)
@@ -33,6 +34,8 @@ class Awkward(Options):
     weights: dict[str, float] | None = None
     order: Literal[0, 1] = 1
     exact: bool = True
+    costs: list[list[float]] | None = None
+    at: list[dict[str, float | str]] | None = None
 
 
 AWKWARD = Offer(replace(METHODS["roc"], options=Awkward), offers()[0].question)
@@ -52,6 +55,8 @@ def sent(entries):
         {"stop": {"name": "1,5"}},
         {"measures": ["auc", "slope"], "order": 0, "exact": False},
         {"weights": {"a b": 0.5, "c": 1e-9}},
+        {"costs": [[0, 0.5, 1], [-1e-9, 0, 2]]},
+        {"at": [{"age": 60.5, "sex at birth": "not known"}, {"age": 70}]},
     ],
 )
 def test_any_shape_of_option_can_be_set(options):
@@ -89,6 +94,17 @@ def test_a_point_between_thousands_is_no_decimal_point():
         Grammar(whole_numbers=True).read("2.000")
 
 
+def test_a_matrix_can_be_pasted_or_typed():
+    form = sent({"option-costs": ["0\t.5\t1\r\n0 0; 0.5\n\n0, 0, 0\n"]})
+    assert form.read().costs == [[0, 0.5, 1], [0, 0, 0.5], [0, 0, 0]]
+    assert "with a point" in sent({"option-costs": ["0 0,5"]}).errors["costs"][0]
+
+
+@pytest.mark.parametrize("line", ["age = 60; female", "age = 60; age = 70"])
+def test_every_value_of_a_record_needs_a_name_of_its_own(line):
+    assert "name of its own" in sent({"option-at": [line]}).errors["at"][0]
+
+
 def test_values_by_name():
     field = NamedValuesField(CUTOFFS)
     assert field.clean("crp = 5; 10\r\ngrade=>=2") == {"crp": [5, 10], "grade": [">=2"]}
@@ -100,6 +116,7 @@ def test_values_by_name():
 def test_a_method_has_plain_words_for_all_that_it_asks(method):
     options = method.options.model_fields
     assert method.asking.questions
+    assert METHODS.topic(method.name) != OTHER_TOPIC
     assert {name.split(".")[0] for name in method.asking.words} <= {*options, *method.roles}
     assert all(map(method.asking.wording, [*options, *method.roles]))
     for question in method.asking.questions:

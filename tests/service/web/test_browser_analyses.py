@@ -4,8 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from analyses.web.analyses.forms.options import option_entries
+from analyses.web.analyses.questions import offer_behind
 from stats_engine import METHODS, Spec, complete_spec
 from stats_engine.example import example_table
+from stats_engine.labels import label_text
+from stats_engine.spec import as_list
 from tests.service.examples import ENDLESS, large_table
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -23,22 +26,55 @@ def pick_truth(page, column, positive):
     page.get_by_role("radio", name=f"{positive} (").check()
 
 
+def pick_reference(page, reference):
+    with page.expect_response("**/reference/?*"):  # even if it was picked beforehand
+        source = page.locator('[name="reference-source"]')
+        if source.first.evaluate("control => control.options"):
+            source.select_option(label=reference.column)
+        else:
+            page.get_by_role("radio", name=reference.column, exact=True).check()
+            page.locator('[name="reference-source"]:checked').dispatch_event("change")
+    settle(page)
+    if page.locator('[name="reference-kind"]').count():
+        fill_in(page, "reference-kind", reference.kind)
+    for key in ("positive", "negative", "levels", "time"):
+        if labels := as_list(getattr(reference, key)):
+            fill_in(page, f"reference-{key}", *map(label_text, labels))
+
+
+def settle(page):
+    page.locator(".htmx-request, .htmx-swapping, .htmx-settling").first.wait_for(state="detached")
+
+
 def pick_marker(page, name):
     page.get_by_role("group", name="Markers to pick").get_by_text(name, exact=True).click()
     return page.get_by_role("group", name=name, exact=True)
 
 
-def fill_in(page, name, value):
+def fill_in(page, name, *values):
     control = page.locator(f'[name="{name}"]')
-    if (fold := page.locator("details:not([open])", has=control)).count():
-        fold.locator("summary").click()
-    if control.evaluate("control => control.options"):
-        if value != control.get_attribute("data-default"):
-            control.select_option(value)
-    elif control.get_attribute("type") == "checkbox":
-        control.set_checked(value == "true")
+    found = control.first.evaluate("""control => ({
+        type: control.type,
+        value: control.value,
+        default: control.dataset.default,
+        isFolded: control.closest("details:not([open])") !== null,
+    })""")
+    text = "\n".join(values)
+    is_ticked = found["type"] in ("radio", "checkbox")
+    if not is_ticked and text == (found["value"] or found["default"] or ""):
+        return
+    if found["isFolded"]:
+        page.locator("details:not([open])", has=control).locator("summary").click()
+    if is_ticked:
+        for box in control.all():
+            is_wanted = (box.get_attribute("value") or "true") in values
+            if is_wanted or found["type"] == "checkbox":
+                box.set_checked(is_wanted)
+    elif found["type"].startswith("select"):
+        control.select_option(values or "")
+        settle(page)
     else:
-        control.fill(value)
+        control.fill(text)
 
 
 def run(page):
@@ -51,9 +87,10 @@ def test_every_method_runs_from_its_form(page, api, name):
     table = method.example_table()
     study = api.study_of(table.to_csv(index=False).encode())
     spec = Spec.model_validate(method.examples[0])
-    page.goto(f"/studies/{study}/ask/{name}/")
+    offer = offer_behind(complete_spec(spec, list(table)))
+    page.goto(f"/studies/{study}/ask/{name}/?question={offer.question.key}")
     if spec.reference:
-        pick_truth(page, spec.reference.column, spec.reference.positive)
+        pick_reference(page, spec.reference)
     for marker in spec.markers:
         row = pick_marker(page, marker.column)
         if method.data.directions:
@@ -64,10 +101,10 @@ def test_every_method_runs_from_its_form(page, api, name):
         elif marker.levels:
             grades = row.get_by_label("Grades").get_attribute("name")
             fill_in(page, grades, "\n".join(map(str, marker.levels)))
-    for role, column in spec.columns.items():
-        fill_in(page, f"role-{role}", column)
-    for control, (value,) in option_entries(method, spec.options).items():
-        fill_in(page, control, value)
+    for role in method.roles if offer.reads_data else ():
+        fill_in(page, f"role-{role}", *as_list(spec.columns.get(role)))
+    for control, values in option_entries(method, spec.options).items():
+        fill_in(page, control, *values)
     fill_in(page, "seed", str(spec.seed))
     run(page)
 

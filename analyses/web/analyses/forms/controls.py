@@ -10,7 +10,15 @@ from django import forms
 from django.utils.html import escape
 from django.utils.text import capfirst
 
-from analyses.web.analyses.forms.fields import Grammar, NamedValuesField, ValuesField, written
+from analyses.web.analyses.forms.fields import (
+    Grammar,
+    LinesField,
+    MatrixField,
+    NamedValuesField,
+    RecordsField,
+    ValuesField,
+    written,
+)
 from analyses.web.analyses.forms.part import Entries
 from stats_engine.asking import Asking, Wording
 from stats_engine.labels import label_text
@@ -55,7 +63,8 @@ class Single(Control):
     def write(self, value: Any) -> Entries:
         if isinstance(self.field, forms.MultipleChoiceField):
             return {self.path: [label_text(each) for each in as_list(value)]}
-        return {self.path: [written(value)]}
+        write = self.field.write if isinstance(self.field, ValuesField) else written
+        return {self.path: [write(value)]}
 
     def takes(self, value: Any) -> bool:
         return not isinstance(value, dict) or isinstance(self.field, NamedValuesField)
@@ -246,10 +255,21 @@ class Slot:
         grammar = Grammar(
             "number" in types, "integer" in types, "string" in types, "array" in types
         )
-        field = (NamedValuesField if "object" in types else ValuesField)(grammar, **words)
-        if default := self.wording.default or written(self.schema.get("default")):
+        field = self._kind_of_field(everything)(grammar, **words)
+        if default := self.wording.default or field.write(self.schema.get("default")):
             field.widget.attrs["placeholder"] = f"Default: {default}"
         return field
+
+    def _kind_of_field(self, shapes: Sequence[Schema]) -> type[ValuesField]:
+        lists = [shape for shape in shapes if "items" in shape]
+        listed = {item.get("type") for shape in lists for item in self._shapes(shape["items"])}
+        if "array" in listed:
+            return MatrixField
+        if "object" in listed:
+            return RecordsField
+        if any(shape.get("type") == "object" for shape in shapes):
+            return NamedValuesField
+        return LinesField if lists and self.wording.among else ValuesField
 
     def _choice(self, values: list[Any], words: dict[str, Any], *, several: bool) -> forms.Field:
         by_text = {label_text(value): value for value in values}

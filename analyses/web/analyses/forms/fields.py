@@ -1,7 +1,7 @@
 """Fields for numbers, words and lists of them. What has two readings is refused, not guessed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
@@ -18,6 +18,7 @@ WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 NUMBERS_WITH_COMMAS = re.compile(rf"{NUMBER}(?:,\s+{NUMBER})+")
 ONLY_DIGITS_AND_SIGNS = re.compile(r"[0-9.,\s'+-]+")
 NAMED_LINE = re.compile(r"(.*?[^<>\s])\s*=\s*(.*)")
+BETWEEN_CELLS = re.compile(r",?\s+")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,9 @@ class ValuesField(forms.CharField):
     def read(self, text: str) -> Any:
         return self.grammar.read(text)
 
+    def write(self, value: Any) -> str:
+        return written(value)
+
 
 class NamedValuesField(ValuesField):
     """Values, or else lines of the form "name = values"."""
@@ -95,6 +99,45 @@ class NamedValuesField(ValuesField):
         if len(named) < len(lines):
             raise forms.ValidationError("Start every line with a name of its own and “=”, or none.")
         return named
+
+
+class LinesField(ValuesField):
+    """A list with an item on each line, which is a label unless a subclass reads it otherwise."""
+
+    widget = forms.Textarea({"rows": 3})
+    hint = "One on each line."
+
+    def __init__(self, grammar: Grammar, **options: Any) -> None:
+        super().__init__(grammar, **options)
+        self.help_text = f"{self.help_text} {self.hint}".strip()
+
+    def read(self, text: str) -> Any:
+        return [self.read_line(line) for line in lines_of(text)]
+
+    def read_line(self, line: str) -> Any:
+        return line
+
+    def write(self, value: Any) -> str:
+        return "\n".join(written(item).replace("\n", "; ") for item in as_list(value))
+
+
+class MatrixField(LinesField):
+    hint = "A row on each line, with spaces or semicolons between its cells."
+
+    def read_line(self, line: str) -> Any:
+        return self.grammar.read(BETWEEN_CELLS.sub(";", line))
+
+
+class RecordsField(LinesField):
+    hint = "One on each line, such as: age = 60; sex = female"
+
+    def read_line(self, line: str) -> Any:
+        pairs = [NAMED_LINE.fullmatch(part.strip()) for part in line.split(";") if part.strip()]
+        single = replace(self.grammar, lists=False)
+        record = {pair[1]: single.read(pair[2]) for pair in pairs if pair}
+        if len(record) < len(pairs):
+            raise forms.ValidationError("Give every value a name of its own and “=”.")
+        return record
 
 
 def lines_of(text: str) -> list[str]:

@@ -21,6 +21,7 @@ from stats_engine.spec import MAX_MARKERS, MAX_NAME_LENGTH
 ROWS = "marker"
 """The control that lists the rows' prefixes, in order."""
 MOST_LOOKED_AT = 20
+TOO_FEW_GRADES = "List at least two grades, one on each line."
 DIRECTIONS = {
     "higher": "Higher values suggest the condition",
     "lower": "Lower values suggest the condition",
@@ -102,7 +103,7 @@ class MarkerForm(Part):
     def _check_as_a_whole(self) -> None:
         marker = self.read()
         if len(marker["levels"] or "..") < 2:
-            self.add_error("levels", "List at least two grades, one on each line.")
+            self.add_error("levels", TOO_FEW_GRADES)
             return
         try:
             validated(Marker, marker)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from analyses.web.analyses.forms.controls import Control, Single, Slot
+from analyses.web.analyses.forms.fields import LinesField
 from analyses.web.analyses.forms.part import Entries, Part, Typed, with_entered
 from analyses.web.analyses.questions import Offer
 from analyses.web.data.choices import LabelChoice
@@ -29,6 +30,8 @@ class Block:
     wording: Wording
     fields: list[forms.BoundField]
     is_nested: bool
+    labels: Sequence[LabelChoice] = ()
+    """Those from which a list can be picked, in order."""
 
     @property
     def is_in_use(self) -> bool:
@@ -54,7 +57,7 @@ class OptionsForm(Part):
     ) -> None:
         """`labels` are those of the roles that options pick from."""
         super().__init__(typed, PREFIX)
-        self.offer = offer
+        self.offer, self._labels = offer, labels
         self.slots = {n: slot for n, slot in _slots(offer.method).items() if n not in without}
         self._controls = {
             name: self._control(slot, labels.get(slot.wording.among, ()))
@@ -110,9 +113,10 @@ class OptionsForm(Part):
 
     def _control(self, slot: Slot, labels: Sequence[LabelChoice] | None) -> Control:
         """A column with too many labels to list has none, and then one is typed."""
-        if labels is not None and not labels:
-            return slot.control()
-        blank = "Choose…" if slot.is_required else f"Default: {slot.wording.default}"
+        control = slot.control()
+        if _is_list_of_labels(control) or (labels is not None and not labels):
+            return control
+        blank = "Choose…" if slot.is_required else f"Default: {slot.wording.default or 'none'}"
         if labels is None:
             blank = f"First pick the {slot.wording.among} column"
         counted = ((each.label, f"{each.label} ({each.count:,} rows)") for each in labels or ())
@@ -135,8 +139,13 @@ class OptionsForm(Part):
 
     def _block(self, name: str) -> Block:
         fields = [self[path] for path in self._paths[name]]
-        is_nested = not isinstance(self._controls[name], Single)
-        return Block(self.slots[name].wording, fields, is_nested)
+        control, wording = self._controls[name], self.slots[name].wording
+        labels = self._labels.get(wording.among) if _is_list_of_labels(control) else None
+        return Block(wording, fields, not isinstance(control, Single), labels or ())
+
+
+def _is_list_of_labels(control: Control) -> bool:
+    return isinstance(control, Single) and type(control.field) is LinesField
 
 
 def option_entries(method: Method, options: Mapping[str, Any]) -> Entries:

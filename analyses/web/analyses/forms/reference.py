@@ -1,12 +1,14 @@
 """The truth: one of the study's reference standards, or a column and what its labels mean."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
 from analyses.models import ReferenceStandard
 from analyses.web.analyses.forms.fields import lines_of
+from analyses.web.analyses.forms.markers import TOO_FEW_GRADES
 from analyses.web.analyses.forms.part import (
     Entries,
     LongSelect,
@@ -23,9 +25,10 @@ from stats_engine.labels import label_key, label_text
 from stats_engine.spec import as_list
 
 PREFIX = "reference"
-STANDARD, COLUMN = "standard:", "column:"
+STANDARD, COLUMN, NONE = "standard:", "column:", "none"
 MOST_BUTTONS = 8
 MOST_LABELS_OF_A_RIVAL = 5
+MOST_NUMBERED_GRADES = 10  # a column with more different numbers is taken for a measurement
 KINDS = {
     "binary": "Present or absent",
     "ordinal": "Grades",
@@ -38,6 +41,16 @@ KEYS_OF_KIND = {
     "ordinal": ["levels"],
     "survival": ["positive", "negative", "time"],
 }
+ASKING_FOR_CLASSES = {
+    "binary": (
+        "Which label means that the condition is present?",
+        "Which mean that it is absent? Rows with any other label are left out.",
+    ),
+    "survival": (
+        "Which label means that the event happened?",
+        "Which mean that follow-up ended without one? Any other label is a competing event.",
+    ),
+}
 
 
 class ReferenceForm(Part):
@@ -49,7 +62,8 @@ class ReferenceForm(Part):
         self.standard = next((s for s in setting.standards if _source(s) == source), None)
         is_column = source.startswith(COLUMN)
         self.column = setting.looked_at(source.removeprefix(COLUMN)) if is_column else None
-        self.kind = next((k for k in self.entered("kind") if k in self.kinds), self.kinds[0])
+        picked = (kind for kind in self.entered("kind") if kind in self.kinds)
+        self.kind = next(picked, None) or _likely_kind(self.kinds, self.column)
         self.fields["source"] = self._source_field()
         if self.column:
             self.fields.update(self._meaning_fields(self.column))
@@ -77,10 +91,16 @@ class ReferenceForm(Part):
             )
         return str(self.cleaned_data["source"])
 
-    def read(self) -> dict[str, Any]:
+    def clean_levels(self) -> str:
+        if len(lines_of(self.cleaned_data["levels"])) < 2:
+            raise forms.ValidationError(TOO_FEW_GRADES)
+        return str(self.cleaned_data["levels"])
+
+    def read(self) -> dict[str, Any] | None:
         if self.standard:
             return dict(self.standard.meaning)
-        assert self.column is not None  # noqa: S101 - a valid source is one or the other
+        if self.column is None:
+            return None
         reference: dict[str, Any] = {"column": self.column.name, "kind": self.kind}
         for key in ("positive", "negative", "levels"):
             if given := self.cleaned_data.get(key):
@@ -97,6 +117,8 @@ class ReferenceForm(Part):
         columns = [column.name for column in _candidates(self.setting)]
         columns += [self.column.name] if self.column else []
         choices = standards | {COLUMN + name: name for name in columns}
+        if self.setting.offer.method.data.reference_is_optional:
+            choices[NONE] = "Nothing: there is none"
         is_short = len(choices) <= MOST_BUTTONS
         return forms.ChoiceField(
             label="What holds the true diagnosis?",
@@ -116,7 +138,11 @@ class ReferenceForm(Part):
         if "positive" in keys:
             fields |= self._class_fields(column)
         if "levels" in keys:
-            fields["levels"] = _lines("Its grades, lowest first, one on each line")
+            fields["levels"] = _lines(
+                "Its grades, lowest first, one on each line",
+                help_text="Rows with any other label are left out.",
+                error_messages={"required": TOO_FEW_GRADES},
+            )
         if "time" in keys:
             names = [("", "Choose…"), *((name, name) for name in self.setting.columns)]
             choices = with_entered(names, self.entered("time"))
@@ -126,8 +152,7 @@ class ReferenceForm(Part):
         return fields
 
     def _class_fields(self, column: ColumnChoice) -> dict[str, forms.Field]:
-        present = "Which label means that the condition is present?"
-        absent = "Which mean that it is absent? Rows with any other label are left out."
+        present, absent = ASKING_FOR_CLASSES[self.kind]
         if not column.labels:
             return {
                 "positive": _lines(f"{present} Write one on each line."),
@@ -160,20 +185,29 @@ def first_entries(setting: Setting) -> Entries:
         for column in _candidates(setting)
         if column.kind == "unknown" or 2 <= len(column.labels) <= MOST_LABELS_OF_A_RIVAL
     ]
-    if len(rivals) == 1 and len(rivals[0].labels) == 2:
+    has_classes = ASKING_FOR_CLASSES.keys() & {*setting.offer.method.data.reference_kinds}
+    if has_classes and len(rivals) == 1 and len(rivals[0].labels) == 2:
         return source_entries(setting, COLUMN + rivals[0].name)
     return {}
 
 
 def source_entries(setting: Setting, source: str) -> Entries:
-    """With the positive label where the labels say it themselves, as yes and no do."""
-    labels = setting.looked_at(source.removeprefix(COLUMN)).labels
-    spelt = {label_key(each.label): each.label for each in labels}
+    """With what the labels say themselves: that yes is positive, and that 1 comes before 2."""
+    column = setting.looked_at(source.removeprefix(COLUMN))
+    spelt = {label_key(each.label): each.label for each in column.labels}
     positive = [spelt[yes] for yes, no in SELF_EXPLAINING.items() if spelt.keys() == {yes, no}]
-    return {f"{PREFIX}-source": [source], f"{PREFIX}-positive": positive}
+    entries = {
+        "source": [source],
+        "kind": [_likely_kind(setting.offer.method.data.reference_kinds, column)],
+        "positive": positive,
+        "levels": ["\n".join(spelt.values())] if column.kind == "number" else [],
+    }
+    return {f"{PREFIX}-{key}": texts for key, texts in entries.items()}
 
 
-def reference_entries(setting: Setting, reference: Reference) -> Entries:
+def reference_entries(setting: Setting, reference: Reference | None) -> Entries:
+    if reference is None:
+        return {f"{PREFIX}-source": [NONE]}
     for standard in setting.standards:
         if Reference.model_validate(standard.meaning) == reference:
             return {f"{PREFIX}-source": [_source(standard)]}
@@ -189,20 +223,34 @@ def reference_entries(setting: Setting, reference: Reference) -> Entries:
 
 
 def _candidates(setting: Setting) -> list[ColumnChoice]:
-    """The likeliest first: those with the fewest labels."""
-    takes_numbers = not {*setting.offer.method.data.reference_kinds} <= KEYS_OF_KIND.keys()
+    """If it must have labels, the likeliest first: those with the fewest."""
+    kinds = {*setting.offer.method.data.reference_kinds}
+    takes_labels, takes_numbers = kinds & KEYS_OF_KIND.keys(), kinds - KEYS_OF_KIND.keys()
     possible = [
         column
         for column in setting.columns.values()
         if len(column.labels) != 1 and column.kind != "identifier"
         if column.labels or column.kind != "number" or takes_numbers
+        if column.kind != "text" or takes_labels
     ]
+    if takes_numbers:
+        return possible
     return sorted(possible, key=lambda column: (not column.labels, len(column.labels)))
+
+
+def _likely_kind(kinds: Sequence[str], column: ColumnChoice | None) -> str:
+    """The first that suits a column of labels, or one of measurements."""
+    is_measured = (
+        column is not None
+        and column.kind == "number"
+        and not 0 < len(column.labels) <= MOST_NUMBERED_GRADES
+    )
+    return min(kinds, key=lambda kind: (kind in KEYS_OF_KIND) == is_measured)
 
 
 def _source(standard: ReferenceStandard) -> str:
     return f"{STANDARD}{standard.pk}"
 
 
-def _lines(label: str) -> forms.Field:
-    return forms.CharField(label=label, widget=forms.Textarea({"rows": 3}))
+def _lines(label: str, **more: Any) -> forms.Field:
+    return forms.CharField(label=label, widget=forms.Textarea({"rows": 4}), **more)

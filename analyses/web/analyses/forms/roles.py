@@ -1,6 +1,6 @@
 """The further columns that a method reads, such as groups and repeated subjects."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django import forms
@@ -14,7 +14,6 @@ from analyses.web.analyses.forms.part import (
     Part,
     Setting,
     Typed,
-    with_entered,
 )
 from analyses.web.data.choices import LabelChoice
 from stats_engine.asking import Wording
@@ -22,6 +21,7 @@ from stats_engine.spec import as_list
 
 PREFIX = "role"
 INDEPENDENT = "independent_rows"
+MOST_BOXES = 24
 
 
 class RolesForm(Part):
@@ -29,8 +29,10 @@ class RolesForm(Part):
         super().__init__(typed, PREFIX)
         self.setting = setting
         self.method, self.needed = setting.offer.method, setting.offer.question.roles
-        has_repeats = setting.traits.repeats and self.method.reads_data
-        self.repeated_subject = setting.traits.subject if has_repeats else None
+        subject = _repeated_subject(setting)
+        picked = {role: name for role in self.method.roles for name in self.entered(role)}
+        is_heeded = subject and self.method.heeds_repeats(subject, picked)
+        self.repeated_subject = subject if is_heeded else None
         for role in self.method.roles:
             self.fields[role] = self._field(role, setting)
         if self.repeated_subject:
@@ -47,9 +49,21 @@ class RolesForm(Part):
         return "cluster" in self.method.roles
 
     @property
+    def repeating(self) -> list[forms.BoundField]:
+        """The roles in which the column of repeated subjects would be allowed for."""
+        has_repeats = _repeated_subject(self.setting)
+        return [self[role] for role in self.method.data.repeating_roles if has_repeats]
+
+    @property
+    def redrawing(self) -> set[str]:
+        """The roles on whose columns other parts of the form depend."""
+        return {*self.labels, *(field.name for field in self.repeating)}
+
+    @property
     def labels(self) -> dict[str, tuple[LabelChoice, ...] | None]:
         """For each role that options pick from: its column's labels, or None until it has one."""
-        roles = {wording.among for wording in self.method.asking.words.values() if wording.among}
+        wordings = map(self.method.asking.wording, self.method.options.model_fields)
+        roles = {wording.among for wording in wordings if wording and wording.among}
         picked = {role: self[role].value() for role in roles}
         return {
             role: self.setting.looked_at(name).labels if name else None
@@ -82,12 +96,19 @@ class RolesForm(Part):
         columns = {role: cleaned[role] for role in self.method.roles if cleaned[role]}
         return columns | {"cluster": None} if cleaned.get(INDEPENDENT) else columns
 
+    def playing(self, columns: Collection[str]) -> str | None:
+        """The first role for which one of these columns was picked."""
+        return next((r for r in self.method.roles if {*self.entered(r)} & {*columns}), None)
+
     def _field(self, role: str, setting: Setting) -> forms.Field:
         wording = self.method.asking.wording(role) or Wording(capfirst(role))
         blank = "Choose…" if role in self.needed else "None"
         if role == "cluster" and self.repeated_subject:
             blank = f"{self.repeated_subject} (found at import)"
-        columns = with_entered(((name, name) for name in setting.columns), self.entered(role))
+        # A browser sends several in the order shown, which must stay that of the spec.
+        first = self.entered(role) if wording.many else as_list(_likely_column(role, setting))
+        names = dict.fromkeys([*first, *setting.columns, *self.entered(role)])
+        columns = [(name, name) for name in names]
         shared: dict[str, Any] = {
             "label": wording.label,
             "help_text": escape(wording.help),
@@ -95,15 +116,31 @@ class RolesForm(Part):
             "error_messages": {"required": "Pick a column."},
         }
         if wording.many:
-            return forms.MultipleChoiceField(choices=columns, widget=LongMultipleSelect, **shared)
+            is_short = len(columns) <= MOST_BOXES
+            widget = forms.CheckboxSelectMultiple if is_short else LongMultipleSelect
+            return forms.MultipleChoiceField(choices=columns, widget=widget, **shared)
         return forms.ChoiceField(choices=[("", blank), *columns], widget=LongSelect, **shared)
 
 
 def usual_entries(setting: Setting) -> Entries:
-    wordings = setting.offer.method.asking.words
-    return role_entries(
-        {role: each.usual for role, each in wordings.items() if each.usual in setting.columns}
-    )
+    likely = {role: _likely_column(role, setting) for role in setting.offer.method.roles}
+    return role_entries({role: column for role, column in likely.items() if column})
+
+
+def _likely_column(role: str, setting: Setting) -> str | None:
+    """A role that can be left out is filled only if its wording names a usual column."""
+    method = setting.offer.method
+    wording = method.asking.wording(role)
+    names = [wording.usual] if wording else []
+    if role in setting.offer.question.roles:
+        names += [role]
+        if method.data.repeating_roles[:1] == (role,):
+            names += as_list(_repeated_subject(setting))
+    return next(filter(None, map(setting.spelt, filter(None, names))), None)
+
+
+def _repeated_subject(setting: Setting) -> str | None:
+    return setting.traits.subject if setting.traits.repeats else None
 
 
 def role_entries(columns: Mapping[str, Any]) -> Entries:

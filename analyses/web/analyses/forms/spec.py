@@ -4,6 +4,7 @@ import hashlib
 import json
 import secrets
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from django import forms
@@ -20,6 +21,8 @@ from analyses.web.analyses.questions import Offer
 from stats_engine import InputError, Spec
 from stats_engine.options import Options
 from stats_engine.spec import MAX_SEED
+
+REFERENCE_KEYS = ("reference", "positive", "negative", "levels", "time")
 
 
 class Fault(NamedTuple):
@@ -49,7 +52,10 @@ class SpecForm(Part):
         self.reference = (
             reference.ReferenceForm(typed, setting) if setting and needs_truth else None
         )
-        self.markers: list[MarkerForm] = marker_forms(typed, setting) if setting else []
+        self.asks_markers = bool(setting and offer.method.data.takes_markers)
+        self.markers: list[MarkerForm] = (
+            marker_forms(typed, setting) if setting and self.asks_markers else []
+        )
         self.markers_fault = ""
         self.asks_directions = bool(offer.method.data.directions)
         self.roles = RolesForm(typed, setting) if setting else None
@@ -84,7 +90,7 @@ class SpecForm(Part):
         for part in self.parts:
             part.full_clean()
         options = self._read_options()
-        if self.setting and not self.markers:
+        if self.asks_markers and not self.markers:
             self.markers_fault = "Pick at least one marker."
         if options is None or self.faults:
             return None
@@ -110,17 +116,19 @@ class SpecForm(Part):
         quoted = QUOTED.findall(message)
         option = next((key for key in keys if key in self.options.slots), None)
         marker = next((m for m in self.markers if {m.title, m.facts.name} & {*quoted}), None)
-        role = next((key for key in keys if key in self.offer.method.roles), None)
+        before_markers = takewhile(lambda key: key != "markers", keys)
+        role = next((key for key in before_markers if key in self.offer.method.roles), None)
+        role = role or (self.roles.playing(quoted) if self.roles and not marker else None)
         if option:
             self.options.refuse(option, text)
         elif self.roles and role:
             self.roles.refuse(role, text)
         elif marker:
             marker.refuse("levels" if "levels" in keys else None, text)
-        elif "markers" in keys or "direction" in keys:
+        elif self.asks_markers and {"markers", "direction"} & {*keys}:
             self.markers_fault = text
-        elif self.reference and {self.reference.column_name, "positive"} & {*quoted}:
-            self.reference.refuse(keys[0] if keys else None, text)
+        elif self.reference and {self.reference.column_name, *REFERENCE_KEYS} & {*quoted, *keys}:
+            self.reference.refuse(next((k for k in keys if k in self.reference.fields), None), text)
         else:
             self.refuse(None, text)
 
@@ -144,6 +152,8 @@ class SpecForm(Part):
             columns.append(self.setting.looked_at(self.reference.column_name))
         for column in columns:
             words |= {column.name, *(each.label for each in column.labels)}
+        if self.roles:
+            words |= {name for role in self.offer.method.roles for name in self.roles.entered(role)}
         return Glossary.of(self.offer.method, words)
 
     def _faults(self) -> Iterator[Fault]:
@@ -169,7 +179,7 @@ def spec_entries(spec: Spec, offer: Offer, setting: Setting | None) -> Entries:
     entries |= _ticket() | {"seed": [str(spec.seed)]}
     if setting:
         entries |= marker_entries(setting, spec.markers) | role_entries(spec.columns)
-        entries |= reference.reference_entries(setting, spec.reference) if spec.reference else {}
+        entries |= reference.reference_entries(setting, spec.reference)
     return entries
 
 
