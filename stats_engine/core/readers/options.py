@@ -5,7 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stats_engine.core.differences import Hypothesis
+from stats_engine.core.fits.jackknife import MOST_REFITTED_CATEGORIES
 from stats_engine.data.readings_roles import MAX_MODALITIES
+from stats_engine.effort import Size
 from stats_engine.labels import label_key
 from stats_engine.options import Alternative, Level, Options, one_cutoff
 from stats_engine.spec import Label
@@ -54,6 +56,17 @@ class FigureOptions(ModalityOptions):
     @property
     def is_share(self) -> bool:
         return self.measure in ("sensitivity", "specificity")
+
+    def nanoseconds(self, cell: Size) -> float:
+        """For one cell's figure, and its share of the covariances."""
+        per_pair = {"jackknife": 3, "delong": 1.5, "unbiased": 120}[self.covariance] * cell.rows
+        covariances = (cell.n_pairs + 1) * (per_pair + 15_000 * (self.covariance == "unbiased"))
+        if self.measure != "binormal_auc":
+            return 100 * cell.rows + covariances
+        n_categories = min(cell.distinct, cell.rows // 2)
+        n_refits = cell.rows // 2 if cell.clustered else 2 * n_categories
+        n_fits = 10 if n_categories > MOST_REFITTED_CATEGORIES else 3 + n_refits
+        return 500 * cell.rows + n_fits * (100_000 + 1000 * n_categories) + covariances
 
 
 class InferenceOptions(ModalityOptions):

@@ -80,7 +80,7 @@ class FigureTable:
 
     @cached_property
     def covariances(self) -> Covariances:
-        t, r = self.values.shape
+        t = len(self.modalities)
         by_pairs = self.covariance.transpose(0, 2, 1, 3)
         same, other = by_pairs[np.eye(t, dtype=bool)], by_pairs[~np.eye(t, dtype=bool)]
         (error, cov2), (cov1, cov3) = on_and_off_diagonal(same), on_and_off_diagonal(other)

@@ -1,0 +1,1 @@
+"""Does one modality beat another, for new readers and new cases?"""
