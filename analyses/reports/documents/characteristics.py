@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +13,14 @@ from analyses.importing import Traits
 from analyses.importing.recipe import ROW_NAMES
 from analyses.importing.summary import DATE, LONGEST_LABEL
 from analyses.importing.traits import DetectionLimits
-from analyses.reports.documents.cohorts import Cohort
+from analyses.reports.documents.cohorts import Cohort, TalliedCohort
+from analyses.reports.documents.material import Source
 from analyses.reports.documents.model import Row
 from stats_engine.data.columns import read_clusters, read_labels
 from stats_engine.data.truth import Truth
 from stats_engine.labels import in_label_order, label_key, label_text
 from stats_engine.presentation.words import MISSING, rounded_percent
+from stats_engine.spec import Reference, as_list
 
 Rows = NDArray[np.intp]
 Numbers = NDArray[np.float64]
@@ -28,6 +30,7 @@ FEWEST = 5
 MOST_COLUMNS = 40
 MOST_CELLS = 20_000_000
 MOST_LABELS = 12
+MOST_SIDES = 6
 MOST_CODES = 5  # a column with more different numbers is a measurement
 NAMED_LIKE_ID = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|number|key)|^(patient|subject|participant|person))\W*$|[a-z]I[dD]$"
@@ -35,6 +38,7 @@ NAMED_LIKE_ID = re.compile(
 QUARTILES = (0.5, 0.25, 0.75)
 FEWEST_DIGITS, MOST_DIGITS = 3, 6  # significant ones
 POOLED = "Rarer values"
+EVERYBODY = "All"
 
 
 class Characteristics(NamedTuple):
@@ -52,20 +56,48 @@ class Characteristics(NamedTuple):
         }
 
 
-def describe(cohort: Cohort, truth: Truth) -> Characteristics:
+def by_class(truth: Truth) -> dict[str, Rows]:
+    everybody = np.concatenate([truth.case_rows, truth.control_rows])
+    return {EVERYBODY: everybody, "Cases": truth.case_rows, "Controls": truth.control_rows}
+
+
+def by_label(source: Source, reference: Reference) -> dict[str, Rows]:
+    """All rows, and those of each label of a reference that has few. Raises `Unavailable`."""
+    column = source.load([reference.column])[reference.column]
+    sides = {EVERYBODY: np.arange(len(column))}
+    if reference.kind in ("continuous", "fuzzy"):
+        return sides
+    declared = reference.levels or [*as_list(reference.positive), *as_list(reference.negative)]
+    labels = read_labels(column, declared)
+    found = in_label_order(list(labels.spellings.values()))
+    keys = list(dict.fromkeys(map(label_key, reference.levels or [*declared, *found])))
+    places = labels.spread({key: place for place, key in enumerate(keys)}, otherwise=-1)
+    for place, key in enumerate(keys if len(keys) <= MOST_SIDES else ()):
+        if key in labels.spellings:
+            sides[f"{reference.column}: {labels.spellings[key]}"] = np.flatnonzero(places == place)
+    if (rest := np.flatnonzero(places < 0)).size and len(sides) > 1:
+        sides["No usable reference"] = rest
+    return sides
+
+
+def describe(cohort: Cohort | TalliedCohort, by_side: Mapping[str, Rows]) -> Characteristics:
     """The columns that were analysed come first. Raises `Unavailable`."""
-    source, traits = cohort.source, cohort.source.traits or Traits()
-    hidden = {*traits.identifiers, *traits.unusable, cohort.classes.column, cohort.repeated}
+    source, traits, reference = (
+        cohort.source,
+        cohort.source.traits or Traits(),
+        cohort.spec.reference,
+    )
+    hidden = {*traits.identifiers, *traits.unusable, cohort.repeated}
+    hidden |= {reference.column} if reference and len(by_side) > 1 else set()
     hidden |= set(ROW_NAMES) if "subjects" in source.report else set()
-    analysed = [name for finding in cohort.results for name in finding.spec.used_columns]
+    analysed = [name for finding in cohort.findings for name in finding.spec.used_columns]
     others = [name for name in source.columns if not NAMED_LIKE_ID.search(name)]
     names = [name for name in dict.fromkeys([*analysed, *others]) if name not in hidden]
     chosen = names[: min(MOST_COLUMNS, MOST_CELLS // cohort.n_rows)]
     frame = source.load([*chosen, *filter(None, [cohort.repeated])])
     subjects = read_clusters(frame[cohort.repeated]) if cohort.repeated else None
-    everybody = np.concatenate([truth.case_rows, truth.control_rows])
-    sides = Sides([everybody, truth.case_rows, truth.control_rows], subjects)
-    levels = {m.column: m.levels for each in cohort.results for m in each.spec.markers if m.levels}
+    sides = Sides(list(by_side.values()), subjects)
+    levels = {m.column: m.levels for each in cohort.findings for m in each.spec.markers if m.levels}
     by_column = {
         name: rows
         for name in chosen
@@ -76,7 +108,7 @@ def describe(cohort: Cohort, truth: Truth) -> Characteristics:
 
 class Sides(NamedTuple):
     rows: list[Rows]
-    """Of everybody, of the cases and of the controls."""
+    """Of everybody, and then of each outcome."""
     subjects: Rows | None
 
     def describe(

@@ -11,7 +11,7 @@ from analyses.reports.documents.evidence import Topic
 from analyses.reports.documents.flow import requirements
 from analyses.reports.documents.material import Finding, Material, Source, Unavailable
 from analyses.reports.documents.phrases import counted
-from stats_engine import Marker
+from stats_engine import METHODS, Marker, Reference
 from stats_engine.labels import label_text
 from stats_engine.presentation.words import capitalised, paragraph, series
 from stats_engine.spec import as_list
@@ -21,6 +21,15 @@ DIRECTIONS = {
     "higher": "Higher values were declared to suggest the condition.",
     "lower": "Lower values were declared to suggest the condition.",
     "both": "Both extremes were declared to suggest the condition.",
+}
+KINDS = {
+    "ordinal": "Ordered grades.",
+    "continuous": "A measurement.",
+    "fuzzy": "The degree, from 0 to 1, to which the condition was present.",
+}
+SIDES = {
+    "binary": ("Cases had the value", "controls"),
+    "survival": ("The event had the value", "censoring"),
 }
 OF_ONE_UPLOAD = (
     Topic.SOURCES,
@@ -137,7 +146,10 @@ def _write_variables(draft: Draft, source: Source, findings: Sequence[Finding]) 
     ]
     caption = "The outcome (reference standard) and the markers (index tests)"
     table = draft.table(caption, ["Variable", "Role", "Definition"], plain_rows(rows))
-    draft.evidence.found(table, Topic.REFERENCE, Topic.REFERENCE_LABELS, Topic.TESTS)
+    if any(each.spec.reference for each in findings):
+        draft.evidence.found(table, Topic.REFERENCE, Topic.REFERENCE_LABELS)
+    if any(each.spec.markers for each in findings):
+        draft.evidence.found(table, Topic.TESTS)
     timed = {role for _, column, role, _ in variables if _has_window(built.get(column))}
     if {"Outcome", "Marker"} <= timed:
         draft.evidence.found(table, Topic.TIMING)
@@ -149,7 +161,7 @@ def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
     """The name, column, role and meaning of each."""
     spec = finding.spec
     if reference := spec.reference:
-        meaning = f"A reference of the kind {reference.kind}."
+        meaning = _as_declared(reference)
         if result := finding.binary_result:
             cases, controls = map(_labels, (result.reference.positive, result.reference.negative))
             meaning = f"Cases had the value {cases}, and controls {controls}."
@@ -159,8 +171,22 @@ def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
     for marker in spec.markers:
         yield marker.name, marker.column, "Marker", _meaning(marker)
     for role, columns in spec.columns.items():
+        wording = METHODS[spec.method].asking.wording(role)
+        meaning = f"One of the {role}." if wording and wording.many else f"Gives each row's {role}."
         for column in as_list(columns):
-            yield column, column, capitalised(role), f"Gives each row's {role}."
+            yield column, column, capitalised(role), meaning
+
+
+def _as_declared(reference: Reference) -> str:
+    if reference.levels:
+        grades = series([f"“{label_text(level)}”" for level in reference.levels])
+        return f"Its grades, from the lowest, are {grades}."
+    if reference.kind not in SIDES:
+        return KINDS[reference.kind]
+    sides = (map(label_text, as_list(side)) for side in (reference.positive, reference.negative))
+    positive, negative = (_labels(list(side)) for side in sides)
+    first, second = SIDES[reference.kind]
+    return f"{first} {positive or '1, true or yes'}, and {second} {negative or 'the other'}."
 
 
 def _labels(labels: Sequence[str]) -> str:

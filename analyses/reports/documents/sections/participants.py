@@ -1,6 +1,7 @@
 """For each cohort: the flow diagram, the numbers analysed, and who they were."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from analyses.reports.documents import characteristics
 from analyses.reports.documents.cohorts import Cohort, TalliedCohort, role
@@ -11,7 +12,6 @@ from analyses.reports.documents.flow_chart import MOST_BRANCHES, distinct_ends, 
 from analyses.reports.documents.material import Finding, Source, Unavailable
 from analyses.reports.documents.phrases import cited, counted, ranges
 from analyses.reports.documents.sections.results import topics_of
-from stats_engine.data.truth import Truth
 from stats_engine.presentation.words import MISSING, capitalised, paragraph, series
 
 
@@ -37,7 +37,10 @@ def _write_cases_and_controls(draft: Draft, cohort: Cohort) -> set[str]:
     draft.say(paragraph(*_handling(cohort, flow)))
     _write_flow(draft, cohort.source, flow, "participants", cohort.repeated_unit)
     _write_numbers(draft, cohort, flow)
-    return _write_characteristics(draft, cohort, flow.truth) if flow.truth else set()
+    if not (truth := flow.truth):
+        return set()
+    whose = f"the {cohort.unit}s with a reference result"
+    return _write_characteristics(draft, cohort, whose, lambda: characteristics.by_class(truth))
 
 
 def _write_tallied(draft: Draft, cohort: TalliedCohort) -> set[str]:
@@ -48,6 +51,14 @@ def _write_tallied(draft: Draft, cohort: TalliedCohort) -> set[str]:
             "count of participants."
         )
     _write_flow(draft, cohort.source, flow, f"{cohort.unit}s")
+    _write_tallies(draft, flow)
+    if not (cohort.unit == "participant" and (reference := cohort.spec.reference)):
+        return set()
+    sides = partial(characteristics.by_label, cohort.source, reference)
+    return _write_characteristics(draft, cohort, "all participants in the table", sides)
+
+
+def _write_tallies(draft: Draft, flow: Flow) -> None:
     analyses = _alike(flow)
     reasons = list(dict.fromkeys(reason for _, stage in analyses for reason, _ in stage.losses))
     has_makeup = any(stage.makeup for _, stage in analyses)
@@ -58,7 +69,6 @@ def _write_tallied(draft: Draft, cohort: TalliedCohort) -> set[str]:
         rows[-1] += [stage.makeup] * has_makeup
     headings = ["For", "Analysis", *reasons, "Analysed", *["Made up of"] * has_makeup]
     _write_table_of_numbers(draft, flow, headings, rows)
-    return set()
 
 
 def _name(cohort: Cohort | TalliedCohort) -> str:
@@ -139,31 +149,37 @@ def _write_table_of_numbers(
         draft.evidence.lacks("the rows that are not printed", Topic.NUMBERS_ANALYSED)
 
 
-def _write_characteristics(draft: Draft, cohort: Cohort, truth: Truth) -> set[str]:
-    """Returns the columns that it describes in full."""
+def _write_characteristics(
+    draft: Draft,
+    cohort: Cohort | TalliedCohort,
+    whose: str,
+    find_sides: Callable[[], Mapping[str, characteristics.Rows]],
+) -> set[str]:
+    """Returns the columns that it describes in full, by outcome."""
     try:
-        found = characteristics.describe(cohort, truth)
+        sides = find_sides()
+        found = characteristics.describe(cohort, sides)
     except Unavailable as why:
         draft.say(f"The participants cannot be described, because {why}.", tone="quiet")
         return set()
     if not found.by_column:
         return set()
-    n_cases, n_controls = truth.case_rows.size, truth.control_rows.size
-    sizes = {"All": n_cases + n_controls, "Cases": n_cases, "Controls": n_controls}
-    headings = ["Characteristic", *(f"{side} (n = {n:,})" for side, n in sizes.items())]
-    caption = f"Characteristics of the {cohort.unit}s with a reference result, by outcome"
+    is_by_outcome = len(sides) > 1
+    headings = ["Characteristic", *(f"{side} (n = {each.size:,})" for side, each in sides.items())]
+    caption = f"Characteristics of {whose}{', by outcome' * is_by_outcome}"
     rows = [row for rows in found.by_column.values() for row in rows]
-    table = draft.table(caption, headings, rows, _characteristics_note(cohort, found))
-    markers = _markers(cohort.results)
+    table = draft.table(caption, headings, rows, _characteristics_note(cohort.source, found))
+    markers = _markers(cohort.findings)
     if found.by_column.keys() - markers:
         draft.evidence.found(table, Topic.CHARACTERISTICS)
-    if markers & found.in_full:
+    in_full = found.in_full if is_by_outcome else set()
+    if markers & in_full:
         draft.evidence.found(table, Topic.RESULTS_BY_REFERENCE)
-    return found.in_full
+    return in_full
 
 
-def _characteristics_note(cohort: Cohort, found: characteristics.Characteristics) -> str:
-    traits = cohort.source.traits
+def _characteristics_note(source: Source, found: characteristics.Characteristics) -> str:
+    traits = source.traits
     limited = [name for name in found.by_column if traits and name in traits.limits]
     return paragraph(
         "Median (lower to upper quartile), or number (%).",

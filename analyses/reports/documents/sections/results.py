@@ -94,7 +94,9 @@ def _provenance(finding: Finding) -> Iterator[tuple[str, str | None]]:
 
 
 def topics_of(finding: Finding) -> set[Topic]:
-    shapes = set(_shapes(finding.record.result))
+    # Beside a count of exclusions, `n_total` is those analysed and no planned size.
+    found = _shapes(finding.record.result)
+    shapes = {shape - {"n_total"} if "n_excluded" in shape else shape for shape in found}
     return {topic for keys, topic in SHAPES if any(keys <= shape for shape in shapes)}
 
 
