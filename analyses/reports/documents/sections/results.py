@@ -24,8 +24,10 @@ SHAPES = [
     ({"intervals"}, Topic.CUTOFFS),
     ({"youden"}, Topic.CUTOFFS),
     ({"groups"}, Topic.SUBGROUPS),
-    ({"n_total"}, Topic.SAMPLE_SIZE),
+    ({"n_total", "power"}, Topic.SAMPLE_SIZE),
 ]
+# With data, `n_total` alone is those who were analysed.
+SHAPES_WITHOUT_DATA = [({"n_total"}, Topic.SAMPLE_SIZE)]
 
 
 def write(draft: Draft, findings: Sequence[Finding]) -> None:
@@ -94,10 +96,9 @@ def _provenance(finding: Finding) -> Iterator[tuple[str, str | None]]:
 
 
 def topics_of(finding: Finding) -> set[Topic]:
-    # Beside a count of exclusions, `n_total` is those analysed and no planned size.
-    found = _shapes(finding.record.result)
-    shapes = {shape - {"n_total"} if "n_excluded" in shape else shape for shape in found}
-    return {topic for keys, topic in SHAPES if any(keys <= shape for shape in shapes)}
+    shapes = set(_shapes(finding.record.result))
+    known = SHAPES if finding.source else SHAPES + SHAPES_WITHOUT_DATA
+    return {topic for keys, topic in known if any(keys <= shape for shape in shapes)}
 
 
 def _note_topics(evidence: Evidence, finding: Finding) -> None:
