@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 WORDS = re.compile(r"^[^\W\d_]|[^\W\d_]{3}")
 GAP = 2
 NARROWEST_WORDS = 20
-MOST_KEYS = 3
 
 
 class Column(NamedTuple):
@@ -43,23 +42,14 @@ def columns_of(table: "Table", *, numeric: bool) -> list[Column]:
     ]
 
 
-def parts_within(columns: Sequence[Column], width: int) -> list[list[Column]]:
+def parts_within(columns: Sequence[Column], n_keys: int, width: int) -> list[list[Column]]:
     """Each part starts with the columns that tell the rows apart."""
-    n_keys = _n_keys(columns)
     parts = [list(columns[: n_keys + 1])]
     for column in columns[n_keys + 1 :]:
         if _room_left([*parts[-1], column], width) < 0:
             parts.append(list(columns[:n_keys]))
         parts[-1].append(column)
     return [_widened(part, _room_left(part, width)) for part in parts]
-
-
-def _n_keys(columns: Sequence[Column]) -> int:
-    for n in range(1, MOST_KEYS + 1):
-        keys = list(zip(*(column.cells for column in columns[:n]), strict=True))
-        if len(set(keys)) == len(keys):
-            return n
-    return 1
 
 
 def _room_left(columns: Sequence[Column], width: int) -> int:

@@ -56,7 +56,7 @@ def show_table(table: "Table", *, numeric: bool = True) -> None:
     console.print(Text.assemble("\n", plain(table.title, "bold")))
     if table.rows:
         columns = columns_of(table, numeric=numeric)
-        parts = parts_within(columns, console.width) if numeric else [columns]
+        parts = parts_within(columns, table.n_keys, console.width) if numeric else [columns]
         for part in parts:
             if part is not parts[0]:
                 console.print()

@@ -1,7 +1,7 @@
 """One question's tables on two sets of data: the cells that changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from stats_engine.presentation.model import Presentation, Table
@@ -13,7 +13,7 @@ MOST_CELLS = 100
 class CellChange(Output):
     table: str
     row: str
-    """Its first cell."""
+    """Its first cell, and the next ones where those tell it from another row."""
     column: str
     old: str | None
     new: str | None
@@ -30,7 +30,10 @@ class Beside(Output):
 
 
 def beside(old: Presentation, new: Presentation) -> Beside:
-    was, now = dict(_cells(old.tables)), dict(_cells(new.tables))
+    n_keys: dict[str, int] = {}
+    for table in (*old.tables, *new.tables):
+        n_keys[table.title] = max(table.n_keys, n_keys.get(table.title, 1))
+    was, now = dict(_cells(old.tables, n_keys)), dict(_cells(new.tables, n_keys))
     changed = [place for place in now | was if was.get(place) != now.get(place)]
     cells = [
         CellChange(
@@ -47,12 +50,16 @@ def beside(old: Presentation, new: Presentation) -> Beside:
     )
 
 
-def _cells(tables: Sequence[Table]) -> Iterator[tuple[tuple[tuple[str, int], ...], str]]:
+def _cells(
+    tables: Sequence[Table], n_keys: Mapping[str, int]
+) -> Iterator[tuple[tuple[tuple[str, int], ...], str]]:
     """By the names of their table, row and column, since new data may add or reorder any."""
     for title, table in zip(_numbered(each.title for each in tables), tables, strict=True):
-        columns = list(_numbered(table.columns))[1:]
-        for name, row in zip(_numbered(row[0] for row in table.rows), table.rows, strict=True):
-            for column, cell in zip(columns, row[1:], strict=True):
+        n = n_keys[table.title]
+        columns = list(_numbered(table.columns))[n:]
+        names = _numbered(", ".join(row[:n]) for row in table.rows)
+        for name, row in zip(names, table.rows, strict=True):
+            for column, cell in zip(columns, row[n:], strict=True):
                 yield (title, name, column), cell
 
 

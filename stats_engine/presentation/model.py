@@ -1,5 +1,6 @@
 """What a method says of its result. All of it is plain text: a renderer does its own escaping."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
@@ -11,6 +12,8 @@ from stats_engine.results import CurvePoints, Output
 Columns = Mapping[str, Sequence[float | str | None]]
 """By their headings, and all of one length."""
 OPAQUE = GetPydanticSchema(lambda _, schema_of: schema_of(Any))
+MOST_KEYS = 3
+DECIMAL = re.compile(r"[0-9]\.[0-9]")
 
 
 class Table(Output):
@@ -23,6 +26,19 @@ class Table(Output):
     def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]], note: str = "") -> Self:
         rows = [list(row) for row in zip(*columns.values(), strict=True)]
         return cls(title=title, columns=list(columns), rows=rows, note=note)
+
+    @property
+    def n_keys(self) -> int:
+        """The first columns that it takes to tell its rows apart, such as a modality and a reader.
+
+        Past the first, one that holds a decimal is a finding and no key.
+        """
+        for n in range(1, min(MOST_KEYS + 1, len(self.columns))):
+            if n > 1 and any(DECIMAL.search(row[n - 1]) for row in self.rows):
+                break
+            if len({tuple(row[:n]) for row in self.rows}) == len(self.rows):
+                return n
+        return 1
 
 
 @dataclass(frozen=True)

@@ -64,3 +64,12 @@ def test_cells_are_matched_by_their_names_and_not_their_places():
         shown(["b", "0.7"], ["c", "0.8"]), shown(["a", "0.6"], ["b", "0.7"], ["c", "0.9"])
     )
     assert [(c.row, c.old, c.new) for c in found.cells] == [("a", None, "0.6"), ("c", "0.8", "0.9")]
+
+
+def test_rows_that_share_a_first_cell_are_matched_by_the_next():
+    def shown(*rows):
+        table = Table(title="T", columns=["Modality", "Reader", "AUC"], rows=list(rows))
+        return Presentation(headline="", tables=[table], charts=[], methods="")
+
+    found = beside(shown(["CT", "Bo", "0.7"]), shown(["CT", "Al", "0.6"], ["CT", "Bo", "0.7"]))
+    assert [(c.row, c.old, c.new) for c in found.cells] == [("CT, Al", None, "0.6")]

@@ -14,6 +14,7 @@ from analyses.reports.documents.phrases import counted
 from stats_engine import METHODS, Marker, Reference
 from stats_engine.labels import label_text
 from stats_engine.presentation.words import capitalised, paragraph, series
+from stats_engine.results import Classes
 from stats_engine.spec import as_list
 
 RECIPE_KEY = re.compile("`([^`]+)`")
@@ -162,8 +163,9 @@ def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
     spec = finding.spec
     if reference := spec.reference:
         meaning = _as_declared(reference)
-        if result := finding.binary_result:
-            cases, controls = map(_labels, (result.reference.positive, result.reference.negative))
+        classes = getattr(finding.binary_result or finding.result, "reference", None)
+        if reference.kind == "binary" and isinstance(classes, Classes):
+            cases, controls = map(_labels, (classes.positive, classes.negative))
             meaning = f"Cases had the value {cases}, and controls {controls}."
         yield reference.column, reference.column, "Outcome", meaning
         if reference.time:
