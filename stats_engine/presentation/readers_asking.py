@@ -23,6 +23,7 @@ MODALITY_WORDS = {
         "Modalities",
         "Their labels, in the order wanted. A difference is the first minus the second.",
         default="all, sorted",
+        among="modality",
     ),
 }
 FIGURE_WORDS = MODALITY_WORDS | {
