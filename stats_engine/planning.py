@@ -116,6 +116,11 @@ def _refuse_unusable_cluster(spec: Spec, method: Method, options: Options) -> No
         raise InputError('columns: "cluster" takes one column.')
     if "cluster" not in method.roles:
         cause, remedy = f"the method {quoted(method.name)}", "Keep"
+        if own := [role for role in method.data.repeating_roles[:1] if not spec.columns.get(role)]:
+            remedy = (
+                f'To use the repeats, give "columns": {{"{own[0]}": {quoted(column)}}} (on the '
+                f"command line, --column {own[0]}=...). Otherwise keep"
+            )
     elif needing := options.needing_independent_rows:
         cause = f'"{needing[0]}": {quoted(getattr(options, needing[0]))}'
         remedy = 'Use "bootstrap" in its place, keep'

@@ -1,0 +1,1 @@
+"""What would the AUC be if the marker were measured without random error?"""

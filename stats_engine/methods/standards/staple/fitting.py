@@ -1,0 +1,159 @@
+"""The two-class latent class model, fitted by EM on patterns of calls.
+
+Dawid and Skene (1979) Appl Stat 28:20; Warfield, Zou and Wells (2004) IEEE TMI 23:903.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from stats_engine.core.driver import Run
+from stats_engine.core.kernels import Floats, kernel
+from stats_engine.methods.standards.staple.data import NEGATIVE, NO_CALL, POSITIVE, Calls
+
+MOST_ROUNDS = 100_000
+SETTLED = 1e-10
+LEAST_WEIGHT = 1e-300  # keeps logarithms finite where a rater never errs
+CALLS_PER_BATCH = 10_000_000  # between two looks at whether to cancel
+PATTERNS_IN_CACHE = 1024
+LEAST_PIVOT = 1e-9
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The last axis of each array is the class: without the condition, and with it."""
+
+    shares: Floats
+    rates: Floats
+    """By rater and call, the chance of that call. It is 1 for no call."""
+    weights: Floats
+    """By rater and call, the items expected to be in the class."""
+    log_joint: Floats
+    """By pattern, of the chance that an item has that pattern and is in the class."""
+
+    @cached_property
+    def probability(self) -> Floats:
+        return np.asarray(special.expit(self.log_joint[:, 1] - self.log_joint[:, 0]))
+
+    @cached_property
+    def log_chances(self) -> Floats:
+        return np.asarray(np.logaddexp(*self.log_joint.T))
+
+    @property
+    def parameters(self) -> Floats:
+        """The sensitivities, the specificities, and the prevalence."""
+        return np.hstack([self.rates[:, POSITIVE, 1], self.rates[:, NEGATIVE, 0], self.shares[1]])
+
+    @property
+    def support(self) -> Floats:
+        """For each parameter, the items on which it rests."""
+        controls, cases = self.weights[:, :NO_CALL].sum(axis=1).T
+        return np.hstack([cases, controls, self.weights[0].sum()])
+
+
+def fit_model(calls: Calls, counts: Floats, prevalence: float | None, run: Run) -> Fit | None:
+    """From each item's share of positive calls. None if it does not settle."""
+    votes = [np.count_nonzero(calls == call, axis=1) for call in (NEGATIVE, POSITIVE)]
+    log_joint = np.log(np.column_stack(votes) + LEAST_WEIGHT)
+    shares = np.zeros(2) if prevalence is None else np.array([1 - prevalence, prevalence])
+    rates, weights, log_rates = np.zeros((3, calls.shape[1], 3, 2))
+    rates[:, NO_CALL] = 1
+    state = shares, rates, weights, log_joint
+    batch = math.ceil(CALLS_PER_BATCH / calls.size)
+    for first in range(0, MOST_ROUNDS, batch):
+        n_rounds = min(batch, MOST_ROUNDS - first)
+        with run.driver.stage(0.02):  # how many are to come is not known
+            if settle(calls, counts, prevalence is None, n_rounds, log_rates, *state):
+                break
+    else:
+        return None
+    fit = Fit(*state)
+    if prevalence is None and fit.parameters[:-1].mean() < 0.5:
+        return Fit(*(each[..., ::-1] for each in state))
+    return fit
+
+
+@kernel
+def settle(
+    calls: Calls,
+    counts: Floats,
+    fits_shares: bool,
+    n_rounds: int,
+    log_rates: Floats,
+    shares: Floats,
+    rates: Floats,
+    weights: Floats,
+    log_joint: Floats,
+) -> bool:
+    """Carry a `Fit`'s arrays on by up to `n_rounds` of EM, and say whether they came to rest."""
+    n_patterns, n_raters = calls.shape
+    for _ in range(n_rounds):
+        for j in range(n_raters):
+            for call in range(3):
+                weights[j, call, 0] = weights[j, call, 1] = LEAST_WEIGHT
+        controls = cases = LEAST_WEIGHT
+        for i in range(n_patterns):
+            odds = math.exp(log_joint[i, 1] - log_joint[i, 0])
+            as_control, as_case = counts[i] / (1 + odds), counts[i] / (1 + 1 / odds)
+            controls += as_control
+            cases += as_case
+            for j in range(n_raters):
+                weights[j, calls[i, j], 0] += as_control
+                weights[j, calls[i, j], 1] += as_case
+        moved = 0.0
+        if fits_shares:
+            moved = abs(cases / (cases + controls) - shares[1])
+            shares[0], shares[1] = controls / (cases + controls), cases / (cases + controls)
+        for j in range(n_raters):
+            for k in range(2):
+                for call in range(2):
+                    rate = weights[j, call, k] / (weights[j, 0, k] + weights[j, 1, k])
+                    moved = max(moved, abs(rate - rates[j, call, k]))
+                    rates[j, call, k], log_rates[j, call, k] = rate, math.log(rate)
+        log_controls, log_cases = math.log(shares[0]), math.log(shares[1])
+        for i in range(n_patterns):
+            as_control, as_case = log_controls, log_cases
+            for j in range(n_raters):
+                as_control += log_rates[j, calls[i, j], 0]
+                as_case += log_rates[j, calls[i, j], 1]
+            log_joint[i, 0], log_joint[i, 1] = as_control, as_case
+        if moved < SETTLED:
+            return True
+    return False
+
+
+def logit_variances(
+    calls: Calls, counts: Floats, fit: Fit, free: NDArray[np.bool_], run: Run
+) -> Floats | None:
+    """Of the `free` parameters, from the items' scores. None if these do not tell them apart."""
+    sensitivity, specificity = fit.parameters[:-1].reshape(2, -1)
+    information = np.zeros((np.count_nonzero(free),) * 2)
+    for first in run.track(range(0, len(calls), PATTERNS_IN_CACHE)):
+        part = slice(first, first + PATTERNS_IN_CACHE)
+        called, case = calls[part], fit.probability[part, None]
+        made = called != NO_CALL
+        by_parameter = [
+            case * made * ((called == POSITIVE) - sensitivity),
+            (1 - case) * made * ((called == NEGATIVE) - specificity),
+            case - fit.shares[1],
+        ]
+        scores = np.hstack(by_parameter).compress(free, axis=1)
+        information += np.einsum("ik,il->kl", scores * counts[part, None], scores)
+    return _inverse_diagonal(information)
+
+
+def _inverse_diagonal(matrix: Floats) -> Floats | None:
+    """By Gauss and Jordan, since the last bits of LAPACK's answer depend on its threads."""
+    size, least = len(matrix), LEAST_PIVOT * matrix.diagonal()
+    both = np.hstack([matrix, np.eye(size)])
+    for k in range(size):
+        if both[k, k] <= least[k]:
+            return None
+        row = both[k] / both[k, k]
+        both -= np.outer(both[:, k], row)
+        both[k] = row
+    return both.diagonal(size)
