@@ -1,0 +1,1 @@
+"""Regressions that are fitted again in every replicate or fold, many replicates at a time."""
