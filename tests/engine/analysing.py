@@ -12,7 +12,7 @@ def analyse(
 ):
     """The result, with the codes of its warnings under `warnings`."""
     spec = {"method": method, "reference": reference, "markers": markers, "options": options}
-    spec |= {"columns": {"group": group, "cluster": cluster}, "seed": 1}
+    spec |= {"columns": {"cluster": cluster} | ({"group": group} if group else {}), "seed": 1}
     answer = stats_engine.run(example_table() if frame is None else frame, spec).to_dict()
     return answer["result"] | {"warnings": {warning["code"] for warning in answer["warnings"]}}
 
