@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 from stats_engine.core.readers.options import Fixed
 from stats_engine.data.readings_roles import Design
-from stats_engine.results import Entry, Estimate, Output, Pair, Test
+from stats_engine.results import Entry, Estimate, Output, Pair, Tally, Test
 
 
 class Reader(Output):
@@ -90,3 +90,15 @@ class Findings(Output, Generic[AnyModality, AnyReader]):
 
 
 PlainFindings = Findings[Modality[Reader], Reader]
+
+
+def readings_tally(entry: Entry, n_readers: int, n_readings: int, n_elsewhere: int) -> Tally:
+    """Of a table with a row for each reading, of which some may be in modalities not chosen."""
+    left_out = {"No usable reference, rating, reader, case or modality": entry.n_excluded}
+    if n_elsewhere:
+        left_out["Another modality"] = n_elsewhere
+    makeup = (
+        f"{entry.n_cases:,} cases and {entry.n_controls:,} controls, "
+        f"read by {n_readers:,} reader{'s' * (n_readers > 1)}"
+    )
+    return Tally(entry.name, n_readings, left_out, makeup)

@@ -5,11 +5,11 @@ from stats_engine.core.points import curve_points, rule
 from stats_engine.core.readers.figures import figure_table, rank_cells
 from stats_engine.core.readers.inference import infer
 from stats_engine.core.readers.results import Modality, Reader
+from stats_engine.core.readers.scales import warn_of_cutoff, warn_of_direction
 from stats_engine.core.splits import split_at
 from stats_engine.labels import label_text
 from stats_engine.methods.readers import READINGS, readings_table
 from stats_engine.methods.readers.mrmc.asking import ASKING
-from stats_engine.methods.readers.mrmc.cautions import warn_of_cutoff, warn_of_direction
 from stats_engine.methods.readers.mrmc.data import MrmcData
 from stats_engine.methods.readers.mrmc.describe import describe
 from stats_engine.methods.readers.mrmc.schema import MrmcOptions, MrmcResult, RatingReader

@@ -1,7 +1,7 @@
 """The options and the result of `mrmc`."""
 
 from stats_engine.core.readers.options import FigureOptions, InferenceOptions
-from stats_engine.core.readers.results import Findings, Modality, Reader
+from stats_engine.core.readers.results import Findings, Modality, Reader, readings_tally
 from stats_engine.effort import Effort, Size
 from stats_engine.options import CurveOptions, MaxPoints
 from stats_engine.results import Classes, CurvePoints, Tally
@@ -30,11 +30,4 @@ class MrmcResult(Findings[Modality[RatingReader], RatingReader]):
 
     def tallies(self) -> list[Tally]:
         [entry], n_readers = self.markers, self.n_readers + bool(self.standalone)
-        left_out = {"No usable reference, rating, reader, case or modality": entry.n_excluded}
-        if self.n_other_modalities:
-            left_out["Another modality"] = self.n_other_modalities
-        makeup = (
-            f"{entry.n_cases:,} cases and {entry.n_controls:,} controls, "
-            f"read by {n_readers:,} reader{'s' * (n_readers > 1)}"
-        )
-        return [Tally(entry.name, self.n_readings, left_out, makeup)]
+        return [readings_tally(entry, n_readers, self.n_readings, self.n_other_modalities)]
