@@ -10,6 +10,12 @@ from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first
 from stats_engine.spec import Spec
 
 AnyFindings = Findings[Any, Any]
+MEASURES = {"auc": "AUC", "binormal_auc": "binormal AUC"}
+COVARIANCES = {
+    "jackknife": "the jackknife",
+    "delong": "the method of DeLong et al. (1988)",
+    "unbiased": "the unbiased method of Gallas (2006)",
+}
 SCOPES = {
     "none": "This allows for both new readers and new cases.",
     "readers": "This holds for these readers only, on new cases.",

@@ -11,40 +11,47 @@ from stats_engine.presentation.readers_charts import forest_charts
 from stats_engine.presentation.readers_tables import findings_tables
 from stats_engine.spec import Spec
 
-MEASURES = {"auc": "AUC", "binormal_auc": "binormal AUC"}
 FIGURES = {
     "auc": "the area under the empirical ROC curve (AUC), with ties counting half",
     "binormal_auc": "the area under a binormal ROC curve fitted by maximum likelihood",
 }
-COVARIANCES = {
-    "jackknife": "the jackknife",
-    "delong": "the method of DeLong et al. (1988)",
-    "unbiased": "the unbiased method of Gallas (2006)",
-}
+SAME_AS_DBM = (
+    "This is equivalent to the method of Dorfman, Berbaum and Metz (1992) as revised by Hillis et "
+    "al. (2008)."
+)
 
 
 def describe(result: MrmcResult, options: MrmcOptions, spec: Spec) -> Presentation:
-    measure = MEASURES.get(options.measure, options.measure)
-    # There a cluster makes rows of subjects; here a row is never a subject.
-    truth = aucs.truth_sentences(result.reference, spec.model_copy(update={"columns": {}}))
+    measure = readers.MEASURES.get(options.measure, options.measure)
+    positive = result.rule and f"A reading is positive when {result.rule}."
     return Presentation(
-        headline=readers.headline(result, options, measure),
+        headline=words.paragraph(readers.headline(result, options, measure), positive),
         tables=findings_tables(result, options, measure),
         charts=[
             *curve_charts(result, options.level, measure),
             *forest_charts(result, options, measure),
         ],
         methods=words.paragraph(
-            *truth,
+            *_truth_sentences(result, spec),
             *readers.design_sentences(result, spec),
             *_figure_sentences(result, options),
             *readers.inference_sentences(result, options),
-            "With the jackknife, this is equivalent to the method of Dorfman, Berbaum and Metz "
-            "(1992) as revised by Hillis et al. (2008)."
-            if result.dbm_components and result.dbm_components.error is not None
-            else None,
+            SAME_AS_DBM if result.dbm_components and result.dbm_components.error else None,
         ),
     )
+
+
+def _truth_sentences(result: MrmcResult, spec: Spec) -> list[str]:
+    """In a reader study a case may be well, so the usual first sentence would mislead."""
+    classes = result.reference
+    _, *of_ratings = aucs.truth_sentences(classes, spec)
+    sides = {"had": classes.positive, "lacked": classes.negative}
+    clauses = [
+        f"{verb} the condition if its {classes.column} was {words.series(labels, 'or')}"
+        for verb, labels in sides.items()
+        if labels
+    ]
+    return [f"A case {', and '.join(clauses)}.", *of_ratings]
 
 
 def _figure_sentences(result: MrmcResult, options: MrmcOptions) -> Iterator[str]:
@@ -56,7 +63,7 @@ def _figure_sentences(result: MrmcResult, options: MrmcOptions) -> Iterator[str]
     figure = FIGURES.get(options.measure, f"the {options.measure} of the rule {result.rule}")
     yield f"Each reader's figure was {figure}."
     if result.fixed != "cases":
-        yield f"The figures' covariances were estimated by {COVARIANCES[options.covariance]}."
+        yield f"The figures' covariances were estimated by {readers.COVARIANCES[options.covariance]}."
         curves = [reader.curve for modality in result.modalities for reader in modality.readers]
         many = any(curve and curve.n_points > MOST_REFITTED_CATEGORIES for curve in curves)
         if many and options.measure == "binormal_auc":
