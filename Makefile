@@ -26,10 +26,10 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/cog -I . -P --check --verbosity=1 docs/methods/*.md
+	$(BIN)/cog -I . -P --check --verbosity=1 docs/asking.md docs/methods/*.md
 
 docs: install
-	$(BIN)/cog -I . -P -r --verbosity=1 docs/methods/*.md
+	$(BIN)/cog -I . -P -r --verbosity=1 docs/asking.md docs/methods/*.md
 
 simulate: install
 	$(BIN)/pytest -m slow --capture=no tests/engine

@@ -1,5 +1,6 @@
 import pytest
 
+from stats_engine import METHODS, complete_spec
 from tests.service.api import refusal, work
 from tests.service.examples import GCS_AUC, REFERENCE, SCORE_AUC, SPEC
 
@@ -44,6 +45,20 @@ def test_a_mistyped_name_is_told_the_nearest_definition_or_column(
     owner.create(f"studies/{study}/markers/", {"name": "Glasgow", "column": "gcs"})
     reply = owner.call("POST", f"studies/{study}/analyses/", SPEC | typo)
     assert f'Did you mean "{nearest}"' in refusal(reply, 400)
+
+
+@pytest.mark.parametrize("name", ["multiclass", "concordance", "fuzzy"])
+def test_a_standard_that_is_not_binary_is_used_by_name(owner, study, name):
+    table, spec = METHODS[name].example_table(), METHODS[name].examples[0]
+    owner.upload(study, table.to_csv(index=False).encode())
+    owner.create(f"studies/{study}/reference-standards/", {"name": "T", **spec["reference"]})
+    by_name = spec | {"reference": "T"}
+    analysis = owner.create(f"studies/{study}/analyses/", by_name)
+    assert analysis["spec"] == complete_spec(spec, list(table)).to_dict()
+    refused = owner.call(
+        "POST", f"studies/{study}/analyses/", by_name | {"method": "roc", "options": {}}
+    )
+    assert 'of kind "binary"' in refusal(refused, 400)
 
 
 def test_another_studys_definitions_do_not_apply(owner, group, submit):
