@@ -110,7 +110,4 @@ AUC_INTERVAL = Wording(
     },
 )
 
-INDEX_INTERVAL = Wording(
-    "Interval of each estimate",
-    choices={"auto": "Logit, widened in small samples", "logit": "Logit", "wald": "Wald"},
-)
+INDEX_INTERVAL = Wording("Interval of each estimate", choices={"logit": "Logit", "wald": "Wald"})

@@ -26,8 +26,8 @@ AnyEntry = TypeVar("AnyEntry", bound=UnclassedEntry)
 
 class IndexOptions(Options):
     level: Level = 0.95
-    ci: Literal["auto", "logit", "wald"] = "auto"
-    """The interval of each estimate. `auto` is the logit interval, widened in small samples."""
+    ci: Literal["logit", "wald"] = "logit"
+    """The interval of each estimate. `wald` is too narrow near 0 and 1."""
 
 
 class GradedResult(Output, Generic[AnyEntry]):
@@ -61,8 +61,6 @@ class Index:
     value: float
     deviations: Floats | None
     """One for each subject, scaled so that their squares add up to the variance, if it has one."""
-    n_effective: float
-    """A proportion of this many trials varies about as much as the index can."""
 
     @property
     def se(self) -> float | None:

@@ -50,7 +50,7 @@ class MeanOfPairs:
 def index_by_level(value: float, placed: Sequence[Floats]) -> Index:
     """From each level's placements: the variance is Σ var(placements) / n over the levels."""
     deviations = [(each - each.mean()) / math.sqrt(each.size * (each.size - 1)) for each in placed]
-    return Index(value, np.concatenate(deviations), min(each.size for each in placed))
+    return Index(value, np.concatenate(deviations))
 
 
 def ranked_pairs(data: GradedData, scores: Floats, run: Run) -> Iterator[tuple[int, int, Ranking]]:
@@ -61,8 +61,17 @@ def ranked_pairs(data: GradedData, scores: Floats, run: Run) -> Iterator[tuple[i
 
 
 def pair_auc(ranking: Ranking, options: IndexOptions) -> Estimate:
-    """As `roc` gives it."""
-    return estimate_auc(ranking, "delong" if options.ci == "wald" else options.ci, options.level)[0]
+    """As `roc` gives it. Distant levels are often almost apart, where a bare logit falls short."""
+    return estimate_auc(ranking, "delong" if options.ci == "wald" else "auto", options.level)[0]
+
+
+def warn_of_class_pairs(whose: str, pairs: Sequence[ClassPair], run: Run) -> None:
+    if n_without := sum(pair.auc.ci is None for pair in pairs):
+        run.warn(
+            "degenerate_interval",
+            f"For {whose}, the AUCs of {n_without:,} pair(s) of levels have no interval, because "
+            "no subject moves them.",
+        )
 
 
 def level_counts(levels: Sequence[str], n_per_level: Sequence[int]) -> str:

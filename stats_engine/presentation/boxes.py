@@ -19,7 +19,7 @@ FILL = "#BBD9EC"
 
 def box_chart(marker: Marker, spreads: Sequence[Spread], reference: Grading) -> Chart:
     rows = [{"x": each.at, **dict(zip(FIELDS, each.percentiles, strict=True))} for each in spreads]
-    notes = ["Boxes: the median and quartiles. Lines: the 5th to the 95th percentile"]
+    notes = ["Boxes: the median and quartiles", "Lines: the 5th to the 95th percentile"]
     if reference.levels:
         x, labels = charts.category_axis(reference.levels, reference.column)
         layers, width = [labels], min(0.6 * charts.SIDE / len(rows), WIDEST_BOX)
@@ -48,7 +48,8 @@ def box_chart(marker: Marker, spreads: Sequence[Spread], reference: Grading) -> 
 def _marker_axis(marker: Marker) -> tuple[dict[str, Any], list[Layer]]:
     """A marker's levels are named by marks, as an axis could do so only through an expression."""
     if not marker.levels:
-        return charts.quantity("y", marker.name, scale={"zero": False, "padding": 8}), []
+        snug = {"zero": False, "nice": False, "padding": 8}
+        return charts.quantity("y", marker.name, scale=snug), []
     step = 1 + (len(marker.levels) - 1) // charts.MOST_CATEGORY_LABELS
     shown = dict(list(enumerate(map(label_text, marker.levels)))[::step])
     room = min(max(wrapping.width_of(label, 11) for label in shown.values()), WIDEST_LABEL)

@@ -15,7 +15,6 @@ from stats_engine.spec import Spec
 
 MOST_MARKERS_DRAWN = 3  # that get charts of their own
 INTERVALS = {
-    "auto": "on the logit scale, and widened where few subjects carried the variance",
     "logit": "on the logit scale",
     "wald": "from the normal distribution (Wald)",
 }
@@ -143,6 +142,18 @@ def design_sentences(result: GradedResult[Any], spec: Spec, suggested: str) -> s
             "reference or a marker and were excluded."
         )
     return words.paragraph(*sentences)
+
+
+def class_pairs_sentence(options: IndexOptions) -> str:
+    widened = (
+        "was widened to that of Newcombe (2006) where few subjects carried the variance, and "
+        if options.ci == "logit"
+        else ""
+    )
+    return (
+        f"The interval of an AUC between two levels {widened}was a distribution-free bound "
+        "where they did not overlap."
+    )
 
 
 def interval_sentence(options: IndexOptions) -> str:

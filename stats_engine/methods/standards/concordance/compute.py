@@ -12,7 +12,13 @@ from stats_engine.core.indices import (
     warn_if_few,
     warn_of_index,
 )
-from stats_engine.core.levels import ClassPair, MeanOfPairs, pair_auc, ranked_pairs
+from stats_engine.core.levels import (
+    ClassPair,
+    MeanOfPairs,
+    pair_auc,
+    ranked_pairs,
+    warn_of_class_pairs,
+)
 from stats_engine.core.spreads import level_spreads
 from stats_engine.errors import quoted
 from stats_engine.example import GRADE, RESERVE, STAGE, graded_table
@@ -53,6 +59,7 @@ def concordance(data: ConcordanceData, options: ConcordanceOptions, run: Run) ->
         warn_if_constant(marker, scores, run)
         title = f"The concordance of {quoted(marker.name)}"
         warn_of_index(title, entry.concordance, entry.chance, run)
+        warn_of_class_pairs(quoted(marker.name), entry.class_pairs or [], run)
     pairs = index_pairs(data, indices, options.level, run)
     return ConcordanceResult(**data.shared_fields(), markers=list(entries), pairs=pairs or None)
 

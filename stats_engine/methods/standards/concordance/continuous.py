@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from stats_engine.core.blocks import Blocks, tie_blocks
+from stats_engine.core.blocks import tie_blocks
 from stats_engine.core.dominance.fenwick import weigh_earlier
 from stats_engine.core.indices import Index
 from stats_engine.core.kernels import Floats
@@ -18,7 +18,7 @@ class Measured:
     """The subjects in rising order of the truth, which all markers share."""
 
     def __init__(self, truth: Floats) -> None:
-        self._blocks: Blocks = tie_blocks(truth)
+        self._blocks = tie_blocks(truth)
         self._stages = self._blocks.of_subjects[self._blocks.rising]
 
     @property
@@ -37,7 +37,7 @@ class Measured:
         net += (above.lower - above.higher)[::-1]
         mean = float(net.mean())
         deviations = (net - mean) / (2 * (n - 1) * math.sqrt(n / 2 * (n / 2 - 1)))
-        return Index(0.5 + mean / (2 * (n - 1)), deviations, n / 2)
+        return Index(0.5 + mean / (2 * (n - 1)), deviations)
 
     def spreads(self, marker: Marker, scores: Floats) -> list[Spread]:
         """In stretches of about equal size, which keep subjects of equal truth together."""

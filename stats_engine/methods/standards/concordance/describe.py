@@ -35,6 +35,7 @@ def describe(result: ConcordanceResult, options: ConcordanceOptions, spec: Spec)
             graded.design_sentences(result, spec, f"a higher {reference.column}"),
             _index_sentence(result, options),
             graded.interval_sentence(options),
+            graded.class_pairs_sentence(options) if reference.levels else None,
             findings.difference_sentence(),
         ),
     )

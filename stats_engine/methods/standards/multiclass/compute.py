@@ -12,8 +12,15 @@ from stats_engine.core.indices import (
     warn_if_few,
     warn_of_index,
 )
+from stats_engine.core.intervals import critical_value
 from stats_engine.core.kernels import Floats
-from stats_engine.core.levels import ClassPair, MeanOfPairs, pair_auc, ranked_pairs
+from stats_engine.core.levels import (
+    ClassPair,
+    MeanOfPairs,
+    pair_auc,
+    ranked_pairs,
+    warn_of_class_pairs,
+)
 from stats_engine.core.points import curve_points
 from stats_engine.core.ranking import rank
 from stats_engine.core.significance import wald_test
@@ -89,10 +96,11 @@ def _ordering(
         class_pairs.append(DrawnPair(levels=(levels[low], levels[high]), auc=auc, curve=curve))
         if n == 3 and high == low + 1:
             rankings.append(ranking)
+    warn_of_class_pairs(quoted(marker.name), class_pairs, run)
     found = {
         "vus": vus,
         "chance": chance,
-        "test": _chance_test(vus, chance, options),
+        "test": _chance_test(marker, vus, chance, options.level, run),
         "hand_till": mean.index().estimate(options),
         "class_pairs": class_pairs,
         "surface": surface(*rankings) if rankings else None,
@@ -100,8 +108,20 @@ def _ordering(
     return _bare_entry(data, marker, scores).model_copy(update=found), index
 
 
-def _chance_test(vus: Estimate, chance: float, options: MulticlassOptions) -> Test:
-    return wald_test((vus.estimate - chance) / vus.se, "two_sided") if vus.se else NO_TEST
+def _chance_test(marker: Marker, vus: Estimate, chance: float, level: float, run: Run) -> Test:
+    if not (vus.se and vus.ci):
+        return NO_TEST
+    test = wald_test((vus.estimate - chance) / vus.se, "two_sided")
+    if (
+        abs(vus.estimate - chance) > critical_value(level) * vus.se
+        and vus.ci[0] < chance < vus.ci[1]
+    ):
+        run.warn(
+            "small_sample",
+            f"The test finds the VUS of {quoted(marker.name)} to differ from chance, but its "
+            "interval holds chance. Go by the interval: with few subjects, the test errs more.",
+        )
+    return test
 
 
 def _classifier(data: MulticlassData, options: MulticlassOptions, run: Run) -> MulticlassResult:
@@ -133,12 +153,7 @@ def _classifier(data: MulticlassData, options: MulticlassOptions, run: Run) -> M
 
 def _warn_of_classifier(hand_till: Estimate, class_pairs: list[ClassPair], run: Run) -> None:
     warn_of_index("The mean AUC", hand_till, 0.5, run)
-    if hand_till.ci and (n_without := sum(pair.auc.ci is None for pair in class_pairs)):
-        run.warn(
-            "degenerate_interval",
-            f"The AUCs of {n_without:,} pair(s) of classes have no interval, because no subject "
-            "moves them, as when the scores separate two classes completely.",
-        )
+    warn_of_class_pairs("these scores", class_pairs, run)
     worst = min(class_pairs, key=lambda pair: pair.auc.estimate)
     if worst.auc.estimate < 0.5:
         run.warn(

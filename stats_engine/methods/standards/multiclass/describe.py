@@ -48,6 +48,7 @@ def describe(result: MulticlassResult, options: MulticlassOptions, spec: Spec) -
             "without weights (Hand and Till 2001).",
             PLACEMENTS,
             graded.interval_sentence(options),
+            graded.class_pairs_sentence(options),
             f"Each VUS was compared with 1/{n_orders:,} by a two-sided z test.",
             findings.difference_sentence(),
         ),

@@ -9,6 +9,7 @@ from stats_engine.presentation.graded import pair_title
 from stats_engine.presentation.hovering import hover
 from stats_engine.presentation.model import Chart, Series
 
+SHADES = ["#FFFFFF", "#56B4E9", "#003554"]
 HEADINGS = ("Lowest level", "Highest level", "Middle level")
 
 
@@ -38,7 +39,7 @@ def surface_chart(name: str, surface: Surface, levels: Sequence[str]) -> Chart:
     shade = charts.quantity(
         "z",
         f"Share of {levels[1]} classed correctly",
-        scale={"domain": [0, 1], "range": ["#FFFFFF", "#56B4E9", "#003554"]},
+        scale={"domain": [0, 1], "range": SHADES, "interpolate": "rgb"},
         legend={"direction": "horizontal", "gradientLength": charts.SIDE, "format": ".1f"},
     )
     ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
