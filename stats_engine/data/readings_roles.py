@@ -53,7 +53,7 @@ class Role:
         return list(map(label_text, self.labels))
 
     def name(self, code: int | np.integer) -> str:
-        return label_text(self.labels[code])
+        return label_text(self.labels[int(code)])
 
     def on(self, rows: Mask) -> Self:
         """For these rows alone, without the labels that none of them has."""
@@ -147,7 +147,8 @@ class Roles:
             raise InputError(
                 f'Case {quoted(self.case.name(split[0]))} has rows in more than one "cluster". A '
                 "cluster, such as a patient, holds whole cases: if cases are numbered afresh for "
-                "each patient, give every case a label of its own."
+                "each patient, give every case a label of its own. If that column is no such "
+                'cluster, give "columns": {"cluster": null} (on the command line, --independent).'
             )
         clusters, distinct = pd.factorize(of_each(self.case, self.cluster.codes))
         return clusters if distinct.size < self.case.size else None

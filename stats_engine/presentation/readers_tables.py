@@ -10,6 +10,7 @@ from stats_engine.presentation.readers import AnyFindings
 
 VERDICTS = {True: "yes", False: "no", None: "cannot tell"}
 ONE_SIDED = {"greater": ", against a higher first", "less": ", against a lower first"}
+UNADJUSTED = "Each p tests the same hypothesis as for the mean, and none is adjusted."
 SOURCES = {
     "reader": "Readers",
     "modality_reader": "Modality × reader",
@@ -105,7 +106,7 @@ def _reader_differences(found: AnyFindings, options: InferenceOptions) -> Table:
             for pair in found.pairs
             for each in pair.readers
         ],
-        note="These are not adjusted for their number." * (found.fixed != "cases"),
+        note=UNADJUSTED * (found.fixed != "cases"),
     )
 
 
@@ -122,8 +123,8 @@ def _components(found: AnyFindings) -> Table:
         for name, values in known.items()
     }
     note = (
-        "The first model's error and covariances come from the sampling of cases, and shrink "
-        "with more of them; what varies between readers does not."
+        "Obuchowski and Rockette's error and covariances shrink with more cases; what varies "
+        "between readers does not. A negative variance is one too small for these data to show."
     )
     labels = {"Source": [SOURCES[source] for source in sources]}
     return Table.of_columns("Variance components", labels | columns, note)

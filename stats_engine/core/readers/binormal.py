@@ -42,7 +42,8 @@ def jackknifed_binormal(
     if fit.counts.shape[1] > MOST_REFITTED_CATEGORIES:
         if (changes := linear_changes(fit)) is None:
             raise _degenerate(title)
-        return Jackknifed(area, present, np.bincount(members, changes.take(places)))
+        summed = np.bincount(members, changes.take(places))
+        return Jackknifed(area, present, np.asarray(summed, np.float64))
     holdings = list(_holdings(places, members))
     left = {
         holding: _area(refit(fit, _without(fit.counts, holding)), title)

@@ -37,7 +37,8 @@ def jackknife_covariance(figures: Sequence[Jackknifed], n_units: int, run: Run) 
         products[a, : a + 1] = products[: a + 1, a] = np.add.reduceat(terms, bounds[: a + 1])
         by_unit[figure.units] = 0
     totals = np.add.reduceat(changes, bounds[:-1])
-    return (products - np.outer(totals, totals) / n_units) * ((n_units - 1) / n_units)
+    products -= np.outer(totals, totals) / n_units
+    return products * ((n_units - 1) / n_units)
 
 
 def jackknifed_share(hits: Mask, units: Codes) -> Jackknifed:
