@@ -134,7 +134,7 @@ def _columns(table: Table) -> dict[str, Column]:
 
 
 def _joined(name: str, parts: list[Column], traits: Traits) -> Column:
-    if name in traits.identifiers:
+    if name in (*traits.identifiers, traits.subject):
         return join_ids(parts)
     if traits.recurring_rows == "replace":
         return join_results(parts)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from analyses.importing.cells import Cells
+from analyses.importing.cells import Cells, Mask
 from analyses.importing.cells.columns import Column, text_column
 from analyses.importing.cells.detection import MEASURED, find_limits, why_unranked, with_stand_ins
 from analyses.importing.cells.joining import written
@@ -44,11 +44,18 @@ def keep_eligible(
     columns: Mapping[str, Column], keep: Sequence[Criterion], report: dict[str, Any], traits: Traits
 ) -> tuple[dict[str, Column], dict[str, Any]]:
     """The rows that meet every criterion, and the report with what each one removed."""
+    rows, report = eligible_rows(columns, keep, report, traits)
+    return only_rows(columns, rows), report
+
+
+def eligible_rows(
+    columns: Mapping[str, Column], keep: Sequence[Criterion], report: dict[str, Any], traits: Traits
+) -> tuple[Mask, dict[str, Any]]:
     rows, steps, cautions = apply_criteria(columns, keep, traits.unusable, traits.identifiers)
     report = report | {"keep": steps, "warnings": report.get("warnings", [])}
     for code, message in cautions:
         report = warned(report, code, message)
-    return only_rows(columns, rows), report
+    return rows, report
 
 
 def set_aside_unranked(

@@ -74,6 +74,10 @@ def is_direct_identifier(name: str) -> bool:
     return DIRECT_IDENTIFIER.fullmatch(_bare(name)) is not None
 
 
+def identifies(name: str) -> bool:
+    return is_record_number(name) or is_direct_identifier(name)
+
+
 def pseudonyms(cells: Cells, key: bytes) -> Cells:
     """The first hex digits of each id's HMAC-SHA-256. A missing id stays missing."""
     encoded = in_one_piece(as_text(cells)).dictionary_encode()

@@ -17,6 +17,8 @@ MAX_TABLE_BYTES = 8_000_000_000
 MAX_STREAMED_ROWS = 2_000_000_000
 MAX_COLUMNS = 100_000
 MAX_ROW_BYTES = 16_000_000
+MAX_RATING_COLUMNS = 2_000
+"""In all files and sheets of a reader study."""
 
 MAX_LOADED_CELLS = 50_000_000
 """Of a sheet, a statistical file or JSON rows, none of which is read a part at a time."""

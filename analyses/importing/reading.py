@@ -12,7 +12,7 @@ from analyses.importing.table import Table
 from stats_engine import InputError, validated
 from stats_engine.errors import listed
 
-WIDE_KEYS = ("drop", "retain", "recode", "subject", "repeats", "encounter")
+WIDE_KEYS = ("drop", "retain", "recode", "subject", "repeats", "encounter", "readings")
 EVENT_KEYS = ("format", "tables", "subjects", "index", "timezone")
 SEE_INVENTORY = (
     "An inventory of the files lists their tables and codes, and a recipe to start from."
@@ -31,7 +31,7 @@ def read_table(
     Pseudonyms are the same wherever `key` is. Without one they are good for this table alone.
     """
     rules = check_recipe({} if recipe is None else recipe)
-    read = _read_events if rules.columns else _read_wide
+    read = _read_events if rules.columns else _read_ratings if rules.readings else _read_wide
     return read(unpack(files, on_progress), rules, key or secrets.token_bytes(32))
 
 
@@ -43,6 +43,11 @@ def check_recipe(given: Mapping[str, Any]) -> Recipe:
             raise InputError(
                 f"The recipe has {listed(strays)}, which is for exports of events. Add "
                 '"columns" to say which events fill the table.'
+            )
+        if recipe.readings and recipe.encounter:
+            raise InputError(
+                "With `readings` a row is known by its case, reader and modality. Leave out "
+                "`encounter`."
             )
     elif strays := recipe.given(*WIDE_KEYS):
         raise InputError(
@@ -72,7 +77,8 @@ def only_table(sources: Sequence[Source]) -> Source:
     if len(tables) > 1:
         raise NeedsRecipe(
             f"Several files were given ({listed(source.name for source in tables)}). Send a "
-            f"`recipe` that says how they become one table. {SEE_INVENTORY}"
+            f"`recipe` that says how they become one table: by `readings`, if they are readers' "
+            f"ratings. {SEE_INVENTORY}"
         )
     return tables[0]
 
@@ -86,6 +92,12 @@ def _read_wide(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
     if not recipe.subject:
         refuse_repeated_records(file)
     return build_wide(file, recipe, key)
+
+
+def _read_ratings(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:
+    from analyses.importing.readings.stacking import build_readings
+
+    return build_readings(sources, recipe, key)
 
 
 def _read_events(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Table:

@@ -1,7 +1,7 @@
 """A wide file, in which the grid is the table: choose its columns, read them, and report."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,48 +12,24 @@ from analyses.importing.cells.columns import Column, explain, read_columns
 from analyses.importing.cells.labels import recoded
 from analyses.importing.cells.missing import codes_by_column
 from analyses.importing.cells.names import find_columns, folded, unique_names
+from analyses.importing.choosing import Choice, choose, empty_columns, report_of, store, traits_of
 from analyses.importing.files.errors import naming
 from analyses.importing.files.grid import Lines, TableFile
-from analyses.importing.finishing import (
-    assemble,
-    count_repeats,
-    keep_eligible,
-    only_rows,
-    set_aside_unranked,
-    warned,
-)
-from analyses.importing.identifiers import is_direct_identifier, is_record_number, pseudonyms
+from analyses.importing.finishing import keep_eligible, only_rows, warned
+from analyses.importing.identifiers import is_record_number
 from analyses.importing.recipe import Recipe
 from analyses.importing.subjects import find_recurrences, warn_of_repeats
 from analyses.importing.table import Table
-from analyses.importing.traits import Traits
 from stats_engine import InputError
-from stats_engine.errors import listed, quoted
-
-NOT_KEPT = "It is named like an identifier, so it was left out. List it in the recipe's `retain`."
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What becomes of each of a file's columns."""
-
-    written: dict[str, str]
-    """Each column's name in the file, by its name in the table."""
-    stored: list[str]
-    left_out: dict[str, list[str]]
-    subject: str | None
-    encounter: str | None
-    ids: list[str]
-    """Those two columns, and record numbers."""
-    pseudonyms: list[str]
-    retained: list[str]
+from stats_engine.errors import quoted
 
 
 def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
     grid = file.whole(_as_written(file.header, recipe))
     with naming(file.name):
         everything = dict(zip(unique_names(file.header), grid.columns, strict=True))
-        choice = _choose(everything, file.header, recipe)
+        written = dict(zip(everything, file.header, strict=True))
+        choice = choose(written, recipe, empty=empty_columns(everything, written))
         replaced, counts = _recode(everything, recipe)
         cells = {name: replaced.get(name, everything[name]) for name in choice.stored}
         columns = _read(cells, choice, recipe, file.hints_decimal_comma)
@@ -63,14 +39,12 @@ def build_wide(file: TableFile, recipe: Recipe, key: bytes) -> Table:
             for name, column in columns.items()
             if (doubt := column.doubt)
         }
-        traits = _traits(columns, choice, recipe, unusable)
-        report = _report(file, columns, choice) | {"recoded_cells": counts}
+        traits = traits_of(columns, choice, recipe, unusable)
+        report = {"file": file.name, **file.report, **report_of(columns, choice)}
+        report |= {"recoded_cells": counts}
         columns, report = _one_row_each(columns, choice, recipe, file, grid.lines, report)
         columns, report = keep_eligible(columns, recipe.keep, report, traits)
-        columns, traits = set_aside_unranked(columns, traits)
-        for name in choice.pseudonyms:
-            columns[name] = Column.of_text(pseudonyms(columns[name].cells, key))
-        table = assemble(columns, report, traits)
+        table = store(columns, report, traits, key)
     return table if choice.subject else warn_of_repeats(table)
 
 
@@ -81,45 +55,6 @@ def _as_written(header: list[str], recipe: Recipe) -> list[int]:
     }
     names = enumerate(unique_names(header))
     return [index for index, name in names if folded(name) in named or is_record_number(name)]
-
-
-def _choose(cells: Mapping[str, Cells], header: list[str], recipe: Recipe) -> Choice:
-    written = dict(zip(cells, header, strict=True))
-    drop = set(find_columns(recipe.drop, cells, key="drop"))
-    retain = set(find_columns(recipe.retain, cells, key="retain"))
-    subject, encounter = (
-        find_columns([name], cells, key=key)[0] if name else None
-        for key, name in (("subject", recipe.subject), ("encounter", recipe.encounter))
-    )
-    for other, names in (("retain", retain), ("subject", {subject}), ("encounter", {encounter})):
-        if both := drop & names:
-            raise InputError(f"The recipe has {listed(sorted(both))} in both `drop` and `{other}`.")
-    if recipe.repeats and not subject:
-        raise InputError("The recipe's `repeats` needs `subject`, the column of the ids.")
-    wanted = [name for name in cells if name not in drop]
-    ids = [
-        name for name in wanted if name in (subject, encounter) or is_record_number(written[name])
-    ]
-    direct = [name for name in wanted if name not in ids and is_direct_identifier(written[name])]
-    left_out = {
-        "empty": [n for n in cells if not written[n] and n != subject and _is_blank(cells[n])],
-        "dropped": [name for name in cells if name in drop],
-        "identifiers": [name for name in direct if name not in retain],
-    }
-    absent = set[str]().union(*left_out.values())
-    stored = [name for name in cells if name not in absent]
-    if not stored:
-        raise InputError(
-            f"Every column was left out ({listed(cells)}). Take one out of the recipe's `drop`, "
-            "or list one that is named like an identifier in `retain`."
-        )
-    hidden = [name for name in ids if name not in retain]
-    retained = [name for name in ids + direct if name in retain]
-    return Choice(written, stored, left_out, subject, encounter, ids, hidden, retained)
-
-
-def _is_blank(cells: Cells) -> bool:
-    return bool(as_text(cells).null_count == len(cells))
 
 
 def _recode(cells: Mapping[str, Cells], recipe: Recipe) -> tuple[dict[str, Cells], dict[str, int]]:
@@ -135,7 +70,7 @@ def _recode(cells: Mapping[str, Cells], recipe: Recipe) -> tuple[dict[str, Cells
 def _read(
     cells: Mapping[str, Cells], choice: Choice, recipe: Recipe, hints_decimal_comma: bool
 ) -> dict[str, Column]:
-    ids = {*choice.ids} & {choice.subject, choice.encounter, *choice.pseudonyms}
+    ids = choice.as_written
     columns = read_columns(
         {name: column for name, column in cells.items() if name not in ids},
         codes_by_column(choice.written, recipe.missing),
@@ -145,44 +80,6 @@ def _read(
     columns |= {name: replace(columns[name], doubt=None) for name in {*choice.retained} - ids}
     columns |= {name: Column.of_text(as_text(cells[name])) for name in ids}
     return {name: columns[name] for name in cells}
-
-
-def _traits(
-    columns: Mapping[str, Column], choice: Choice, recipe: Recipe, unusable: dict[str, str]
-) -> Traits:
-    # Of a person's number and a visit's, the person's repeats more.
-    likeliest = max(choice.ids, key=lambda name: count_repeats(columns[name].cells), default=None)
-    return Traits(
-        unusable=unusable | dict.fromkeys(choice.left_out["identifiers"], NOT_KEPT),
-        subject=choice.subject or likeliest,
-        pseudonyms=tuple(choice.pseudonyms),
-        retained=tuple(choice.retained),
-        recurring_rows=("keep" if recipe.repeats else "merge") if choice.subject else None,
-        encounter=choice.encounter,
-        decimal=recipe.read.decimal,
-        decimal_commas=tuple(name for name, column in columns.items() if column.decimal == ","),
-        real=recipe.read.real,
-    )
-
-
-def _report(file: TableFile, columns: Mapping[str, Column], choice: Choice) -> dict[str, Any]:
-    report = {
-        "file": file.name,
-        **file.report,
-        "columns_left_out": choice.left_out,
-        "pseudonymised": choice.pseudonyms,
-        "retained": choice.retained,
-        "renamed": {name: choice.written[name] for name in columns if name != choice.written[name]},
-        "decimal_commas": [name for name, column in columns.items() if column.decimal == ","],
-        "respelled_cells": {name: c.respelled for name, c in columns.items() if c.respelled},
-    }
-    merged = [
-        f"Column {quoted(name)} has cells such as 1.1 and 1.10, which were read as one number. "
-        "If they are different codes, give them names in the recipe's `recode`."
-        for name, column in columns.items()
-        if column.respelled and column.is_numeric
-    ]
-    return warned(report, "merged_codes", *merged)
 
 
 def _one_row_each(

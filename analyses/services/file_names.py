@@ -14,7 +14,7 @@ BULK_NAME = re.compile(
 
 def discreet(files: Sequence[FileDescription], recipe: Recipe) -> list[FileDescription]:
     """Number the FHIR files. Each keeps the ending, which is all that the reader wants of it."""
-    lacks_recipe = len(files) > 1 and not recipe.columns
+    lacks_recipe = len(files) > 1 and not (recipe.columns or recipe.readings)
     stored = []
     for number, file in enumerate(files, 1):
         name, ending = file["name"], JSON_ENDING.search(file["name"])

@@ -36,7 +36,7 @@ def rehearse_if_quick(spool: Spool, recipe: Mapping[str, Any], key: bytes) -> Ta
     if is_quick(spool):
         with SHORT_READS.take():
             return read_table(spool.uploads(), recipe, key=key)
-    if not check_recipe(recipe).columns:
+    if not check_recipe(recipe).given("columns", "readings"):
         only_table(unpack(spool.uploads()))
     return None
 

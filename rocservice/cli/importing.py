@@ -38,7 +38,10 @@ def import_files(
             print(json.dumps({"report": table.report, "columns": columns}))
         else:
             terminal.show_finding(reports.main_counts(table.report), reports.warnings_of(table))
-            for shown in [*reports.event_tables(table.report), reports.column_table(table.summary)]:
+            for shown in [
+                *reports.source_tables(table.report),
+                reports.column_table(table.summary),
+            ]:
                 terminal.show_table(shown)
 
 

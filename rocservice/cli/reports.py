@@ -6,6 +6,7 @@ from typing import Any
 
 from analyses import importing
 from analyses.importing.inventory.model import InventoryCode, InventoryFile, InventoryTable, Tally
+from analyses.importing.readings.showing import design_table
 from analyses.importing.summary import ColumnSummary
 from stats_engine.errors import listed
 from stats_engine.presentation.model import Table
@@ -37,7 +38,10 @@ def main_counts(report: Mapping[str, Any]) -> str:
     return " ".join([size, *(f"{title}: {text}." for title, text in further.items() if text)])
 
 
-def event_tables(report: Mapping[str, Any]) -> Iterator[Table]:
+def source_tables(report: Mapping[str, Any]) -> Iterator[Table]:
+    """What the rows were made from, if the file was not itself the table."""
+    if design := design_table(report):
+        yield design
     if events := report.get("events"):
         rows = [[name, _counts(counts)] for name, counts in events.items()]
         yield Table(title="Events", columns=["Column", "What became of its events"], rows=rows)

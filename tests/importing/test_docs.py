@@ -12,7 +12,7 @@ PAGE = (DOCS / "data.md").read_text(encoding="utf-8")
 
 
 def all_pages():
-    names = ("data.md", "files.md", "exports.md")
+    names = ("data.md", "files.md", "exports.md", "reader-studies.md")
     return "".join((DOCS / name).read_text(encoding="utf-8") for name in names)
 
 
@@ -35,7 +35,7 @@ def test_every_key_is_documented():
     keys = [*report, *report["rows_skipped"], *report["appended"]]
     keys += [f"read.{key}" for key in recipe.ReadOptions.model_fields]
     models = (recipe.Recipe, recipe.TableRoles, recipe.Index, recipe.OutputColumn, recipe.Criterion)
-    for model in (*models, ColumnSummary, Measurements):
+    for model in (*models, recipe.Readings, ColumnSummary, Measurements):
         keys += [field.alias or name for name, field in model.model_fields.items()]
     pages = all_pages()
     assert [key for key in keys if f"`{key}`" not in pages and f'`{{"{key}"' not in pages] == []

@@ -2,8 +2,9 @@ from datetime import date, datetime
 
 import pytest
 
-from analyses.importing.files.formats import sheet_names
+from analyses.importing.files.formats import open_tables
 from analyses.importing.files.sources import Upload, unpack
+from analyses.importing.recipe import ReadOptions
 from stats_engine import InputError
 from tests.importing.reading import read, refusal, values
 from tests.importing.saving import cells, opened, workbook, zipped
@@ -39,7 +40,8 @@ def test_the_only_table_is_found_among_notes_and_hidden_sheets():
 
 def test_several_tables_need_a_choice():
     book = workbook(Adults=TABLE, Children=TABLE)
-    assert sheet_names(*unpack([Upload("book", book)])) == ["Adults", "Children"]
+    tables = open_tables(*unpack([Upload("book", book)]), ReadOptions())
+    assert [table.sheet for table in tables] == ["Adults", "Children"]
     assert '"Adults", "Children". Name one in `read.sheet`' in refusal(book)
     assert 'Did you mean "Adults"' in refusal(book, read={"sheet": "Adult"})
     assert "No sheet holds a table" in refusal(workbook(Empty=[]))

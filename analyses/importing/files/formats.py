@@ -1,5 +1,7 @@
 """Which reader opens which kind of file."""
 
+from collections.abc import Iterator
+
 from analyses.importing.files.delimited import open_delimited
 from analyses.importing.files.errors import naming
 from analyses.importing.files.grid import TableFile
@@ -8,7 +10,7 @@ from analyses.importing.files.parquet import open_parquet
 from analyses.importing.files.rows import open_rows
 from analyses.importing.files.sources import Source
 from analyses.importing.files.statistical import open_statistical
-from analyses.importing.files.workbooks import open_workbook, sheets_with_tables
+from analyses.importing.files.workbooks import open_sheet, open_workbook, read_sheets, with_tables
 from analyses.importing.recipe import ReadOptions
 from stats_engine import InputError
 
@@ -33,9 +35,11 @@ def open_table(source: Source, options: ReadOptions) -> TableFile:
         return READERS[source.kind](source, options)
 
 
-def sheet_names(source: Source) -> list[str]:
-    """The sheets that hold a table. Only a workbook has any."""
-    if source.kind != "excel":
-        return []
-    with naming(source.name):
-        return [sheet.name for sheet in sheets_with_tables(source)]
+def open_tables(source: Source, options: ReadOptions) -> Iterator[TableFile]:
+    """Each sheet of a workbook that holds a table, or the one table of another file."""
+    if source.kind == "excel":
+        with naming(source.name):
+            if sheets := with_tables(read_sheets(source)):
+                yield from (open_sheet(source, sheet, options) for sheet in sheets)
+                return
+    yield open_table(source, options.model_copy(update={"sheet": None}))

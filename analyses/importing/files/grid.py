@@ -104,9 +104,12 @@ class TableFile:
                 raise self._no_rows()
         return joined(grids)
 
+    @property
+    def title(self) -> str:
+        return self.name if self.sheet is None else f"{self.name}, sheet {quoted(self.sheet)}"
+
     def place(self, line: int) -> str:
-        sheet = "" if self.sheet is None else f", sheet {quoted(self.sheet)}"
-        return f"{self.name}{sheet}, {self.unit} {line}"
+        return f"{self.title}, {self.unit} {line}"
 
     def _no_rows(self) -> InputError:
         if "header_row" not in self.report:

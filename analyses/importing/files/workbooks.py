@@ -1,6 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -45,7 +45,10 @@ class Sheet:
 
 
 def open_workbook(source: Source, options: ReadOptions) -> TableFile:
-    sheet = _choose(source, options.sheet)
+    return open_sheet(source, _choose(source, options.sheet), options)
+
+
+def open_sheet(source: Source, sheet: Sheet, options: ReadOptions) -> TableFile:
     try:
         header = find_header(sheet.sample(options.header_row or 1), options.header_row, "row")
     except InputError as error:
@@ -65,10 +68,10 @@ def open_workbook(source: Source, options: ReadOptions) -> TableFile:
     )
 
 
-def sheets_with_tables(source: Source) -> list[Sheet]:
+def with_tables(sheets: Iterable[Sheet]) -> list[Sheet]:
     """Hidden sheets, and those of one column such as notes, count only for want of others."""
     ranked: dict[tuple[bool, bool], list[Sheet]] = {}
-    for sheet in _sheets(source, None):
+    for sheet in sheets:
         if len(sample := sheet.sample()) > 1:
             is_wide = sum(row.filled > 1 for row in sample) > 1
             ranked.setdefault((is_wide, sheet.is_visible), []).append(sheet)
@@ -76,7 +79,7 @@ def sheets_with_tables(source: Source) -> list[Sheet]:
 
 
 def _choose(source: Source, name: str | None) -> Sheet:
-    sheets = list(_sheets(source, name)) if name else sheets_with_tables(source)
+    sheets = list(read_sheets(source, name)) if name else with_tables(read_sheets(source))
     if not sheets:
         raise InputError("No sheet holds a table: a row of column names, then rows of data.")
     if len(sheets) > 1:
@@ -87,7 +90,7 @@ def _choose(source: Source, name: str | None) -> Sheet:
     return sheets[0]
 
 
-def _sheets(source: Source, wanted: str | None) -> Iterator[Sheet]:
+def read_sheets(source: Source, wanted: str | None = None) -> Iterator[Sheet]:
     with copy_of(source) as copy:
         results = copy.parse(parsers.workbook, wanted, limits.MAX_LOADED_CELLS)
         names, found = next(results), False

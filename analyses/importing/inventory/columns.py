@@ -9,7 +9,7 @@ from analyses.importing.cells import as_text
 from analyses.importing.cells.names import unique_names
 from analyses.importing.exports.redcap import is_longitudinal
 from analyses.importing.files.grid import TableFile
-from analyses.importing.identifiers import is_direct_identifier, is_record_number
+from analyses.importing.identifiers import identifies
 from analyses.importing.inventory.model import InventoryColumn, Tally
 
 MOST_LABELS = 30
@@ -43,7 +43,7 @@ def list_columns(file: TableFile, private: set[str]) -> tuple[int, list[Inventor
 
 
 def _identifies(name: str) -> bool:
-    return is_record_number(name) or is_direct_identifier(name) or bool(ID_NAME.search(name))
+    return identifies(name) or bool(ID_NAME.search(name))
 
 
 def _shown(labels: Counter[str] | None) -> list[Tally]:

@@ -6,12 +6,13 @@ from typing import Any
 from analyses.importing.cells.names import folded, unique_names
 from analyses.importing.exports.omop import TABLES, OmopTables
 from analyses.importing.exports.opening import open_export
-from analyses.importing.files.formats import open_table, sheet_names
+from analyses.importing.files.formats import open_table, open_tables
 from analyses.importing.files.rows import is_fhir
 from analyses.importing.files.sources import Source
 from analyses.importing.inventory.codes import list_codes
 from analyses.importing.inventory.columns import list_columns
 from analyses.importing.inventory.model import Inventory, InventoryFile
+from analyses.importing.inventory.ratings import look_like_ratings, suggest_readings
 from analyses.importing.inventory.suggesting import suggest_roles
 from analyses.importing.recipe import Recipe
 from analyses.importing.workspace import workspace
@@ -33,11 +34,14 @@ def inventory_of(sources: Sequence[Source], given: Recipe) -> Inventory:
         look_up = export.concept_names if isinstance(export, OmopTables) else lambda codes: {}
         tables = [list_codes(database, export.table(name), look_up) for name in export.table_names]
         report = export.report()
+    if not tables:
+        start = {key: start[key] for key in start.keys() & {"read"}}
+        start |= {"readings": suggest_readings(files)} if look_like_ratings(files) else {}
     return Inventory(
         format=recipe.format,
         files=files,
         tables=tables,
-        recipe=start if tables else {key: start[key] for key in start.keys() & {"read"}},
+        recipe=start,
         report=report,
     )
 
@@ -75,10 +79,9 @@ def _list_files(
 
 
 def _list_sheets(source: Source, given: Recipe) -> Iterator[tuple[InventoryFile, dict[str, str]]]:
-    sheets: Sequence[str | None] = sheet_names(source)
-    for sheet in sheets or [None]:
-        file = open_table(source, given.read.model_copy(update={"sheet": sheet}))
+    for file in open_tables(source, given.read):
         roles = suggest_roles(unique_names(file.header))
         ids = {roles.get("subject"), *(table.subject for table in given.tables.values())}
         n_rows, columns = list_columns(file, private={name for name in ids if name})
-        yield InventoryFile(name=source.name, sheet=sheet, n_rows=n_rows, columns=columns), roles
+        listing = InventoryFile(name=source.name, sheet=file.sheet, n_rows=n_rows, columns=columns)
+        yield listing, roles

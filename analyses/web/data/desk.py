@@ -31,7 +31,7 @@ from analyses.web.pages import actor, find_study
 from analyses.web.refusals import REFUSED_FORM
 from stats_engine import InputError
 
-STEPS = ("upload", "survey", "count", "redraw")
+STEPS = ("upload", "survey", "ratings", "count", "redraw")
 REFUSALS = (InputError, Conflict, Busy, Erased)
 TOO_LARGE = (
     f"An upload may have {MAX_FILE_BYTES // 10**9} GB at most. Export only the rows and columns"

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from analyses.importing.readings.showing import design_table
 from analyses.web.data.wording import CHOICES, USUAL
 from stats_engine.errors import quoted
+from stats_engine.presentation.model import Table
 
 MOST_NAMES = 20
 SKIPPED = {
@@ -94,6 +96,10 @@ class Report:
         return [warning["message"] for warning in self.counts.get("warnings", [])]
 
     @property
+    def design(self) -> Table | None:
+        return design_table(self.counts)
+
+    @property
     def facts(self) -> list[tuple[str, str]]:
         return [(label, text) for label, text in self._facts() if text]
 
@@ -118,8 +124,9 @@ class Report:
     def steps(self) -> list[Step]:
         """From what the files hold down to the rows of the table."""
         counts, appended = self.counts, self.counts.get("appended")
+        whose = "case" if "readings" in counts else "patient"
         removals = [
-            *(("No patient id", n) for n in [counts.get("rows_without_subject")] if n),
+            *((f"No {whose} id", n) for n in [counts.get("rows_without_subject")] if n),
             *(("Copies of another row", n) for n in [counts.get("rows_merged")] if n),
             *((f"Not eligible by {s['column']}", s["removed"]) for s in counts.get("keep", [])),
         ]
@@ -139,6 +146,8 @@ class Report:
         return [*steps, Step("Rows in the table", None, counts["rows"])]
 
     def _first_steps(self, rows: int) -> list[Step]:
+        if "readings" in self.counts:
+            return [Step("Readings in the files, blank ones too", None, rows)]
         if not (subjects := self.counts.get("subjects")):
             return [Step("Rows of data in the file", None, rows)]
         found, without = subjects["found"], subjects.get("without_index", 0)

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET
 from django_htmx.http import HttpResponseClientRedirect
 
-from analyses.importing import NeedsRecipe, Table, Traits, check_recipe
+from analyses.importing import Inventory, NeedsRecipe, Table, Traits, check_recipe
 from analyses.models import Dataset, Recipe, Role, Study
 from analyses.models.base import NAME_LENGTH
 from analyses.models.studies import new_pseudonym_key
@@ -41,12 +41,15 @@ def upload(desk: Desk) -> HttpResponse:
     """A small file is tried first, so that one which needs settling leaves nothing behind."""
     if "group" in desk.destination.fields and not desk.destination.group:
         raise Unready("Choose the group that will share the new study.")
+    if "ratings" in desk.form and "draft" not in desk.form:
+        return _stacker(desk, _inventory(desk))
     recipe = Editor(desk.draft).recipe()
     key = bytes(desk.study.pseudonym_key) if desk.study else new_pseudonym_key()
     try:
         table = rehearsals.rehearse_if_quick(desk.files, recipe, key)
     except NeedsRecipe:
-        return _builder(desk)
+        inventory = _inventory(desk)
+        return (_stacker if "readings" in inventory.recipe else _builder)(desk, inventory)
     except InputError:
         _learn_menus(desk)
         raise
@@ -67,7 +70,12 @@ def upload(desk: Desk) -> HttpResponse:
 
 @at_desk
 def survey(desk: Desk) -> HttpResponse:
-    return _builder(desk)
+    return _builder(desk, _inventory(desk))
+
+
+@at_desk
+def ratings(desk: Desk) -> HttpResponse:
+    return _stacker(desk, _inventory(desk))
 
 
 @at_desk
@@ -139,12 +147,22 @@ def _learn_menus(desk: Desk) -> None:
             desk.draft = desk.draft.knowing(rehearsals.survey(desk.spool, desk.draft.for_survey))
 
 
-def _builder(desk: Desk) -> HttpResponse:
-    if desk.study:
-        delivery = Delivery(desk.files, desk.draft.for_survey)
-        inventory = inspect_files(actor=actor(desk.request), study=desk.study, delivery=delivery)
-    else:
-        inventory = rehearsals.survey(desk.files, desk.draft.for_survey)
+def _inventory(desk: Desk) -> Inventory:
+    if desk.study is None:
+        return rehearsals.survey(desk.files, desk.draft.for_survey)
+    delivery = Delivery(desk.files, desk.draft.for_survey)
+    return inspect_files(actor=actor(desk.request), study=desk.study, delivery=delivery)
+
+
+def _stacker(desk: Desk, inventory: Inventory) -> HttpResponse:
+    """With the design at once, if the suggestions are good enough to give one."""
+    desk.draft, tried = desk.draft.for_ratings(inventory).but(is_reviewed=True), None
+    with suppress(*REFUSALS):
+        tried = _tried(desk, rehearsals.rehearse(desk.files, Editor(desk.draft).recipe()))
+    return desk.show(tried=tried, is_surveyed=True)
+
+
+def _builder(desk: Desk, inventory: Inventory) -> HttpResponse:
     keeps_form = desk.draft.saved and not desk.draft.recipe.get("columns")
     desk.draft = desk.draft.knowing(inventory) if keeps_form else desk.draft.for_events(inventory)
     return desk.show(is_editing=True, is_surveyed=True)
@@ -165,6 +183,8 @@ def _import(desk: Desk, study: Study, delivery: Delivery) -> HttpResponse:
 def _study_name(desk: Desk, recipe: Mapping[str, Any]) -> str:
     """From a name that may be stored, which that of a FHIR file may not."""
     first, *others = file_names.discreet(desk.spool.files, check_recipe(recipe))
+    if others and recipe.get("readings"):
+        return "Reader study"
     if others or recipe.get("format") == "fhir":
         return "Hospital export"
     return ENDINGS.sub("", first["name"])[:NAME_LENGTH].strip() or "New study"

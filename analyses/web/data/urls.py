@@ -5,6 +5,7 @@ from analyses.web.data import distributions, erasing, uploads, versions
 STEPS = {
     "upload": uploads.upload,
     "survey": uploads.survey,
+    "ratings": uploads.ratings,
     "count": uploads.count,
     "redraw": uploads.redraw,
 }

@@ -19,6 +19,7 @@ from analyses.services.errors import Conflict
 from analyses.services.imports import cancel_import
 from analyses.services.reruns import sources_for
 from analyses.services.roles import require_role
+from analyses.web.analyses.questions import offers
 from analyses.web.data.columns import cards_per_page, columns_context
 from analyses.web.data.desk import MOST_DOUBTS, desk_context, stage_context
 from analyses.web.data.recipes.drafts import Draft
@@ -26,6 +27,7 @@ from analyses.web.data.recipes.editor import Editor
 from analyses.web.data.report import Report, doubts_of
 from analyses.web.data.wording import in_page_words
 from analyses.web.pages import actor, find, find_study, study_page
+from stats_engine.data.readings_roles import ROLES
 
 PAGE_SIZE = 25
 MOST_CELLS_AT_ONCE = 500_000
@@ -79,6 +81,10 @@ def _what_was_read(request: HttpRequest, version: Dataset) -> dict[str, Any]:
         "doubts": [in_page_words(doubt) for doubt in doubts[:MOST_DOUBTS]],
         "further_doubts": len(doubts[MOST_DOUBTS:]),
     }
+    if "readings" in version.report:
+        context["reader_questions"] = [
+            offer for offer in offers() if offer.reads_data and {*offer.method.roles} == {*ROLES}
+        ]
     cells = min(cards_per_page(version), len(version.columns)) * (version.rows or 0)
     return context | (columns_context(version, request.GET) if cells <= MOST_CELLS_AT_ONCE else {})
 

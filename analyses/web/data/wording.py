@@ -38,6 +38,16 @@ KEYS = {
     "drop": Words("Columns to leave out"),
     "retain": Words("Identifying columns to keep", "These are stored as they are."),
     "recode": Words("Cells to replace"),
+    "readings.case": Words("Case id", "Tick each of its names, if the tables differ."),
+    "readings.ratings": Words("Columns of ratings"),
+    "readings.reader": Words("Readers are told by"),
+    "readings.reader_column": Words("Column of readers", blank="Choose a column"),
+    "readings.modality": Words("Modalities are told by", blank="Nothing: there is only one"),
+    "readings.modality_column": Words("Column of modalities", blank="Choose a column"),
+    "readings.modality_first": Words("The modality comes first", "As in CT_R1, and not R1_CT."),
+    "readings.truth": Words("Column of the truth", blank="None"),
+    "readings.truth_in": Words("File or sheet of the truth", blank="Wherever that column is"),
+    "readings.skip": Words("Files and sheets to leave out"),
     "keep": Words("Eligibility"),
     "tables": Words("Tables"),
     "subjects": Words("Table of the cohort", "Its patients are the ones studied.", "The usual one"),
@@ -73,7 +83,15 @@ ROLES = {
     "unit": Words("Unit", blank="None"),
     "comparator": Words("Sign before the result", blank="None"),
 }
+ORIGINS = {
+    "header": "The names of the columns of ratings",
+    "sheet": "The names of the sheets",
+    "file": "The names of the files",
+    "column": "A column that names them",
+}
 CHOICES: dict[str, dict[str, str]] = {
+    "reader": ORIGINS,
+    "modality": ORIGINS,
     "delimiter": {",": "Comma", "\t": "Tab", ";": "Semicolon", "|": "Vertical bar"},
     "decimal": {".": "Point: 1,250.5", ",": "Comma: 1.250,5"},
     "midnight": {"instant": "Midnight exactly", "day": "Some time on that day"},
@@ -143,6 +161,7 @@ REWORDED = {
     "`days` up to 0": "a window up to day 0",
     "Use `days`": "Count the window in days",
     "window in `hours`": "window in hours",
+    "let their names tell the `readings.modality`": "choose their names under `readings.modality`",
     "the recipe's `": "`",
     "The recipe's `": "`",
 }

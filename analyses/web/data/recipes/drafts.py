@@ -7,7 +7,8 @@ from django.core import signing
 from pydantic import BaseModel, ConfigDict
 
 from analyses.importing import Inventory
-from analyses.importing.reading import WIDE_KEYS
+from analyses.importing.inventory.ratings import suggest_readings
+from analyses.importing.reading import EVENT_KEYS, WIDE_KEYS
 from analyses.web.data.recipes.events import SEARCH
 from analyses.web.data.recipes.menus import Menus
 from analyses.web.data.recipes.parts import put
@@ -84,13 +85,21 @@ class Draft(BaseModel):
 
     def for_events(self, inventory: Inventory) -> Self:
         """With the format and the tables that the inventory suggests, unless it has its own."""
-        kept = {key: value for key, value in self.recipe.items() if key not in WIDE_KEYS}
-        recipe: dict[str, Any] = {"columns": [], **inventory.recipe, **kept}
+        start: dict[str, Any] = {"columns": [], **inventory.recipe, **self.recipe}
+        recipe = {key: value for key, value in start.items() if key not in WIDE_KEYS}
         if not recipe.get("tables"):
             recipe.pop("tables", None)
         draft = self.knowing(inventory).but(recipe=recipe)
         is_bare = inventory.format == "table" and "tables" not in recipe
         return draft.with_more("table") if is_bare else draft
+
+    def for_ratings(self, inventory: Inventory) -> Self:
+        """With the `readings` that the inventory suggests, unless it has its own."""
+        unfit = ("columns", "repeats", "encounter", *EVENT_KEYS)
+        recipe = {key: value for key, value in self.recipe.items() if key not in unfit}
+        put(recipe, ("read", "sheet"), None)
+        recipe["readings"] = recipe.get("readings") or suggest_readings(inventory.files)
+        return self.knowing(inventory).but(recipe=recipe)
 
     def with_more(self, what: str) -> Self:
         if what == "criterion":

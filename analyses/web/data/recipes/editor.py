@@ -18,6 +18,7 @@ from analyses.models.base import NAME_LENGTH
 from analyses.web.data.recipes.drafts import STARTS, Draft
 from analyses.web.data.recipes.events import IndexEvent, Variable
 from analyses.web.data.recipes.parts import Part, put
+from analyses.web.data.recipes.ratings import Ratings, stacks_ratings
 from analyses.web.data.recipes.settings import (
     Cohort,
     Eligibility,
@@ -78,7 +79,9 @@ class Editor:
         self.criteria = self._each(Eligibility, "keep", recipe.get("keep", []))
         self.variables = self._each(Variable, "columns", recipe.get("columns", []))
         self.roles = self._each(Roles, "tables", list(recipe.get("tables", {}).values()))
-        self.cohort = self.index = None
+        self.cohort = self.index = self.ratings = None
+        if stacks_ratings(recipe):
+            self.ratings = Ratings(recipe, draft.menus, data, "readings")
         self.replacements: list[Replacement] = []
         if self.builds_table:
             self.cohort = Cohort(recipe, draft.menus, data, "cohort")
@@ -101,7 +104,7 @@ class Editor:
 
     @property
     def parts(self) -> list[Part]:
-        single = [part for part in (self.reading, self.cohort, self.index) if part is not None]
+        single = filter(None, (self.reading, self.ratings, self.cohort, self.index))
         return [*single, *self.roles, *self.variables, *self.criteria, *self.replacements]
 
     @property
@@ -145,6 +148,8 @@ class Editor:
             return draft.but(recipe=recipe)
         recipe = self.reading.applied()
         put(recipe, ("keep",), _applied(self.criteria, recipe.get("keep", [])))
+        if self.ratings:
+            recipe["readings"] = self.ratings.readings()
         if self.cohort and self.index:
             for key in self.cohort.changed_data:
                 put(recipe, (key,), self.cohort.cleaned_data[key])
@@ -173,6 +178,8 @@ class Editor:
     def _gaps(self) -> Iterator[str]:
         if self.builds_table and not self.variables:
             yield "Add at least one variable."
+        if self.ratings:
+            yield from self.ratings.gaps()
         if self.index:
             yield from (f"Index event: {gap}" for gap in self.index.gaps())
         for key, parts in (("columns", self.variables), ("keep", self.criteria)):
@@ -187,7 +194,8 @@ class Editor:
     def explain(self, message: str) -> SafeString:
         """A message of the reader's, whose keys lead to their controls."""
         anchors = {key: f"recipe-{key}" for key in ("keep", "recode", "tables", "index")}
-        anchors |= self.reading.anchors | (self.cohort.anchors if self.cohort else {})
+        for part in filter(None, (self.reading, self.ratings, self.cohort)):
+            anchors |= part.anchors
         named = [part for part in self.variables if quoted(part.at("name")) in message]
         anchors |= named[0].anchors if named else {}
 

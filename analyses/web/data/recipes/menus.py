@@ -10,6 +10,8 @@ from analyses.importing import Inventory
 from analyses.importing.cells.names import folded
 from analyses.importing.exports.fhir.tables import TABLES as FHIR_TABLES
 from analyses.importing.inventory.model import InventoryCode, InventoryColumn, InventoryTable, Tally
+from analyses.importing.readings.names import MODALITY, ROLES, names_of
+from stats_engine.spec import as_list
 
 MOST_OFFERED = 300
 ICD_CATEGORY = re.compile(r"[A-Z][0-9]{2}(?=\.?[0-9A-Z]{0,4}$)")
@@ -28,6 +30,24 @@ class Menus:
     def tables(self) -> list[str]:
         filled = [table.name for table in self._listed("tables") if table.n_events]
         return list(dict.fromkeys([*self.recipe.get("tables", {}), *filled]))
+
+    @property
+    def files_and_sheets(self) -> list[str]:
+        """Each table by its shortest name that no other has."""
+        names = [names_of(file.name, file.sheet) for file in self._listed("files")]
+        uses = Counter(name for each in names for name in each)
+        return [min(each[:2], key=lambda name: (uses[name], len(name))) for each in names]
+
+    @property
+    def stored_columns(self) -> list[str]:
+        """Of the table that a recipe without events makes."""
+        names = [column.name for column in self.columns()]
+        if (readings := self.recipe.get("readings")) is None:
+            return names
+        keys = ("case", "ratings", "reader_column", "modality_column")
+        used = [name for key in keys for name in as_list(readings.get(key))]
+        roles = [role for role in ROLES if role != MODALITY or readings.get("modality")]
+        return [*roles, *(name for name in names if name not in (*used, *roles))]
 
     def sheets(self, file: str | None = None) -> list[str]:
         fitting = [each for each in self._listed("files") if file in (None, each.name)]

@@ -5,10 +5,12 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
-from analyses.importing.identifiers import is_direct_identifier, is_record_number
+from analyses.importing.identifiers import identifies
+from analyses.importing.readings.names import CASE
 from analyses.importing.recipe import Criterion, ReadOptions, Recipe, TableRoles
 from analyses.web.data.fields import Lines, Text, named
 from analyses.web.data.recipes.parts import Part, menu_or_text, properties
+from analyses.web.data.recipes.ratings import stacks_ratings
 from analyses.web.data.wording import KEYS, ROLES, WIDE_AS_OF
 
 MOST_COLUMNS_WITH_CODES = 30
@@ -26,14 +28,18 @@ class Reading(Part):
         if self.given.get("format") != "fhir":
             options = {"sheet": named(self.menus.sheets())}
             for key in properties(ReadOptions):
-                self.derive(ReadOptions, "read", key, options=options.get(key))
+                if key != "sheet" or self.at("read", key) or not stacks_ratings(self.given):
+                    self.derive(ReadOptions, "read", key, options=options.get(key))
         self._offer_missing_codes()
         if not builds_table(self.given):
-            names = [column.name for column in self.menus.columns()]
-            identifying = [n for n in names if is_direct_identifier(n) or is_record_number(n)]
+            names = self.menus.stored_columns
+            identifying = list(filter(identifies, names))
             self.derive(Recipe, "subject", options=named(names))
-            self.derive(Recipe, "repeats")
-            self.derive(Recipe, "encounter", options=named(names))
+            if stacks_ratings(self.given):
+                identifying.append(CASE)
+            else:
+                self.derive(Recipe, "repeats")
+                self.derive(Recipe, "encounter", options=named(names))
             self.derive(Recipe, "as_of", words=WIDE_AS_OF)
             self.derive(Recipe, "drop", options=named(names))
             self.derive(Recipe, "retain", options=named(identifying))
@@ -80,7 +86,7 @@ class Eligibility(Part):
         if builds_table(recipe):
             names = [column["name"] for column in recipe["columns"] if column.get("name")]
         else:
-            names = [column.name for column in self.menus.columns()]
+            names = self.menus.stored_columns
         self.derive(Criterion, "column", options=named(names))
         for key in ("min", "max", "in"):
             self.derive(Criterion, key)
@@ -97,7 +103,7 @@ class Replacement(Part):
     """One cell of `recode`, as a row of its own."""
 
     def build(self) -> None:
-        columns = named(column.name for column in self.menus.columns())
+        columns = named(self.menus.stored_columns)
         column = menu_or_text(columns, self.at("column"), KEYS["column"].blank, label="Column")
         self.add("column", column, ("column",))
         self.add("cell", Text(self.at("cell"), label="Cells that read"), ("cell",))
