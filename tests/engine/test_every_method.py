@@ -120,7 +120,9 @@ def test_the_frame_is_left_as_it_was(spec, frame):
     assert frame.equals(table_for(spec))
 
 
-@on_cases_and_controls
+@on_examples_where(
+    lambda spec: spec.get("reference") == REFERENCE and not declared(spec, "DESCRIBES_ONE_CLASS")
+)
 def test_one_class_alone_is_refused_before_any_work(spec, frame):
     with pytest.raises(InputError, match=r"0 control"):
         stats_engine.check(frame.assign(outcome="sick"), spec)

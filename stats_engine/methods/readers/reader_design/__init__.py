@@ -1,0 +1,1 @@
+"""Who read what, and is anything amiss?"""
