@@ -3,23 +3,25 @@ BIN := .venv/bin
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--custom-compile-command "make lock"
 
-.PHONY: install run test lint docs simulate benchmark chaos lock
+.PHONY: install run test kernels lint docs simulate benchmark chaos lock
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --require-hashes -r requirements.txt -r requirements-dev.txt
+	$(BIN)/pip install --quiet --no-compile --require-hashes -r requirements.txt -r requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
 run: install
 	$(BIN)/rocservice serve --demo
 
-# Kernels are compiled first, so that the test processes do not each do it.
-test: lint
-	$(BIN)/python -c "import stats_engine; stats_engine.warm_up()"
+test: lint kernels
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+# Compiled before the tests, so that their processes do not each do it.
+kernels: install
+	$(BIN)/python -c "import stats_engine; stats_engine.warm_up()"
 
 lint: install
 	$(BIN)/ruff format --check

@@ -1,3 +1,5 @@
+import gc
+
 from hypothesis import HealthCheck, settings
 
 # Seeded, so that a failure repeats; no deadline, since a kernel's first call compiles it.
@@ -10,3 +12,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """Spare every later garbage collection the modules and tests that are now loaded."""
+    gc.freeze()

@@ -28,6 +28,7 @@ def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, t
 def _fresh_installation(settings, monkeypatch):
     monkeypatch.setattr(settings._wrapped, "SECRET_KEY", "only for tests")
     settings.OUTBOUND_HOSTS = origins.listed(LISTED_HOST)
+    settings.WHITENOISE_AUTOREFRESH = True  # or each new client lists every static file
     monkeypatch.setattr(broker, "_paused_until", 0.0)
     if django_settings.EMBEDDED:
         cache.clear()  # all tests call from one address, whose failures are counted
