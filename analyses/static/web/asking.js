@@ -11,9 +11,10 @@ function showMarkers() {
   const rows = all("#chosen > li");
   const names = new Set(rows.map((row) => row.dataset.name));
   const truth = document.querySelector("[data-reference-column]")?.dataset.referenceColumn;
+  const roles = all("select[name^=role-]:not([multiple])").map((role) => role.value);
   for (const chip of all("#candidates .chip")) {
     chip.ariaPressed = names.has(chip.dataset.name);
-    chip.hidden = chip.dataset.column === truth;
+    chip.hidden = [truth, ...roles].includes(chip.dataset.column);
   }
   for (const chip of all("[data-grade]")) {
     chip.ariaPressed = linesOf(gradesOf(chip)).includes(chip.dataset.grade);

@@ -37,7 +37,7 @@ from stats_engine.presentation.model import Table
 MOST_TABLES = 12
 MOST_ROWS = 50
 ROWS_ON_A_TABLES_PAGE = 500
-LETTERS_IN_HALF, LETTERS_BETWEEN = 60, 3  # of the page's width; of two columns
+LETTERS_IN_HALF, LETTERS_BETWEEN = 58, 3  # of the page's width; of two columns
 MOST_WARNINGS = 6
 MOST_REPRODUCTIONS = 5
 

@@ -27,13 +27,8 @@ def pick_truth(page, column, positive):
 
 
 def pick_reference(page, reference):
-    with page.expect_response("**/reference/?*"):  # even if it was picked beforehand
-        source = page.locator('[name="reference-source"]')
-        if source.first.evaluate("control => control.options"):
-            source.select_option(label=reference.column)
-        else:
-            page.get_by_role("radio", name=reference.column, exact=True).check()
-            page.locator('[name="reference-source"]:checked').dispatch_event("change")
+    fill_in(page, "reference-source", f"column:{reference.column}")
+    page.locator(f'[data-reference-column="{reference.column}"]').wait_for(state="attached")
     settle(page)
     if page.locator('[name="reference-kind"]').count():
         fill_in(page, "reference-kind", reference.kind)
@@ -91,6 +86,8 @@ def test_every_method_runs_from_its_form(page, api, name):
     page.goto(f"/studies/{study}/ask/{name}/?question={offer.question.key}")
     if spec.reference:
         pick_reference(page, spec.reference)
+    for role in method.roles if offer.reads_data else ():
+        fill_in(page, f"role-{role}", *as_list(spec.columns.get(role)))
     for marker in spec.markers:
         row = pick_marker(page, marker.column)
         if method.data.directions:
@@ -101,8 +98,6 @@ def test_every_method_runs_from_its_form(page, api, name):
         elif marker.levels:
             grades = row.get_by_label("Grades").get_attribute("name")
             fill_in(page, grades, "\n".join(map(str, marker.levels)))
-    for role in method.roles if offer.reads_data else ():
-        fill_in(page, f"role-{role}", *as_list(spec.columns.get(role)))
     for control, values in option_entries(method, spec.options).items():
         fill_in(page, control, *values)
     fill_in(page, "seed", str(spec.seed))
@@ -115,6 +110,22 @@ def test_every_method_runs_from_its_form(page, api, name):
     expect(page.locator(".headline")).to_have_text(shown["headline"])
     assert shown["charts"]
     expect(page.locator(".drawing:has(svg .role-mark path)")).to_have_count(len(shown["charts"]))
+
+
+def test_grades_and_modalities_are_ordered_by_clicking(page, api):
+    study = api.study_of(METHODS["multiclass"].example_table().to_csv(index=False).encode())
+    page.goto(f"/studies/{study}/ask/multiclass/")
+    page.get_by_role("radio", name="stage", exact=True).check()
+    for grade in ("late", "benign", "early", "late", "late"):  # a second click takes it out
+        page.get_by_role("button", name=grade, exact=True).click()
+    expect(page.get_by_label("Its grades")).to_have_value("benign\nearly\nlate")
+
+    study = api.study_of(METHODS["mrmc"].example_table().to_csv(index=False).encode())
+    page.goto(f"/studies/{study}/ask/mrmc/")
+    expect(page.get_by_role("button", name="reader", exact=True)).to_be_hidden()
+    for modality in ("unaided", "aided"):
+        page.get_by_role("button", name=modality, exact=True).click()
+    expect(page.get_by_label("Modalities")).to_have_value("unaided\naided")
 
 
 def hover_near_the_curve(page):

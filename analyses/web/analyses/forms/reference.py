@@ -18,6 +18,7 @@ from analyses.web.analyses.forms.part import (
     as_labels,
     with_entered,
 )
+from analyses.web.analyses.forms.roles import likely_columns
 from analyses.web.data.choices import ColumnChoice
 from stats_engine import Reference
 from stats_engine.data.truth import SELF_EXPLAINING
@@ -223,7 +224,7 @@ def reference_entries(setting: Setting, reference: Reference | None) -> Entries:
 
 
 def _candidates(setting: Setting) -> list[ColumnChoice]:
-    """If it must have labels, the likeliest first: those with the fewest."""
+    """The likeliest first: those that play no role, and of those the ones with fewest labels."""
     kinds = {*setting.offer.method.data.reference_kinds}
     takes_labels, takes_numbers = kinds & KEYS_OF_KIND.keys(), kinds - KEYS_OF_KIND.keys()
     possible = [
@@ -233,9 +234,10 @@ def _candidates(setting: Setting) -> list[ColumnChoice]:
         if column.labels or column.kind != "number" or takes_numbers
         if column.kind != "text" or takes_labels
     ]
-    if takes_numbers:
-        return possible
-    return sorted(possible, key=lambda column: (not column.labels, len(column.labels)))
+    if not takes_numbers:
+        possible.sort(key=lambda column: (not column.labels, len(column.labels)))
+    playing = {*likely_columns(setting).values()}
+    return sorted(possible, key=lambda column: column.name in playing)
 
 
 def _likely_kind(kinds: Sequence[str], column: ColumnChoice | None) -> str:

@@ -123,8 +123,12 @@ class RolesForm(Part):
 
 
 def usual_entries(setting: Setting) -> Entries:
+    return role_entries(likely_columns(setting))
+
+
+def likely_columns(setting: Setting) -> dict[str, str]:
     likely = {role: _likely_column(role, setting) for role in setting.offer.method.roles}
-    return role_entries({role: column for role, column in likely.items() if column})
+    return {role: column for role, column in likely.items() if column}
 
 
 def _likely_column(role: str, setting: Setting) -> str | None:
