@@ -43,7 +43,7 @@ def chord_steps(
         last_decrement = math.inf
         for j in range(n_terms):
             trial[j] = coefficients[r, j]
-        while last_decrement >= tolerance:
+        while not ranks[r]:
             sums.fill(0)  # each place in a batch has sums of its own, as in `likelihood`
             for start in range(0, n_patterns, BATCH):
                 residuals = fitted[0, : min(BATCH, n_patterns - start)]
@@ -65,12 +65,13 @@ def chord_steps(
                     decrement += score[j] * covariance[j, k] * score[k]
             if not decrement < SLOWEST * last_decrement:
                 break
+            settled, last_decrement = _settles(decrement, last_decrement, tolerance), decrement
             for j in range(n_terms):
                 coefficients[r, j] = trial[j]
                 for k in range(n_terms):
                     trial[j] += covariance[j, k] * score[k]
-            last_decrement = decrement
-        ranks[r] = n_terms * (last_decrement < tolerance)
+                if settled:
+                    coefficients[r, j], ranks[r] = trial[j], n_terms
 
 
 @kernel
@@ -91,7 +92,7 @@ def newton_steps(
             continue
         for i in range(n_patterns):
             cases[i], controls[i] = counts[r, i] * outcomes[i], counts[r, i] * (1 - outcomes[i])
-        fit, highest, rank = coefficients[r], -math.inf, 0
+        fit, highest, last_decrement, rank = coefficients[r], -math.inf, math.inf, 0
         for _ in range(MOST_STEPS):
             height, score, information = likelihood(fit, design, cases, controls)
             if not height >= highest - ROUNDING * abs(highest):
@@ -103,9 +104,16 @@ def newton_steps(
             highest, rank = height, max(rank, n_identified)  # separation lowers it on the way
             for j in range(n_terms):
                 fit[j] += step[j]
-            if decrement < tolerance:
+            if _settles(decrement, last_decrement, tolerance):
                 ranks[r] = rank
                 break
+            last_decrement = decrement
+
+
+@kernel
+def _settles(decrement: float, last_decrement: float, tolerance: float) -> bool:
+    """Whether the next decrement will be within the tolerance, if they go on falling as fast."""
+    return decrement * decrement <= tolerance * min(last_decrement, 1.0)
 
 
 @kernel
@@ -152,7 +160,9 @@ def _predict(coefficients: Floats, design: Floats, start: int, fitted: Floats) -
         square = x * x
         even = 1 + square * (5 / 44 + square * (1 / 792 + square * (1 / 665280)))
         odd = x * (1 / 2 + square * (1 / 66 + square * (1 / 15840)))
-        above, below = even + odd, even - odd
+        fitted[i] = (even + odd) / (even - odd)
+    for i in range(fitted.size):  # apart, since one long chain of operations would stall
+        odds = fitted[i]
         for _ in range(6):
-            above, below = above * above, below * below
-        fitted[i] = above / (above + below)
+            odds *= odds
+        fitted[i] = odds / (1 + odds)

@@ -1,0 +1,1 @@
+"""What is the accuracy when only some subjects got the reference standard?"""

@@ -1,0 +1,126 @@
+"""Standard errors and intervals of the corrected measures."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from stats_engine.core import intervals
+from stats_engine.core.auc import FEW_SUBJECTS
+from stats_engine.core.curves import ROUNDING
+from stats_engine.core.driver import Run
+from stats_engine.core.estimates import usable
+from stats_engine.core.kernels import Floats
+from stats_engine.data.truth import CASE, CONTROL
+from stats_engine.methods.standards.verification.data import Subjects
+from stats_engine.methods.standards.verification.resampling import Sums
+from stats_engine.methods.standards.verification.schema import MEASURES
+from stats_engine.presentation import words
+
+FEW_VERIFIED = 50  # of either class; below it, percentile intervals are too narrow
+LEAST_WIDTH = 1e-3  # in subjects; refits stop short of their limits by far less
+
+
+class Spread(NamedTuple):
+    se: float | None = None
+    ci: intervals.Interval | None = None
+
+
+class Result(NamedTuple):
+    """The subjects with one result of a test."""
+
+    n_all: int
+    n_cases: int
+    n_controls: int
+
+    @classmethod
+    def of(cls, subjects: Subjects, score: float) -> Self:
+        status = subjects.status[subjects.scores == score]
+        return cls(status.size, *(int(np.count_nonzero(status == s)) for s in (CASE, CONTROL)))
+
+    @property
+    def n_verified(self) -> int:
+        return self.n_cases + self.n_controls
+
+    def swapped(self) -> "Result":
+        return Result(self.n_all, self.n_controls, self.n_cases)
+
+
+def from_counts(
+    subjects: Subjects, estimates: Mapping[str, float], level: float
+) -> dict[str, Spread]:
+    """Begg and Greenes's (1983) variances, on the logit scale, for a test with two results."""
+    positive = Result.of(subjects, subjects.scores.max())
+    negative = Result.of(subjects, subjects.scores.min())
+    variances = {
+        "sensitivity": _logit_variance(positive, negative),
+        "specificity": _logit_variance(positive.swapped(), negative.swapped()),
+        "ppv": _reciprocal(positive.n_cases) + _reciprocal(positive.n_controls),
+        "npv": _reciprocal(negative.n_cases) + _reciprocal(negative.n_controls),
+    }
+    spreads = dict.fromkeys(variances, Spread())
+    for name, variance in variances.items():
+        if variance < math.inf:
+            se = estimates[name] * (1 - estimates[name]) * math.sqrt(variance)
+            spreads[name] = Spread(se, intervals.logit(estimates[name], se, level))
+    return spreads
+
+
+def _logit_variance(*results: Result) -> float:
+    """Of the share of all cases that have one of the two results."""
+    return sum(
+        1 / each.n_all + each.n_controls / each.n_verified * _reciprocal(each.n_cases)
+        for each in results
+    )
+
+
+def _reciprocal(count: int) -> float:
+    return 1 / count if count else math.inf
+
+
+def from_replicates(
+    subjects: Subjects, names: list[str], sums: Floats, level: float, run: Run
+) -> dict[str, Spread]:
+    """Percentile intervals. A predictive value may be undefined where the rest are not."""
+    title = subjects.verified.title
+    measures = Sums(*sums.T).measures()
+    usable(measures["auc"], f"fit for {title}", run)
+    fitted, spreads = ~np.isnan(measures["auc"]), {}
+    for name in names:
+        values = usable(measures[name][fitted], f"{MEASURES[name]} for {title}", run).clip(0, 1)
+        low, high = intervals.percentile(values, level) if values.size else (0, 0)
+        wide = (high - low) * subjects.scores.size > LEAST_WIDTH
+        spreads[name] = Spread(float(values.std(ddof=1)), (low, high)) if wide else Spread()
+    return spreads
+
+
+def widened(
+    subjects: Subjects, estimates: Mapping[str, float], spreads: Mapping[str, Spread], level: float
+) -> dict[str, Spread]:
+    """Where few carry the variance, each end moves out to the score interval's for the verified."""
+    m, n = subjects.verified.n_independent
+    wider = dict(spreads)
+    for name, count in {"auc": min(m, n), "sensitivity": m, "specificity": n}.items():
+        se, ci = spreads.get(name, Spread())
+        if ci is None:
+            continue
+        share = min(max(estimates[name], ROUNDING), 1 - ROUNDING)
+        if count < FEW_VERIFIED or count * min(share, 1 - share) < FEW_SUBJECTS:
+            low, high = (
+                intervals.newcombe(share, m, n, level)
+                if name == "auc"
+                else intervals.wilson(share, count, level)
+            )
+            wider[name] = Spread(se, (min(low, ci[0]), max(high, ci[1])))
+    return wider
+
+
+def warn_if_degenerate(subjects: Subjects, spreads: Mapping[str, Spread], run: Run) -> None:
+    if lacking := [MEASURES[name] for name, spread in spreads.items() if spread.ci is None]:
+        run.warn(
+            "degenerate_interval",
+            f"No interval can be formed for the {words.series(lacking)} of "
+            f"{subjects.verified.title}, as when no verified case tested negative. That shows too "
+            "little verification or variation, not certainty.",
+        )

@@ -1,0 +1,245 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import stats_engine
+from stats_engine.core import intervals
+from stats_engine.core.regression.counts import draw_counts, stratum_of
+from stats_engine.example import REFERENCE
+from stats_engine.methods.standards.verification.data import VerificationData
+from stats_engine.methods.standards.verification.example import example_table
+from stats_engine.methods.standards.verification.schema import MEASURES, VerificationOptions
+from stats_engine.methods.standards.verification.weights import Correction
+from tests.engine import verification_twins as twins
+from tests.engine.analysing import analyse
+
+OPTIONS_IN_MARKER_UNITS = ["cutoff"]
+ESTIMATORS = ["spe", "fi", "msi", "ipw", "begg_greenes"]
+
+
+def spec_of(markers, columns=None, **options):
+    given = {"markers": markers, "columns": columns or {}, "options": {"ci": "none"} | options}
+    return {"method": "verification", "reference": REFERENCE, "seed": 1, **given}
+
+
+def corrected(frame, marker="x", columns=None, **options):
+    """The marker's entry, with the codes of the warnings."""
+    answer = stats_engine.run(frame, spec_of([marker], columns, **options)).to_dict()
+    assert "None" not in stats_engine.present(answer).headline
+    return answer["result"]["markers"][0] | {"warnings": {w["code"] for w in answer["warnings"]}}
+
+
+def refusal(frame, marker="x", columns=None, **options):
+    with pytest.raises(stats_engine.InputError) as refused:
+        stats_engine.check(frame, spec_of([marker], columns, **options))
+    return str(refused.value)
+
+
+def counted(positive, negative):
+    """A yes/no test, from each result's verified cases, verified controls and unverified."""
+    outcomes = np.repeat(["sick", "well", None] * 2, [*positive, *negative])
+    return pd.DataFrame(
+        {"x": np.repeat([1, 0], [sum(positive), sum(negative)]), "outcome": outcomes}
+    )
+
+
+def status_of(frame):
+    return frame["outcome"].map({"sick": 1.0, "well": 0.0}).to_numpy()
+
+
+def estimates(entry):
+    return {name: entry[name]["estimate"] for name in MEASURES}
+
+
+# Hepatic scintigraphy: Drum and Christacopoulos (1972), the example of Begg and Greenes (1983).
+HEPATIC = counted((231, 32, 166), (27, 54, 140))
+
+
+def test_begg_and_greenes_on_their_own_example():
+    entry = corrected(HEPATIC, estimator="begg_greenes", ci="logit")
+    # PVBcorrect 0.3.1: acc_bg(hepatic_pvb, "test", "disease", ci = TRUE)
+    expected = {
+        "sensitivity": (0.8364667, 0.0244980),
+        "specificity": (0.7383980, 0.0388627),
+        "ppv": (0.8783270, 0.0201580),
+        "npv": (0.6666667, 0.0523783),
+    }
+    for name, figures in expected.items():
+        assert (entry[name]["estimate"], entry[name]["se"]) == approx(figures, abs=1e-7)
+    assert entry["naive_sensitivity"]["estimate"] == 231 / 258
+    assert entry["naive_specificity"]["estimate"] == 54 / 86
+    assert (entry["rule"], entry["auc"]["se"], entry["warnings"]) == ("x > 0.5", None, set())
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("frame", [HEPATIC, counted((80, 40, 0), (6, 54, 500))])
+def test_on_a_yes_no_test_all_estimators_agree_and_the_bootstrap_meets_the_formula(
+    estimator, frame
+):
+    exact = corrected(frame, estimator="begg_greenes", ci="logit")
+    entry = corrected(frame, estimator=estimator, ci="bootstrap", replicates=500)
+    assert estimates(entry) == approx(estimates(exact), abs=1e-9)
+    for name in ("sensitivity", "specificity", "ppv", "npv"):
+        assert entry[name]["se"] == approx(exact[name]["se"], rel=0.15)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS[:4])
+@pytest.mark.parametrize("known", [None, "chance"])
+def test_estimates_equal_the_sum_over_all_pairs(estimator, known):
+    frame, columns = example_table(), {"covariates": ["age", "site"], "probability": known}
+    entry = corrected(frame, "assay", columns, estimator=estimator, cutoff=5.6)
+    values = np.column_stack([frame["assay"], frame["age"], frame["site"] == "south"])
+    a, b = twins.weights(estimator, values, status_of(frame), known and frame[known].to_numpy())
+    assert estimates(entry) == approx(twins.measures(values[:, 0], a, b, 5.6), abs=1e-9)
+    assert ("probability_unused" in entry["warnings"]) == (
+        bool(known) and estimator in ("fi", "msi")
+    )
+    plain = analyse("roc", ["assay"], frame)["markers"][0]
+    assert (entry["naive_auc"], entry["naive_curve"]) == (plain["auc"], plain["curve"])
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_a_replicates_weights_are_those_of_its_rows_copied_out(estimator):
+    marker = "rapid" if estimator == "begg_greenes" else "assay"
+    frame, options = example_table(), VerificationOptions(estimator=estimator)
+    spec = stats_engine.complete_spec(spec_of([marker], {"covariates": ["site"]}), list(frame))
+    correction = Correction.fit(
+        VerificationData.prepare(frame, spec, options).by_marker[0], options
+    )
+    rows, sizes, _ = correction.patterns
+    counts = np.empty((3, sizes.size), np.int32)
+    draw_counts(np.uint64(1), 0, counts, stratum_of(sizes))
+    weights, found = correction.in_replicates(counts)
+    assert found.all()
+    for drawn, as_case in zip(counts, weights.as_case, strict=True):
+        copied = frame.iloc[rows.repeat(drawn)]
+        values = np.column_stack([copied[marker], copied["site"] == "south"]).astype(float)
+        expected, _ = twins.weights(estimator, values, status_of(copied))
+        assert as_case.repeat(drawn) == approx(expected, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_with_everybody_verified_the_estimates_are_the_ordinary_ones(estimator):
+    frame = example_table().dropna()
+    entry = corrected(frame, "assay", estimator=estimator, ci="bootstrap", replicates=500)
+    assert entry["auc"]["estimate"] == approx(entry["naive_auc"]["estimate"])
+    assert entry["auc"]["se"] == approx(entry["naive_auc"]["se"], rel=0.15)
+    assert entry["warnings"] == {"fully_verified"}
+
+
+def test_incomplete_rows_and_other_labels_are_excluded_and_empty_references_kept():
+    frame = example_table()
+    frame.loc[0, "assay"], frame.loc[1, "site"], frame.loc[2, "chance"] = np.nan, " ", np.nan
+    frame.loc[3, "outcome"] = "not done"
+    columns = {"covariates": ["site"], "probability": "chance"}
+    spec = spec_of(["assay"], columns) | {"reference": REFERENCE | {"negative": "well"}}
+    answer = stats_engine.run(frame, spec)
+    [entry], [tally] = answer.to_dict()["result"]["markers"], answer.result.tallies()
+    assert (entry["n_excluded"], entry["n_unverified"]) == (4, frame["outcome"][4:].isna().sum())
+    assert entry["auc"] == corrected(frame[4:], "assay", columns)["auc"]
+    assert tally.n_used + sum(tally.left_out.values()) == len(frame)
+    assert "other_labels" in str(answer.to_dict()["warnings"])
+
+
+def test_markers_may_be_each_others_covariates():
+    frame, both = example_table(), ["assay", "age"]
+    together = stats_engine.run(frame, spec_of(both, {"covariates": both})).result.markers
+    alone = corrected(frame, "assay", {"covariates": ["age"]})
+    assert together[0].auc.estimate == alone["auc"]["estimate"]
+
+
+def test_a_graded_or_reversed_test_gets_its_rule():
+    worded = HEPATIC.assign(x=HEPATIC["x"].map({1: "Yes", 0: "No"}))
+    assert corrected(worded)["rule"] == "x >= yes"
+    turned = corrected(HEPATIC.assign(x=-HEPATIC["x"]), {"column": "x", "direction": "lower"})
+    assert turned["rule"] == "x < -0.5"
+    assert estimates(turned) == approx(estimates(corrected(worded)))
+    assert "below_chance" in corrected(HEPATIC.assign(x=-HEPATIC["x"]))["warnings"]
+
+
+def test_a_cutoff_that_calls_nobody_positive_has_no_ppv():
+    entry = corrected(HEPATIC, cutoff=1, ci="bootstrap", replicates=99)
+    assert (entry["ppv"]["estimate"], entry["sensitivity"]["estimate"]) == (None, 0)
+    assert entry["warnings"] >= {"zero_cell", "values_at_cutoff"}
+
+
+@pytest.mark.parametrize(("estimator", "ci"), [("spe", "bootstrap"), ("begg_greenes", "logit")])
+def test_no_verified_false_negative_gives_no_interval_rather_than_certainty(estimator, ci):
+    entry = corrected(
+        counted((60, 30, 10), (0, 20, 200)), estimator=estimator, ci=ci, replicates=99
+    )
+    assert entry["sensitivity"] == {"estimate": 1, "se": None, "ci": None}
+    assert entry["specificity"]["estimate"] == approx(220 / (220 + 100 / 3))
+    assert entry["warnings"] >= {"degenerate_interval", "few_verified_errors"}
+    assert ("separation" in entry["warnings"]) == (estimator == "spe")
+
+
+@pytest.mark.parametrize("estimator", ["msi", "begg_greenes"])
+def test_replicates_with_no_verified_negative_are_dropped(estimator):
+    spec = spec_of(["x"], estimator=estimator, ci="bootstrap")
+    warnings = stats_engine.run(counted((60, 30, 10), (1, 1, 200)), spec).to_dict()["warnings"]
+    [message] = [each["message"] for each in warnings if each["code"] == "replicates_dropped"]
+    assert int(message.split()[0]) == approx(2000 * np.exp(-2), rel=0.15)
+
+
+def test_a_rare_level_that_a_replicate_lacks_altogether_does_not_drop_it():
+    frame = HEPATIC.assign(site="common")
+    frame.loc[[0, 231], "site"] = "rare"
+    entry = corrected(frame, "x", {"covariates": ["site"]}, ci="bootstrap", replicates=200)
+    assert "replicates_dropped" not in entry["warnings"]
+
+
+def test_extreme_weights_are_warned_of_and_what_they_push_out_of_range_is_clipped():
+    frame = counted((60, 30, 10), (5, 20, 200)).assign(chance=1.0)
+    frame.loc[105, "chance"] = 0.003  # a verified true negative
+    entry = corrected(frame, "x", {"probability": "chance"})
+    assert entry["warnings"] >= {"extreme_weights", "out_of_range"}
+    assert entry["sensitivity"]["estimate"] == 1 < entry["curve"]["sensitivity"][1]
+    with pytest.raises(stats_engine.InputError, match="prevalence is not between"):
+        corrected(frame.replace(0.003, 1e-4), "x", {"probability": "chance"})
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_a_result_that_was_never_verified_is_refused(estimator):
+    message = refusal(counted((60, 30, 10), (0, 0, 200)), estimator=estimator)
+    assert "verified" in message
+    assert '"x"' in message
+
+
+@pytest.mark.parametrize(
+    ("changes", "columns", "options", "said"),
+    [
+        ({"outcome": None}, {}, {}, "verified"),
+        ({"outcome": "well"}, {}, {}, "verified"),
+        ({"outcome": "sick"}, {}, {}, "verified"),
+        ({"p": 0.0}, {"probability": "p"}, {}, '"p" holds 0,'),
+        ({"p": 50}, {"probability": "p"}, {}, '"p" holds 50,'),
+        ({"p": "half"}, {"probability": "p"}, {}, '"half"'),
+        ({"p": 1}, {"probability": ["p"]}, {}, "one column"),
+        ({"z": 2 * HEPATIC["x"]}, {"covariates": ["z"]}, {}, '"z" is collinear with "x"'),
+        ({"z": HEPATIC["outcome"].isna()}, {"covariates": ["z"]}, {}, '"z" has one value'),
+        ({"z": 1}, {"cluster": "z"}, {}, "independent"),
+        ({}, {}, {"ci": "logit"}, "begg_greenes"),
+        ({}, {}, {"ci": "logit", "estimator": "begg_greenes", "cutoff": 2}, "does not part"),
+        ({"x": np.arange(650) % 3}, {}, {"ci": "logit", "estimator": "begg_greenes"}, "two values"),
+    ],
+)
+def test_refusals_name_their_cause(changes, columns, options, said):
+    assert said in refusal(HEPATIC.assign(**changes), "x", columns, **options)
+
+
+def test_the_default_interval_reaches_the_score_interval_only_where_few_were_verified():
+    few = counted((12, 6, 2), (3, 20, 10))
+    plain, wider = (corrected(few, ci=ci, replicates=200) for ci in ("bootstrap", "auto"))
+    scores = {
+        "auc": intervals.newcombe(plain["auc"]["estimate"], 15, 26, 0.95),
+        "sensitivity": intervals.wilson(plain["sensitivity"]["estimate"], 15, 0.95),
+    }
+    for name, (low, high) in scores.items():
+        assert wider[name]["ci"] == [
+            min(low, plain[name]["ci"][0]),
+            max(high, plain[name]["ci"][1]),
+        ]
+    assert wider != plain
+    assert corrected(HEPATIC, ci="auto") == corrected(HEPATIC, ci="bootstrap")
