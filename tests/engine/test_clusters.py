@@ -127,12 +127,14 @@ def test_the_presentation_says_what_was_done(spec):
 
 
 def standard_errors(frame, spec):
+    """Or the error variance, of a result that plans a study and estimates nothing else."""
     result = leaves(stats_engine.run(frame, spec).to_dict()["result"])
-    return {path: value for path, value in result.items() if path.endswith(".se") and value}
+    found = {path: value for path, value in result.items() if path.endswith(".se") and value}
+    return found or {path: value for path, value in result.items() if path.endswith(".error")}
 
 
 @pytest.mark.parametrize(
-    "spec", [s for s in EXAMPLES if METHODS[s["method"]].reads_data and s not in CLUSTERED]
+    "spec", [s for s in EXAMPLES if stats_engine.reads_data(s) and s not in CLUSTERED]
 )
 def test_clusters_are_honoured_or_refused_with_a_way_to_go_on(spec):
     frame, method = table_for(spec), METHODS[spec["method"]]
