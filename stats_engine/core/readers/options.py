@@ -64,8 +64,8 @@ class FigureOptions(ModalityOptions):
         if self.measure != "binormal_auc":
             return 100 * cell.rows + covariances
         n_categories = min(cell.distinct, cell.rows // 2)
-        n_refits = cell.rows // 2 if cell.clustered else 2 * n_categories
-        n_fits = 10 if n_categories > MOST_REFITTED_CATEGORIES else 3 + n_refits
+        n_refits = min(cell.rows // 2, n_categories**2) if cell.clustered else 2 * n_categories
+        n_fits = 3 if n_categories > MOST_REFITTED_CATEGORIES else 3 + n_refits
         return 500 * cell.rows + n_fits * (100_000 + 1000 * n_categories) + covariances
 
 

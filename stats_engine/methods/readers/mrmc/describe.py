@@ -63,7 +63,8 @@ def _figure_sentences(result: MrmcResult, options: MrmcOptions) -> Iterator[str]
     figure = FIGURES.get(options.measure, f"the {options.measure} of the rule {result.rule}")
     yield f"Each reader's figure was {figure}."
     if result.fixed != "cases":
-        yield f"The figures' covariances were estimated by {readers.COVARIANCES[options.covariance]}."
+        way = readers.COVARIANCES[options.covariance]
+        yield f"The figures' covariances were estimated by {way}."
         curves = [reader.curve for modality in result.modalities for reader in modality.readers]
         many = any(curve and curve.n_points > MOST_REFITTED_CATEGORIES for curve in curves)
         if many and options.measure == "binormal_auc":

@@ -49,7 +49,7 @@ def _chart(
         lines[_label(name, modality.measure)] = operating_points.spots(curve)
     else:
         drawn, cut = charts.first_few(list(curves.values()), MOST_READERS, "readers")
-        notes = ["Thin lines: each reader's empirical curve", *cut, *notes]
+        notes = [f"Thin lines: each reader's curve, from {result.markers[0].name}", *cut, *notes]
         thin = [([1 - each for each in curve.specificity], curve.sensitivity) for curve in drawn]
         layers.append(thin_lines(thin, X, Y))
         average = [each.tolist() for each in average_curve(list(curves.values()))]
