@@ -5,18 +5,20 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from stats_engine.core.kernels import Floats
 from stats_engine.core.normal import exact_unit
-from stats_engine.core.sorting import sort
 from stats_engine.data.base import Data
-from stats_engine.data.columns import read_clusters, read_scores
+from stats_engine.data.columns import read_scores
 from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.data.truth import Truth, read_truth
 from stats_engine.effort import Size
 from stats_engine.errors import InputError, listed, quoted
 from stats_engine.labels import label_text
+from stats_engine.methods.standards.measurement_error.replicates import (
+    Side,
+    Subjects,
+    number_subjects,
+)
 from stats_engine.methods.standards.measurement_error.schema import MeasurementErrorOptions
 from stats_engine.options import Options
 from stats_engine.results import Caution
@@ -27,22 +29,6 @@ SOURCES = (
     'Give exactly one source of the error: "subject" in "columns", where subjects were measured '
     'more than once; or, with a row for each subject, the option "error_sd" or "reliability".'
 )
-
-Subjects = NDArray[np.intp]
-
-
-@dataclass(frozen=True)
-class Side:
-    """The cases, or the controls."""
-
-    means: Floats
-    """Of each subject, in rising order."""
-    error_share: float
-    """Of one measurement's error variance, what is left in a subject's mean, on average."""
-    squares: float
-    """Of the measurements' distances from their subjects' means."""
-    variance: float
-    """Of the means."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +102,7 @@ def _subject_column(spec: Spec, options: MeasurementErrorOptions) -> str | None:
 
 
 def _read_subjects(column: pd.Series, truth: Truth) -> Subjects:
-    subjects = read_clusters(column)
+    subjects = number_subjects(column)
     is_case = np.zeros(subjects.max(initial=0) + 2, np.bool_)
     is_case[subjects[truth.case_rows]] = True
     is_case[-1] = False  # the place of rows with no subject
@@ -149,7 +135,10 @@ def _measured(
     if largest > LARGEST_VALUE:
         raise InputError(f"{sample.title} has a value beyond {LARGEST_VALUE:g}. Check its units.")
     unit = exact_unit(largest)
-    cases, controls = _side(sample.cases / unit, whose[0]), _side(sample.controls / unit, whose[1])
+    cases, controls = (
+        Side.of(sample.cases / unit, whose[0]),
+        Side.of(sample.controls / unit, whose[1]),
+    )
     subjects = replace(sample, cases=cases.means, controls=controls.means)
     df = sample.cases.size + sample.controls.size - cases.means.size - controls.means.size
     if options.error_sd is not None:
@@ -161,37 +150,6 @@ def _measured(
     else:
         raise InputError(f"No subject has two measurements of {sample.title}. {SOURCES}")
     return Measured(subjects, unit, cases, controls, error_variance, df)
-
-
-def _side(values: Floats, whose: Subjects | None) -> Side:
-    """Sums run in rising order, so that the order of the rows cannot make or break a tie."""
-    if whose is None:
-        means = np.sort(values)
-        return Side(means, 1, 0, _variance(means))
-    counts = np.bincount(whose)
-    if counts.max() > 2:  # two numbers have one sum in either order
-        values, order = sort(values)
-        whose = whose[order]
-    means = _means(values, whose, counts)
-    squares = np.bincount(whose, (values - means[whose]) ** 2)
-    present = counts.nonzero()[0]
-    with_count = np.bincount(counts)[1:]
-    error_share = (with_count / np.arange(1, with_count.size + 1)).sum() / present.size
-    means = np.sort(means[present])
-    return Side(means, float(error_share), float(np.sort(squares[present]).sum()), _variance(means))
-
-
-def _means(values: Floats, whose: Subjects, counts: NDArray[np.intp]) -> Floats:
-    """By subject. Equal replicates have their own value as their mean, which rounding can miss."""
-    one_value = np.zeros(counts.size)
-    one_value[whose] = values
-    varies = np.bincount(whose, values != one_value[whose]) > 0
-    return np.where(varies, np.bincount(whose, values) / np.maximum(counts, 1), one_value)
-
-
-def _variance(rising: Floats) -> float:
-    """Exactly 0 where all are equal, whatever rounding would make of their mean."""
-    return float(rising.var(ddof=1)) if rising[0] < rising[-1] else 0.0
 
 
 def _refuse_no_true_variance(marker: Measured) -> None:

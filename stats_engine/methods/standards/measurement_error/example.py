@@ -22,4 +22,4 @@ def example_table() -> pd.DataFrame:
             "screen": np.where(run == 0, np.round(50 + 10 * screen, 1), np.nan),
         }
     )
-    return frame[(run < 2) | (patient % 4 == 0)].reset_index(drop=True)
+    return frame.iloc[np.flatnonzero((run < 2) | (patient % 4 == 0))].reset_index(drop=True)

@@ -21,8 +21,10 @@ class MeasurementErrorOptions(Options):
         return True
 
     def effort(self, size: Size) -> Effort:
-        # The subjects' labels may be text.
-        return Effort(once=60 * size.rows, figures=6, memory=Memory(held=24, working=200))
+        labels = 200 / size.n_samples  # of subjects, which may be text and are read once
+        return Effort(
+            once=(40 + labels) * size.rows, figures=6, memory=Memory(held=24, working=200)
+        )
 
 
 class Spreads(Output):

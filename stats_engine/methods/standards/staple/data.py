@@ -21,7 +21,7 @@ from stats_engine.results import Caution
 from stats_engine.spec import Marker, Spec
 
 FEWEST_RATERS, MOST_RATERS = 3, 100
-MOST_ROWS = 10_000_000
+MOST_ROWS = 5_000_000  # their result is 100 MB of JSON, which every view of it must read
 NEGATIVE, POSITIVE, NO_CALL = 0, 1, 2
 RATERS_PER_KEY = 10  # their 3 ** 10 patterns fit into two bytes
 
@@ -117,7 +117,7 @@ def _read_calls(frame: pd.DataFrame, marker: Marker) -> Calls:
     missing = np.isnan(scores)
     if missing.all():
         raise InputError(f"Column {quoted(marker.column)} holds no call. Leave that rater out.")
-    calls = (scores == positive_score(marker)).view(np.uint8)
+    calls: Calls = (scores == positive_score(marker)).view(np.uint8)
     calls[missing] = NO_CALL
     return calls
 

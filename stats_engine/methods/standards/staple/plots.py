@@ -35,7 +35,7 @@ def _raters_chart(raters: list[Rater], level: float) -> Chart:
         if se is None or sp is None:
             continue
         low, high = rater.sensitivity.ci or (se, se)
-        right, left = (1 - end for end in rater.specificity.ci or (sp, sp))
+        right, left = (None if end is None else 1 - end for end in rater.specificity.ci or (sp, sp))
         ends = {"low": low, "high": high, "left": left, "right": right}
         rows.append(
             {"x": 1 - sp, "y": se, "n": str(number), "series": f"{number}: {rater.name}", **ends}
@@ -44,8 +44,8 @@ def _raters_chart(raters: list[Rater], level: float) -> Chart:
         columns = {**operating_points.accuracy_columns([se], [sp]), **_limit_columns(rater)}
         coordinates.append(Series(rater.name, columns))
     line = {"type": "rule", "color": charts.COLOURS[0], "strokeWidth": 1.5}
-    disc = {"type": "circle", "size": 200, "opacity": 1, "stroke": "white", "strokeWidth": 0.5}
-    text = {"type": "text", "color": "white", "fontSize": 10, "fontWeight": "bold"}
+    disc = {"type": "circle", "size": 220, "opacity": 1, "stroke": "white", "strokeWidth": 0.5}
+    text = {"type": "text", "color": "white", "fontWeight": "bold"}
     layers = [
         charts.guide((0, 0), (1, 1)),
         charts.layer(rows, line, x=X | {"field": "left"}, x2={"field": "right"}, y=Y),
@@ -77,7 +77,7 @@ def _consensus_chart(consensus: Consensus) -> Chart:
     x = charts.share_axis("x", "Probability of the condition")
     y = charts.quantity("y", "Items", scale={"domain": [0, 1.08 * max(counts)], "nice": False})
     bars = {"type": "rect", "color": charts.COLOURS[0], "stroke": "white", "strokeWidth": 0.5}
-    above = {"type": "text", "baseline": "bottom", "dy": -2, "fontSize": 10}
+    above = {"type": "text", "baseline": "bottom", "dy": -2}
     layers = [
         charts.layer(rows, bars, x=x, x2={"field": "x2"}, y=y, y2={"datum": 0}),
         charts.layer(rows, above, x=x | {"field": "middle"}, y=y, text={"field": "label"}),

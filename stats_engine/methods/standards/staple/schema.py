@@ -70,4 +70,4 @@ class StapleResult(Output):
 
     def tallies(self) -> list[Tally]:
         makeup = f"{self.n_calls:,} calls by {len(self.markers):,} raters"
-        return [Tally("Items", self.n_total, {"No call by any rater": self.n_excluded}, makeup)]
+        return [Tally("Consensus", self.n_total, {"No call by any rater": self.n_excluded}, makeup)]
