@@ -57,7 +57,8 @@ class VerificationOptions(CurveOptions):
 
     def effort(self, size: Size) -> Effort:
         n_terms, n_models = 1 + size.n_terms, self.models_disease + self.weighs_by_verification
-        per_pattern = 5 + n_models * (6 + 1.5 * n_terms + 0.05 * n_terms**2)
+        slower = 2.5 if size.rows < 200 * n_terms else 1  # refits then need Newton's own steps
+        per_pattern = 7 + slower * n_models * (8 + 1.5 * n_terms + 0.05 * n_terms**2)
         return Effort(
             once=size.rows * (100 + 40 * n_terms) + size.distinct * 25 * per_pattern,
             replicates=self.replicates if self.resamples else 0,
