@@ -29,5 +29,6 @@ def tie_blocks(scores: Floats) -> Blocks:
     falling = rising[::-1]
     starts = np.concatenate([[True], falling[1:] != falling[:-1]])
     of_subjects = np.empty(scores.size, np.intp)
-    of_subjects[order[::-1]] = starts.cumsum() - 1
-    return Blocks(falling[starts], of_subjects, order)
+    tied = not starts.all()
+    of_subjects[order[::-1]] = starts.cumsum() - 1 if tied else np.arange(scores.size)
+    return Blocks(falling[starts] if tied else falling.copy(), of_subjects, order)

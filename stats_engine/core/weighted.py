@@ -6,6 +6,7 @@ i scores above j and ½ if they tie. Weights may be negative, and the curve then
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class WeightedCurve:
     def control_weight(self) -> float:
         return float(self.fp[-1])
 
-    @property
+    @cached_property
     def auc(self) -> float:
         twice_area = float((np.diff(self.fp) * (self.tp[:-1] + self.tp[1:])).sum())
         return twice_area / (2 * self.case_weight * self.control_weight)
@@ -81,5 +82,7 @@ def _from_top(blocks: Blocks, weights: Floats) -> Floats:
 
 def _as_counts(called: Floats) -> Counts:
     """Scaled by a power of 2, so that whole weights are thinned just as subjects are."""
-    travelled = np.abs(np.diff(called, prepend=0)).cumsum()
-    return np.ldexp(travelled, COUNT_BITS - math.frexp(travelled[-1])[1]).astype(np.int32)
+    turns_back = (called[1:] < called[:-1]).any()
+    travelled = np.abs(np.diff(called, prepend=0)).cumsum() if turns_back else called
+    scale = math.ldexp(1, COUNT_BITS - math.frexp(travelled[-1])[1])
+    return (travelled * scale).astype(np.int32)

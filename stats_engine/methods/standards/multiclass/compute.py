@@ -2,6 +2,7 @@
 
 import math
 from itertools import combinations
+from typing import Any
 
 from stats_engine.core.blocks import tie_blocks
 from stats_engine.core.driver import Run
@@ -43,7 +44,7 @@ from stats_engine.spec import Marker
 
 MOST_LEVELS_WITH_EVERY_CURVE = 4
 FEWEST_POINTS = 10
-EXAMPLES = [
+EXAMPLES: list[dict[str, Any]] = [
     {"reference": STAGE, "markers": ["assay"]},
     {"reference": STAGE, "markers": [GRADE, RESERVE], "options": {"ci": "wald"}},
     {

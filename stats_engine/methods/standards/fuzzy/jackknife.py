@@ -1,0 +1,20 @@
+"""The delete-one jackknife of a weighted AUC, in one pass."""
+
+import math
+
+from stats_engine.core.indices import Index
+from stats_engine.core.kernels import Floats
+from stats_engine.core.weighted import WeightedCurve
+from stats_engine.methods.standards.fuzzy.data import NO_WEIGHT
+
+
+def jackknifed(curve: WeightedCurve, as_case: Floats, as_control: Floats) -> Index:
+    """Leaving a subject out takes its row and its column from the double sum, in closed form."""
+    auc, cases, controls, n = curve.auc, curve.case_weight, curve.control_weight, as_case.size
+    if as_case.max() > cases * (1 - NO_WEIGHT) or as_control.max() > controls * (1 - NO_WEIGHT):
+        return Index(auc, None)
+    below, above = curve.placements()
+    moves = as_case * (controls * (auc - below) + as_control * (0.5 - auc))
+    moves += as_control * (cases * (auc - above))
+    moves /= (cases - as_case) * (controls - as_control)
+    return Index(auc, (moves - moves.mean()) * math.sqrt((n - 1) / n))
