@@ -72,11 +72,14 @@ def by_label(source: Source, reference: Reference) -> dict[str, Rows]:
     found = in_label_order(list(labels.spellings.values()))
     keys = list(dict.fromkeys(map(label_key, reference.levels or [*declared, *found])))
     places = labels.spread({key: place for place, key in enumerate(keys)}, otherwise=-1)
-    for place, key in enumerate(keys if len(keys) <= MOST_SIDES else ()):
-        if key in labels.spellings:
-            sides[f"{reference.column}: {labels.spellings[key]}"] = np.flatnonzero(places == place)
-    if (rest := np.flatnonzero(places < 0)).size and len(sides) > 1:
-        sides["No usable reference"] = rest
+    if len(keys) > MOST_SIDES:
+        return sides
+    names = [f"{reference.column}: {labels.spellings.get(key, key)}" for key in keys]
+    for place, name in (*enumerate(names), (-1, "No usable reference")):
+        rows = np.flatnonzero(places == place)
+        is_declared = 0 <= place < len(declared)
+        if rows.size >= (1 if is_declared else FEWEST):  # or a stray label singles somebody out
+            sides[name] = rows
     return sides
 
 

@@ -1,7 +1,7 @@
 """From material to a document: the one place that knows a report's parts and their order."""
 
 from analyses.reports.documents.checklists.items import Checklist
-from analyses.reports.documents.cohorts import cohorts_of, tallied_cohorts_of
+from analyses.reports.documents.cohorts import Cohort, TalliedCohort, cohorts_of, tallied_cohorts_of
 from analyses.reports.documents.draft import Draft
 from analyses.reports.documents.material import Material
 from analyses.reports.documents.model import Document
@@ -24,7 +24,9 @@ def compose(material: Material, guideline: Checklist) -> Document:
     summary.write(draft, material)
     if material.sources:
         data.write(draft, material)
-    if cohorts := [*cohorts_of(material.findings), *tallied_cohorts_of(material.findings)]:
+    cohorts: list[Cohort | TalliedCohort] = [*cohorts_of(material.findings)]
+    cohorts += tallied_cohorts_of(material.findings)
+    if cohorts:
         participants.write(draft, cohorts)
     results.write(draft, material.findings)
     if material.history:

@@ -37,7 +37,6 @@ from stats_engine.presentation.model import Table
 MOST_TABLES = 12
 MOST_ROWS = 50
 ROWS_ON_A_TABLES_PAGE = 500
-LETTERS_IN_HALF, LETTERS_BETWEEN = 58, 3  # of the page's width; of two columns
 MOST_WARNINGS = 6
 MOST_REPRODUCTIONS = 5
 
@@ -51,12 +50,6 @@ class ShownTable:
     @property
     def is_cut(self) -> bool:
         return len(self.rows) < len(self.table.rows)
-
-    @property
-    def is_narrow(self) -> bool:
-        """Whether it fits beside another."""
-        columns = zip(self.table.columns, *self.rows, strict=True)
-        return sum(max(map(len, cells)) + LETTERS_BETWEEN for cells in columns) <= LETTERS_IN_HALF
 
 
 @require_safe

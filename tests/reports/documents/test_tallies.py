@@ -50,7 +50,12 @@ def test_participants_with_a_graded_truth_are_counted_and_described_by_grade():
     )
     # Of the 11 eligible, one lacks the marker, one the truth, and one has an unclear truth.
     assert "Eligible: 11 participants. Analysed for a: 8 participants." in all_text(document)
-    ages = ["age", "55 (52.5 to 57.5)", "56 (55 to 57)", "–", "–"]  # all, well, ill and neither
+    ages = [
+        "age",
+        "55 (52.5 to 57.5)",
+        "56 (55 to 57)",
+        "–",
+    ]  # all, well and ill; not the other two
     assert ages in rows_in(document, "Characteristics")
     assert "Its grades, from the lowest, are “well” and “ill”." in all_text(document)
     assert checklist(document)["18"] == "Open"  # `n_total` is no planned sample size here

@@ -145,9 +145,11 @@ def _write_variables(draft: Draft, source: Source, findings: Sequence[Finding]) 
         [name, role, paragraph(_origin(built.get(column), source), meaning)]
         for name, column, role, meaning in sorted(variables, key=lambda row: row[2] != "Outcome")
     ]
+    has_reference = any(each.spec.reference for each in findings)
     caption = "The outcome (reference standard) and the markers (index tests)"
+    caption = caption if has_reference else "The columns that were analysed"
     table = draft.table(caption, ["Variable", "Role", "Definition"], plain_rows(rows))
-    if any(each.spec.reference for each in findings):
+    if has_reference:
         draft.evidence.found(table, Topic.REFERENCE, Topic.REFERENCE_LABELS)
     if any(each.spec.markers for each in findings):
         draft.evidence.found(table, Topic.TESTS)
