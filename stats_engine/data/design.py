@@ -34,7 +34,7 @@ class Survey:
         roles.refuse_oversized()
         rows = np.flatnonzero(is_rated & replace(roles, cluster=None).complete)
         keys = (roles.cells * roles.case.size + roles.case.codes)[rows]
-        order = keys.argsort(kind="stable")
+        order = keys.argsort()
         return cls(roles, truth, rows[order], keys[order])
 
     @cached_property
@@ -112,7 +112,7 @@ class Survey:
         return np.flatnonzero(np.diff(self.bounds) > 1)
 
     def rows_of(self, reading: int) -> Codes:
-        return self.rows[self.bounds[reading] : self.bounds[reading + 1]]
+        return np.sort(self.rows[self.bounds[reading] : self.bounds[reading + 1]])
 
     @cached_property
     def two_truths(self) -> Codes:

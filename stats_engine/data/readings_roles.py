@@ -163,7 +163,7 @@ def of_each(role: Role, values: Codes) -> Codes:
 
 def varying(values: Codes, role: Role) -> Codes:
     """In order, the labels whose rows do not all have the same value."""
-    return np.unique(role.codes[of_each(role, values)[role.codes] != values])
+    return np.flatnonzero(np.bincount(role.codes[of_each(role, values)[role.codes] != values]))
 
 
 def chosen_modalities(modality: Role, wanted: Sequence[object] | None) -> Role:

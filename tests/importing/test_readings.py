@@ -157,9 +157,7 @@ def test_nothing_is_dropped_or_merged_without_a_word():
         "cases_only_in_truth": '1. Case "3" (truth.csv, line 4).',
         "truth_rows_repeated": '1. Case "1" (truth.csv, line 5).',
         "truth_rows_without_case": "1. A row (truth.csv, line 6).",
-        "duplicate_readings": (
-            '1. Case "2" by reader "R1" (ratings.csv, line 3 and ratings.csv, line 4).'
-        ),
+        "duplicate_readings": ('1. Case "2" by reader "R1" (ratings.csv, line 3 and line 4).'),
         "no_truth": '1. Case "9" (ratings.csv, line 5).',
         "unread_cases": '1. Case "4" (ratings.csv, line 7).',
         "missing_readings": '1. Reader "R2" lacks case "2".',
@@ -189,7 +187,7 @@ def test_ids_that_identify_people_become_pseudonyms_and_faults_are_placed(name, 
     table = read(files, BY_COLUMN | {"case": name}, **recipe)
     assert "471" not in str(table.report)
     assert [len(case) for case in values(table, "case")] == [20, 20]
-    assert "line 2 and ratings.csv, line 3" in warnings(table)["duplicate_readings"]
+    assert "line 2 and line 3" in warnings(table)["duplicate_readings"]
 
 
 @pytest.mark.parametrize(("patients", "cluster"), [("aab", "patient_id"), ("abc", "case")])

@@ -111,4 +111,6 @@ class _Faults:
         return np.flatnonzero(self.survey.roles.case.codes == case)
 
     def _places(self, rows: Rows) -> str:
-        return " and ".join(self.stack.place(int(row)) for row in self.rows[rows])
+        first, *others = (self.stack.place(int(row)) for row in self.rows[rows])
+        table = f"{first.rpartition(', ')[0]}, "
+        return " and ".join([first, *(place.removeprefix(table) for place in others)])

@@ -147,7 +147,7 @@ class Report:
 
     def _first_steps(self, rows: int) -> list[Step]:
         if "readings" in self.counts:
-            return [Step("Readings in the files, blank ones too", None, rows)]
+            return [Step("Cells for ratings", None, rows)]
         if not (subjects := self.counts.get("subjects")):
             return [Step("Rows of data in the file", None, rows)]
         found, without = subjects["found"], subjects.get("without_index", 0)

@@ -42,11 +42,11 @@ KEYS = {
     "readings.ratings": Words("Columns of ratings"),
     "readings.reader": Words("Readers are told by"),
     "readings.reader_column": Words("Column of readers", blank="Choose a column"),
-    "readings.modality": Words("Modalities are told by", blank="Nothing: there is only one"),
+    "readings.modality": Words("Modalities are told by", blank="Nothing: only one"),
     "readings.modality_column": Words("Column of modalities", blank="Choose a column"),
     "readings.modality_first": Words("The modality comes first", "As in CT_R1, and not R1_CT."),
     "readings.truth": Words("Column of the truth", blank="None"),
-    "readings.truth_in": Words("File or sheet of the truth", blank="Wherever that column is"),
+    "readings.truth_in": Words("File or sheet of the truth", blank="Wherever it is"),
     "readings.skip": Words("Files and sheets to leave out"),
     "keep": Words("Eligibility"),
     "tables": Words("Tables"),
@@ -84,10 +84,10 @@ ROLES = {
     "comparator": Words("Sign before the result", blank="None"),
 }
 ORIGINS = {
-    "header": "The names of the columns of ratings",
-    "sheet": "The names of the sheets",
-    "file": "The names of the files",
-    "column": "A column that names them",
+    "header": "Column headings",
+    "sheet": "Sheet names",
+    "file": "File names",
+    "column": "A column's cells",
 }
 CHOICES: dict[str, dict[str, str]] = {
     "reader": ORIGINS,
@@ -161,7 +161,6 @@ REWORDED = {
     "`days` up to 0": "a window up to day 0",
     "Use `days`": "Count the window in days",
     "window in `hours`": "window in hours",
-    "let their names tell the `readings.modality`": "choose their names under `readings.modality`",
     "the recipe's `": "`",
     "The recipe's `": "`",
 }

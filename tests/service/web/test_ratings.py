@@ -31,7 +31,7 @@ def test_a_workbook_is_stacked_from_the_choice_of_sheets(visit):
         desk.press("See the design", {"readings-case": []})
     )
     desk.change({"readings-case": ["id"], "readings-reader": "A column"})
-    desk.change({"readings-reader_column": "site", "readings-reader": "The names of the sheets"})
+    desk.change({"readings-reader_column": "site", "readings-reader": "Sheet names"})
     assert CROSSED in arrival(desk.client, desk.press(SETTLE))
 
 

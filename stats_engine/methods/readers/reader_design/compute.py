@@ -98,8 +98,8 @@ def _reading(survey: Survey, cell: int, case: int) -> Reading:
 
 
 def _missing(survey: Survey) -> Iterator[Reading]:
-    for cell in np.flatnonzero(survey.n_missing):
-        yield from (_reading(survey, cell, case) for case in survey.missing(cell))
+    for cell in np.flatnonzero(survey.n_missing).tolist():
+        yield from (_reading(survey, cell, case) for case in survey.missing(cell).tolist())
 
 
 def _duplicates(data: DesignData, most: int) -> Listed[Duplicate]:

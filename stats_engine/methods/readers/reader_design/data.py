@@ -70,4 +70,4 @@ def _unreadable(column: pd.Series, marker: Marker) -> Mask:
         fits = keys.isin(set(map(label_key, marker.levels)))
     else:
         fits = np.isfinite(pd.to_numeric(keys, errors="coerce"))
-    return labels.spread(dict.fromkeys(keys[~fits & (keys != "")], 1), otherwise=0) == 1
+    return labels.spread(dict.fromkeys(keys[~fits & (keys != "")], 1), otherwise=0).astype(bool)

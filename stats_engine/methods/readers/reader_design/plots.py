@@ -10,7 +10,7 @@ from stats_engine.presentation.model import Chart, Series
 
 MOST_ROWS = 60
 ROW_HEIGHT = 18
-LABEL_WIDTH = 150
+WIDTH, LABEL_WIDTH = 250, 150  # together they stay legible in a journal's column
 ALL, SOME, NONE = "All read", "Some missing", "Not read"
 SHADES = {ALL: charts.COLOURS[0], SOME: charts.COLOURS[5], NONE: "#E4E4E4"}
 
@@ -45,7 +45,9 @@ def coverage_chart(result: ReaderDesignResult) -> Chart:
         for title, cell in zip(titles, cells, strict=True)
     ]
     title, height = f"Who read what: {result.marker}", ROW_HEIGHT * max(len(cells), 3)
-    return charts.chart(title, layers, coordinates=coordinates, notes=notes, height=height)
+    return charts.chart(
+        title, layers, coordinates=coordinates, notes=notes, height=height, width=WIDTH
+    )
 
 
 def _bars(cell: ReaderInModality, stretches: list[int]) -> Iterator[dict[str, Any]]:
