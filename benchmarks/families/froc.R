@@ -13,6 +13,11 @@ NL[cbind(false$modality + 1, false$reader + 1, case, place)] <- false$rating
 LL <- array(-Inf, c(cells, length(with_lesions), 2))
 LL[cbind(hits$modality + 1, hits$reader + 1, match(hits$case, with_lesions), hits$lesion)] <- hits$rating
 dataset <- Df2RJafrocDataset(NL, LL, perCase = rep(2, length(with_lesions)))
+# Its jackknife needs to be told who read what, which that function leaves out.
+read <- array(NA, c(cells, dim(NL)[3], 3))
+read[, , seq_along(controls), 1] <- 1
+read[, , -seq_along(controls), 2:3] <- 1
+dataset$descriptions$truthTableStr <- read
 
 f_statistic <- function() {
   found <- StSignificanceTesting(dataset, FOM = "wAFROC", method = "OR", analysisOption = "RRRC")

@@ -17,7 +17,7 @@ from stats_engine.presentation import charts, words
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.curve_charts import joined, lines_through
 from stats_engine.presentation.hovering import Spot, hover
-from stats_engine.presentation.model import Chart, Series
+from stats_engine.presentation.model import Chart, Columns, Series
 from stats_engine.presentation.readers_charts import thin_lines
 
 MOST_THIN_LINES, MOST_STEPS, STEPS_ON_LOG_AXIS = 30, 400, 60
@@ -38,6 +38,7 @@ class Panel(NamedTuple):
 
 def froc_chart(result: FrocResult, options: FrocOptions) -> Chart:
     panels, notes = _panels(result)
+    notes.append(f"{result.n_lesions:,} lesions; marks in order of {result.markers[0].name}")
     own = [[_froc(reader) for reader in panel.readers] for panel in panels]
     furthest = max(float(xs[-1]) for lines in own for xs, _ in lines)
     least, most = min(options.at_fp_rate), max(options.at_fp_rate)
@@ -175,14 +176,14 @@ def _sensitivity_marks(
     ]
 
 
-def _series(panel: Panel, reader: FrocReader, columns: dict[str, Any], thinned: bool) -> Series:
+def _series(panel: Panel, reader: FrocReader, columns: Columns, thinned: bool) -> Series:
     name = f"{panel.name}: {reader.name}" if panel.readers[1:] else panel.name
     return Series(name, columns, thinned=thinned)
 
 
 def _froc_series(panel: Panel, reader: FrocReader) -> Series:
     curve = reader.froc_curve
-    columns = {"Cutoff": curve.cutoffs, RATE: curve.fp_rate, FOUND: curve.sensitivity}
+    columns: Columns = {"Cutoff": curve.cutoffs, RATE: curve.fp_rate, FOUND: curve.sensitivity}
     return _series(panel, reader, columns, curve.thinned)
 
 
@@ -196,7 +197,7 @@ def _average_series(panels: Sequence[Panel], means: Sequence[Line], across: str)
 
 def _sensitivity_series(panel: Panel) -> Series:
     shares = [at.sensitivity for at in panel.found.sensitivity_at]
-    columns = {
+    columns: Columns = {
         RATE: [at.fp_rate for at in panel.found.sensitivity_at],
         FOUND: [share.estimate for share in shares],
         "Lower": [share.ci[0] if share.ci else None for share in shares],

@@ -84,7 +84,7 @@ def _n_values(walk: Walk) -> int:
 def _units_by_marks(cells: Sequence[Cell], truth: Lesions) -> Positions:
     """Units numbered by what they hold, so that their labels cannot change a draw."""
     fingerprints, of_case = np.zeros(truth.n_units, np.uint64), truth.units.astype(np.uint32)
-    parts = [(np.zeros(truth.n_total), of_case)]
+    parts: list[tuple[Codes, Positions]] = [(np.zeros_like(truth.units), of_case)]
     for cell in cells:
         blocks = np.arange(cell.ranking.scores.size).repeat(np.diff(cell.ranking.curve.fp))
         parts += [(cell.lesion_grades, of_case[truth.cases]), (blocks, of_case[cell.false_marks])]
@@ -121,8 +121,10 @@ def _replicate(key: Key, first: int, out: Floats, walk: Walk) -> None:
 def read_off(counts: Lanes, walk: Walk, out: Floats) -> None:
     """Fill a row of `out` for each lane. One that drew no lesion gets NaN."""
     n_lesions, n_cases = np.zeros(LANES, np.uint32), np.zeros(LANES, np.uint32)
-    _add_drawn(counts, walk.lesions, n_lesions)
-    _add_drawn(counts, walk.cases, n_cases)
+    for i in range(walk.lesions.size):
+        _add(counts, walk.lesions[i], n_lesions)
+    for i in range(walk.cases.size):
+        _add(counts, walk.cases[i], n_cases)
     out.fill(0)
     for cell in range(walk.panels.size):
         _add_found(counts, walk, cell, n_cases, out)
@@ -144,8 +146,10 @@ def _add_found(
     for k in range(walk.cell_ends[cell], walk.cell_ends[cell + 1]):
         for lane in range(LANES):
             tp_before[lane], fp_before[lane] = tp[lane], fp[lane]
-        _add_drawn(counts, walk.hits[walk.hit_ends[k] : walk.hit_ends[k + 1]], tp)
-        _add_drawn(counts, walk.false_marks[walk.false_ends[k] : walk.false_ends[k + 1]], fp)
+        for i in range(walk.hit_ends[k], walk.hit_ends[k + 1]):
+            _add(counts, walk.hits[i], tp)
+        for i in range(walk.false_ends[k], walk.false_ends[k + 1]):
+            _add(counts, walk.false_marks[i], fp)
         is_due = False
         for lane in range(LANES):
             is_due |= fp[lane] > allowed[lane]
@@ -169,7 +173,6 @@ def _add_found(
 
 
 @kernel
-def _add_drawn(counts: Lanes, units: Positions, totals: NDArray[np.uint32]) -> None:
-    for i in range(units.size):
-        for lane in range(LANES):
-            totals[lane] += counts[units[i], lane]
+def _add(counts: Lanes, unit: int, totals: NDArray[np.uint32]) -> None:
+    for lane in range(LANES):
+        totals[lane] += counts[unit, lane]

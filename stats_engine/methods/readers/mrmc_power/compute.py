@@ -1,6 +1,7 @@
 """The statistics of `mrmc_power`."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ from stats_engine.results import Entry
 CURVE_POINTS, CURVE_REACH = 40, 4  # from a quarter of the smallest study to four times the largest
 
 PUBLISHED = {"modality_reader": 3e-4, "error": 1e-3, "cov1": 4e-4, "cov2": 3.5e-4, "cov3": 2.5e-4}
-EXAMPLES = [
+EXAMPLES: list[dict[str, Any]] = [
     {**READINGS, "options": {"effect": 0.1, "n_readers": [15, 20, 25, 30]}},
     {
         "options": {
@@ -54,7 +55,7 @@ def mrmc_power(data: PilotData, options: MrmcPowerOptions, run: Run) -> MrmcPowe
 
     Hillis, Obuchowski and Berbaum (2011), from a pilot study or from its variance components.
     """
-    pilot, entry = None, data.ratings and data.ratings.entry()
+    pilot, entry = None, data.ratings.entry() if data.ratings else None
     if data.ratings:
         pilot, variances = analysed(data.ratings, options, run)
         refuse_impossible(variances, options)
