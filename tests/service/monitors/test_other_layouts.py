@@ -3,6 +3,10 @@
 import pytest
 
 from stats_engine import METHODS, Spec
+from stats_engine.results import Tallied
+from tests.service.api import work
+
+TALLIED = [name for name, method in METHODS.items() if issubclass(method.result, Tallied)]
 
 
 def test_new_cases_in_a_reader_study_are_no_broken_feed(watch):
@@ -27,3 +31,19 @@ def test_a_measured_reference_is_held_to_its_scale(watch, factor, kinds):
     watch.create(spec.to_dict(), on_new_data=True)
     watch.deliver("2024-02-01", table[1:].assign(**{truth: table[truth] * factor}), append=False)
     assert watch.kinds == kinds
+
+
+@pytest.mark.parametrize("name", TALLIED)
+def test_the_same_rows_in_another_order_pass_a_monitor_and_change_no_rerun(watch, name):
+    table, spec, owner = METHODS[name].example_table(), METHODS[name].examples[0], watch.caller
+    watch.push(table, append=False)
+    owner.create(f"studies/{watch.study}/analyses/", spec)
+    watch.create(spec, on_new_data=True)
+    watch.deliver("2024-02-01", table[::-1], append=False)
+    assert (watch.runs[-1]["state"], watch.kinds) == ("done", [])
+
+    newest = owner.read(f"studies/{watch.study}/datasets/")["results"][0]["id"]
+    owner.call("POST", f"datasets/{newest}/reruns/", {})
+    work()
+    (rerun,) = owner.read(f"datasets/{newest}/reruns/")["results"]
+    assert rerun["comparison"]["n_cells"] == 0
