@@ -230,5 +230,6 @@ def test_every_key_of_a_recipe_has_words_for_the_page():
     parts = (models.Recipe, models.Index, models.OutputColumn, models.Criterion)
     keys = {key for part in parts for key in properties(part)} - {"format", "read", "columns"}
     keys |= {f"read.{key}" for key in properties(models.ReadOptions)}
-    assert keys == wording.KEYS.keys()
+    keys |= {f"readings.{key}" for key in properties(models.Readings)}
+    assert keys - {"readings"} == wording.KEYS.keys()
     assert properties(models.TableRoles).keys() == wording.ROLES.keys()
