@@ -6,7 +6,7 @@ import sys
 from tests.needs import SHARED, require
 
 CHECK = SHARED / "reference" / "check"
-FAMILIES = ["core", "pitfalls", "groc", "decisions", "fits", "roc", "compare"]
+FAMILIES = ["core", "pitfalls", "groc", "decisions", "fits", "readers", "standards"]
 
 
 def test_the_reference_cases_hold():
