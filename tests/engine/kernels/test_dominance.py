@@ -1,18 +1,16 @@
-"""The Fenwick sweep, against a visit to every pair."""
+"""The sweeps by digit, against a visit to every pair."""
 
 import numpy as np
 import pytest
 
-from stats_engine.core.dominance.fenwick import weigh_earlier
+from stats_engine.core.dominance.agreement import net_agreement
 
 
-@pytest.mark.parametrize(("n_stages", "n_ranks"), [(1, 5), (5, 1), (7, 8), (200, 9), (200, 200)])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_sweep_weighs_the_subjects_of_earlier_stages(n_stages, n_ranks, weighted):
+@pytest.mark.parametrize("n_stages", [1, 7, 900])
+@pytest.mark.parametrize("n_ranks", [1, 2, 16, 17, 257, 5000])
+def test_sweep_counts_the_pairs_that_agree_less_those_that_do_not(n_stages, n_ranks):
     random = np.random.default_rng(1)
-    stages, ranks = np.sort(random.integers(n_stages, size=60)), random.integers(n_ranks, size=60)
-    weights = random.normal(size=60) if weighted else np.ones(60)
-    found = weigh_earlier(stages, ranks, weights if weighted else None)
-    earlier, order = np.greater.outer(stages, stages), np.sign(np.subtract.outer(ranks, ranks))
-    for got, sign in ((found.lower, 1), (found.tied, 0), (found.higher, -1)):
-        assert got == pytest.approx((earlier & (order == sign)) @ weights, abs=1e-12)
+    stages, ranks = np.sort(random.integers(n_stages, size=90)), random.integers(n_ranks, size=90)
+    ranks[40] = n_ranks - 1
+    signs = np.sign(np.subtract.outer(stages, stages) * np.subtract.outer(ranks, ranks))
+    assert net_agreement(np.bincount(stages), ranks).tolist() == signs.sum(axis=1).tolist()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stats_engine.core.blocks import tie_blocks
-from stats_engine.core.dominance.fenwick import weigh_earlier
+from stats_engine.core.dominance.agreement import net_agreement
 from stats_engine.core.indices import Index
 from stats_engine.core.kernels import Floats
 from stats_engine.core.spreads import Spread, spread
@@ -20,21 +20,19 @@ class Measured:
     def __init__(self, truth: Floats) -> None:
         self._blocks = tie_blocks(truth)
         self._stages = self._blocks.of_subjects[self._blocks.rising]
+        self._stage_sizes = np.bincount(self._stages)[::-1]
 
     @property
     def tied_share(self) -> float:
         """Of all pairs."""
-        sizes, n = self._blocks.totals(), self._stages.size
+        sizes, n = self._stage_sizes, self._stages.size
         return float((sizes * (sizes - 1)).sum()) / (n * (n - 1))
 
     def index(self, scores: Floats) -> Index:
         """A pair scores 1 if ordered as by the truth, 0 if the other way, ½ if tied in either."""
         n = scores.size
         ranks = tie_blocks(scores[self._blocks.rising]).of_subjects  # the highest score has rank 0
-        below = weigh_earlier(self._stages, ranks)
-        net = below.higher - below.lower
-        above = weigh_earlier(self._stages[::-1], ranks[::-1])
-        net += (above.lower - above.higher)[::-1]
+        net = -net_agreement(self._stage_sizes, ranks)
         mean = float(net.mean())
         deviations = (net - mean) / (2 * (n - 1) * math.sqrt(n / 2 * (n / 2 - 1)))
         return Index(0.5 + mean / (2 * (n - 1)), deviations)

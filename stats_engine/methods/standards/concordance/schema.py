@@ -23,7 +23,7 @@ class ConcordanceOptions(IndexOptions):
     def effort(self, size: Size) -> Effort:
         if size.n_levels:
             return pairs_effort(size)
-        per_row = 120 + 60 / size.n_samples + 3 * size.n_pairs
+        per_row = 80 + 60 / size.n_samples + 3 * size.n_pairs
         return Effort(once=size.rows * per_row, figures=size.n_pairs, memory=Memory(24, 160))
 
 
