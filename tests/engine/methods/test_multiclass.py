@@ -12,8 +12,9 @@ from sklearn.metrics import roc_auc_score
 
 import stats_engine
 from stats_engine.example import RESERVE, STAGE, graded_table
+from stats_engine.presentation import words
 from tests.engine.analysing import analyse
-from tests.engine.graded import on_levels, psi, se_by_level, tied_levels
+from tests.engine.graded import level_frame, on_levels, ordinal, psi, se_by_level, tied_levels
 
 FIELDS_MOVED_BY_MIRRORING = ["cutoff", "rule", "percentiles"]
 SCORES = ["p_benign", "p_early", "p_late"]
@@ -109,18 +110,21 @@ def test_a_perfect_order_is_exactly_1_without_an_interval_or_a_test():
     result = on_levels("multiclass", {"x": np.arange(50).reshape(5, 10)})
     [entry] = result["markers"]
     assert entry["vus"] == entry["hand_till"] == {"estimate": 1, "se": 0, "ci": None}
-    assert entry["test"]["p_value"] is None
+    assert entry["test"]["p_value"] is entry["logit_test"]["p_value"] is None
     assert "degenerate_interval" in result["warnings"]
     assert sum(pair["curve"] is not None for pair in entry["class_pairs"]) == 4
 
 
-def test_a_test_that_the_interval_contradicts_is_warned_of():
-    levels = np.random.default_rng(2).normal(size=(4, 25))
-    result = on_levels("multiclass", {"x": levels})
-    [entry] = result["markers"]
-    assert entry["test"]["p_value"] < 0.05
-    assert entry["vus"]["ci"][0] < 1 / 24 < entry["vus"]["ci"][1]
-    assert "small_sample" in result["warnings"]
+@pytest.mark.parametrize(("ci", "shown"), [("logit", "logit_test"), ("wald", "test")])
+def test_the_p_that_is_shown_is_the_level_at_which_the_interval_reaches_chance(ci, shown):
+    levels = {"x": np.random.default_rng(2).normal(size=(4, 25))}
+    spec = {"method": "multiclass", "reference": ordinal(4), "markers": ["x"]}
+    answer = stats_engine.run(level_frame(**levels), spec | {"options": {"ci": ci}})
+    p = getattr(answer.result.markers[0], shown).p_value
+    assert (p < 0.05) == (ci == "wald")
+    assert words.p_value(p) in stats_engine.present(answer.to_dict()).tables[0].rows[0]
+    [entry] = on_levels("multiclass", levels, ci=ci, level=1 - p)["markers"]
+    assert entry["vus"]["ci"][1] == approx(1 / 24)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import math
 from itertools import combinations
 from typing import Any
 
+from scipy import special
+
 from stats_engine.core.blocks import tie_blocks
 from stats_engine.core.driver import Run
 from stats_engine.core.indices import (
@@ -13,7 +15,6 @@ from stats_engine.core.indices import (
     warn_if_few,
     warn_of_index,
 )
-from stats_engine.core.intervals import critical_value
 from stats_engine.core.kernels import Floats
 from stats_engine.core.levels import (
     ClassPair,
@@ -101,7 +102,7 @@ def _ordering(
     found = {
         "vus": vus,
         "chance": chance,
-        "test": _chance_test(marker, vus, chance, options.level, run),
+        **_chance_tests(vus, chance),
         "hand_till": mean.index().estimate(options),
         "class_pairs": class_pairs,
         "surface": surface(*rankings) if rankings else None,
@@ -109,20 +110,16 @@ def _ordering(
     return _bare_entry(data, marker, scores).model_copy(update=found), index
 
 
-def _chance_test(marker: Marker, vus: Estimate, chance: float, level: float, run: Run) -> Test:
-    if not (vus.se and vus.ci):
-        return NO_TEST
-    test = wald_test((vus.estimate - chance) / vus.se, "two_sided")
-    if (
-        abs(vus.estimate - chance) > critical_value(level) * vus.se
-        and vus.ci[0] < chance < vus.ci[1]
-    ):
-        run.warn(
-            "small_sample",
-            f"The test finds the VUS of {quoted(marker.name)} to differ from chance, but its "
-            "interval holds chance. Go by the interval: with few subjects, the test errs more.",
-        )
-    return test
+def _chance_tests(vus: Estimate, chance: float) -> dict[str, Test]:
+    """A small VUS comes with a small standard error, which the logit scale allows for."""
+    if not vus.se:
+        return {"test": NO_TEST, "logit_test": NO_TEST}
+    value = vus.estimate
+    log_odds_ratio = float(special.logit(value) - special.logit(chance))
+    return {
+        "test": wald_test((value - chance) / vus.se, "two_sided"),
+        "logit_test": wald_test(log_odds_ratio * value * (1 - value) / vus.se, "two_sided"),
+    }
 
 
 def _classifier(data: MulticlassData, options: MulticlassOptions, run: Run) -> MulticlassResult:

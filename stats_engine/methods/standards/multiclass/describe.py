@@ -20,8 +20,11 @@ def describe(result: MulticlassResult, options: MulticlassOptions, spec: Spec) -
     entries, levels, level = result.markers, result.reference.levels or [], options.level
     findings = graded.Findings(result, "VUS", [e.vus for e in entries if e.vus], level)
     n_orders = math.factorial(len(levels))
+    chance = f"{1 / n_orders:.3g}" if n_orders < 1000 else f"1 in {n_orders:,}"
+    scale = " on the logit scale" if options.ci == "logit" else ""
+    tests = [e.logit_test if options.ci == "logit" else e.test for e in entries]
     more = {
-        "p": [words.p_value(e.test.p_value) for e in entries if e.test],
+        "p": [words.p_value(test.p_value) for test in tests if test],
         "Mean AUC": [words.with_interval(e.hand_till) for e in entries if e.hand_till],
     }
     note = f"p tests VUS = 1/{n_orders:,}. The mean AUC is over all pairs of levels."
@@ -30,7 +33,7 @@ def describe(result: MulticlassResult, options: MulticlassOptions, spec: Spec) -
         headline=findings.headline(
             "This volume under the ROC surface is the chance that it puts one random subject from "
             f"each of the {len(levels)} levels in the right order; a useless marker scores "
-            f"{1 / n_orders:.3g}."
+            f"{chance}."
         ),
         tables=[
             findings.table("Volume under the ROC surface (VUS)", more, note),
@@ -49,7 +52,7 @@ def describe(result: MulticlassResult, options: MulticlassOptions, spec: Spec) -
             PLACEMENTS,
             graded.interval_sentence(options),
             graded.class_pairs_sentence(options),
-            f"Each VUS was compared with 1/{n_orders:,} by a two-sided z test.",
+            f"Each VUS was compared with 1/{n_orders:,} by a two-sided z test{scale}.",
             findings.difference_sentence(),
         ),
     )

@@ -43,6 +43,9 @@ class MulticlassEntry(UnclassedEntry):
     vus: Estimate | None = None
     chance: float | None = None
     test: Test | None = None
+    """The textbook z test against chance, which rejects too often."""
+    logit_test: Test | None = None
+    """The same on the logit scale, which agrees with the logit interval."""
     hand_till: Estimate | None = None
     class_pairs: list[DrawnPair] | None = None
     surface: Surface | None = None
