@@ -1,7 +1,7 @@
 """`staple` against its definition, and what it refuses and warns of."""
 
 import io
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from scipy import stats
 
 import stats_engine
 from analyses.reports.coordinates import coordinates_csv
-from stats_engine.methods.standards.staple import data, fitting
+from stats_engine.methods.standards.staple import agreement, data, fitting
 from stats_engine.methods.standards.staple.example import RATERS, example_table
 from tests.engine.analysing import assert_same
 from tests.engine.latent_twins import joint_chances, simulate_calls, staple_by_items
@@ -187,6 +187,41 @@ def test_a_fit_that_does_not_settle_gives_nothing(monkeypatch):
     assert result["warnings"] == {"not_converged"}
     assert column(result, "sensitivity") == [None] * 4
     assert [result[key] for key in ("consensus", "log_likelihood", "goodness_of_fit")] == [None] * 3
+
+
+def test_agreement_adds_up_the_chi_squares_of_every_two_raters(monkeypatch):
+    monkeypatch.setattr(agreement, "PATTERNS_AT_ONCE", 7)
+    tables = [pd.crosstab(FRAME[one], FRAME[other]) for one, other in combinations(FRAME, 2)]
+    expected = sum(stats.chi2_contingency(each, correction=False).statistic for each in tables)
+    found = fitted(FRAME.assign(idle=0))["agreement"]
+    assert (found["statistic"], found["df"]) == pytest.approx((expected, 10))
+
+
+def guesses():
+    return pd.DataFrame(np.random.default_rng(1).integers(2, size=(500, 12))).add_prefix("r")
+
+
+def test_raters_who_guess_are_not_taken_at_their_word():
+    answer = answer_to(guesses())
+    assert "chance_agreement" in {each["code"] for each in answer["warnings"]}
+    assert "may mean nothing" in stats_engine.present(answer).headline
+
+
+def test_only_raters_who_guess_are_given_up_on_early(monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_CALLS_BY_CHANCE", 1)
+    monkeypatch.setattr(fitting, "USUAL_ROUNDS", 3)
+    assert fitted(guesses())["warnings"] == {"chance_agreement", "not_converged"}
+    assert fitted(COMPLETE)["consensus"]
+
+
+def test_a_fit_that_never_settles_can_be_cancelled(monkeypatch):
+    batches = []
+    monkeypatch.setattr(fitting, "CALLS_PER_BATCH", 1)
+    monkeypatch.setattr(fitting, "settle", lambda *_: batches.append(1))
+    driver = stats_engine.Driver(cancelled=lambda: len(batches) == 5)
+    with pytest.raises(stats_engine.Cancelled):
+        stats_engine.run(FRAME, {"method": "staple", "markers": list(FRAME)}, driver)
+    assert len(batches) == 5
 
 
 def test_batches_of_rounds_change_no_bit(monkeypatch):

@@ -13,6 +13,7 @@ from stats_engine.core.driver import Run
 from stats_engine.data.columns import LARGEST_EXACT
 from stats_engine.errors import listed, quoted
 from stats_engine.methods.standards.staple import fitting
+from stats_engine.methods.standards.staple.agreement import agreement_test
 from stats_engine.methods.standards.staple.asking import ASKING
 from stats_engine.methods.standards.staple.data import POSITIVE, StapleData
 from stats_engine.methods.standards.staple.describe import describe
@@ -25,6 +26,7 @@ from stats_engine.methods.standards.staple.schema import (
     Rater,
     StapleOptions,
     StapleResult,
+    is_by_chance,
 )
 from stats_engine.presentation.words import series
 from stats_engine.registry import method
@@ -50,15 +52,12 @@ def staple(data: StapleData, options: StapleOptions, run: Run) -> StapleResult:
     Maximum likelihood in the two-class model whose raters are independent given the truth.
     """
     fixed, n_raters = _fixed_prevalence(data, options), len(data.names)
+    with run.driver.stage(0.05):
+        agreement = agreement_test(data.calls, data.counts, run)
     with run.driver.stage(0.8):
-        fit = fitting.fit_model(data.calls, data.counts, fixed, run)
+        fit = _fit(data, fixed, run, by_chance=is_by_chance(agreement))
     if fit is None:
         estimates = [NO_ESTIMATE] * (2 * n_raters + 1)
-        run.warn(
-            "not_converged",
-            f"The fit was still moving after {fitting.MOST_ROUNDS:,} rounds, so nothing is "
-            "estimated. That happens when raters agree little more than chance would have them.",
-        )
     else:
         estimates = _estimates(data, fit, options, run)
         _warn_of_raters(data.names, fit, run)
@@ -81,7 +80,26 @@ def staple(data: StapleData, options: StapleOptions, run: Run) -> StapleResult:
         consensus=fit and _consensus(data, fit),
         log_likelihood=fit and float((data.counts * fit.log_chances).sum()),
         goodness_of_fit=_goodness_of_fit(data, fit, run) if fit and fixed is None else None,
+        agreement=agreement,
     )
+
+
+def _fit(data: StapleData, fixed: float | None, run: Run, *, by_chance: bool) -> Fit | None:
+    if by_chance:
+        run.warn(
+            "chance_agreement",
+            "The calls do not show that the raters agree beyond chance, so the two classes may be "
+            "noise, however narrow the intervals. Check that each row holds the calls on one item.",
+        )
+    most_rounds = fitting.rounds_allowed(data.calls, by_chance=by_chance)
+    fit = fitting.fit_model(data.calls, data.counts, fixed, most_rounds, run)
+    if fit is None:
+        run.warn(
+            "not_converged",
+            f"The fit was still moving after {most_rounds:,} rounds, so nothing is estimated. "
+            "That happens when raters agree little more than chance would have them.",
+        )
+    return fit
 
 
 def _fixed_prevalence(data: StapleData, options: StapleOptions) -> float | None:

@@ -8,6 +8,7 @@ from stats_engine.methods.standards.staple.schema import (
     Consensus,
     StapleOptions,
     StapleResult,
+    is_by_chance,
 )
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Presentation, Table
@@ -42,7 +43,12 @@ def _findings(result: StapleResult, options: StapleOptions) -> Iterator[str]:
     yield words.capitalised(
         f"{_range(result, 'sensitivity')}, and {_range(result, 'specificity')}."
     )
-    if result.goodness_of_fit and (p := result.goodness_of_fit.p_value or 0) < POOR_FIT:
+    if is_by_chance(result.agreement):
+        yield (
+            "But the calls do not show that the raters agree beyond chance, so these figures may "
+            "mean nothing."
+        )
+    elif result.goodness_of_fit and (p := result.goodness_of_fit.p_value or 0) < POOR_FIT:
         yield (
             f"But the raters seem to err on the same items ({words.p_clause(p)}), so these "
             "figures are likely too high."
@@ -83,6 +89,7 @@ def _model_table(result: StapleResult, options: StapleOptions) -> Table:
             "Prevalence" if fitted else "Prevalence, fixed",
             words.percent_with_interval(result.prevalence, options.level),
         ],
+        ["p for agreement by chance alone", words.p_value(result.agreement.p_value)],
         ["Log likelihood", words.number(result.log_likelihood, 2)],
     ]
     note = "A test of fit needs four raters or more, every call, and an estimated prevalence."
@@ -90,9 +97,9 @@ def _model_table(result: StapleResult, options: StapleOptions) -> Table:
         rows += [
             ["G²", words.number(test.statistic, 2)],
             ["Degrees of freedom", words.degrees_of_freedom(test)],
-            ["p", words.p_value(test.p_value)],
+            ["p for the fit", words.p_value(test.p_value)],
         ]
-        note = "Null hypothesis: given the truth, the raters are independent."
+        note = "Null hypothesis of G²: given the truth, the raters are independent."
     return Table(title="The model", columns=["Quantity", "Value"], rows=rows, note=note)
 
 
@@ -142,6 +149,7 @@ def _method_sentences(result: StapleResult, options: StapleOptions, spec: Spec) 
         "from the outer products of the items' scores. The consensus called an item positive if "
         "its probability of the condition was above 0.5."
     )
+    yield "Agreement beyond chance was tested by the sum of every two raters' Pearson chi-squares."
     if result.goodness_of_fit:
         yield "Fit was tested by the likelihood ratio statistic G² over the patterns of calls."
 

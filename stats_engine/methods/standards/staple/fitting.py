@@ -14,8 +14,10 @@ from scipy import special
 from stats_engine.core.driver import Run
 from stats_engine.core.kernels import Floats, kernel
 from stats_engine.methods.standards.staple.data import NEGATIVE, NO_CALL, POSITIVE, Calls
+from stats_engine.methods.standards.staple.schema import USUAL_ROUNDS
 
 MOST_ROUNDS = 100_000
+MOST_CALLS_BY_CHANCE = 1_000_000_000  # a few seconds' worth
 SETTLED = 1e-10
 LEAST_WEIGHT = 1e-300  # keeps logarithms finite where a rater never errs
 CALLS_PER_BATCH = 10_000_000  # between two looks at whether to cancel
@@ -55,7 +57,15 @@ class Fit:
         return np.hstack([cases, controls, self.weights[0].sum()])
 
 
-def fit_model(calls: Calls, counts: Floats, prevalence: float | None, run: Run) -> Fit | None:
+def rounds_allowed(calls: Calls, *, by_chance: bool) -> int:
+    """On calls that are mere noise, EM crawls for hours towards a fit that means nothing."""
+    affordable = max(MOST_CALLS_BY_CHANCE // calls.size, USUAL_ROUNDS)
+    return min(affordable, MOST_ROUNDS) if by_chance else MOST_ROUNDS
+
+
+def fit_model(
+    calls: Calls, counts: Floats, prevalence: float | None, most_rounds: int, run: Run
+) -> Fit | None:
     """From each item's share of positive calls. None if it does not settle."""
     votes = [np.count_nonzero(calls == call, axis=1) for call in (NEGATIVE, POSITIVE)]
     log_joint = np.log(np.column_stack(votes) + LEAST_WEIGHT)
@@ -64,8 +74,8 @@ def fit_model(calls: Calls, counts: Floats, prevalence: float | None, run: Run) 
     rates[:, NO_CALL] = 1
     state = shares, rates, weights, log_joint
     batch = math.ceil(CALLS_PER_BATCH / calls.size)
-    for first in range(0, MOST_ROUNDS, batch):
-        n_rounds = min(batch, MOST_ROUNDS - first)
+    for first in range(0, most_rounds, batch):
+        n_rounds = min(batch, most_rounds - first)
         with run.driver.stage(0.02):  # how many are to come is not known
             if settle(calls, counts, prevalence is None, n_rounds, log_rates, *state):
                 break

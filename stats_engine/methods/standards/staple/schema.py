@@ -7,6 +7,7 @@ from stats_engine.options import Level, Options, Prevalence
 from stats_engine.results import OpenEstimate, Output, Tally, Test, UnclassedEntry
 
 POOR_FIT = 0.05
+CHANCE_AGREEMENT = 0.01
 USUAL_ROUNDS = 100
 BYTES_PER_PROBABILITY = 160  # in the result's list, and then as MessagePack and as JSON
 
@@ -24,6 +25,10 @@ class StapleOptions(Options):
             figures=4,
             memory=Memory(held=3, working=BYTES_PER_PROBABILITY),
         )
+
+
+def is_by_chance(agreement: Test) -> bool:
+    return (agreement.p_value or 0) > CHANCE_AGREEMENT
 
 
 class Rater(UnclassedEntry):
@@ -63,6 +68,8 @@ class StapleResult(Output):
     consensus: Consensus | None
     log_likelihood: float | None
     goodness_of_fit: Test | None
+    agreement: Test
+    """Null hypothesis: no rater's calls have anything to do with another's."""
 
     @property
     def n_calls(self) -> int:
