@@ -16,7 +16,7 @@ def methods_table() -> Table:
 
 def options_table(method: Method) -> Table:
     rows = [
-        [name, _values(field), _default(field), field["description"]]
+        [name, _values(field), _default(field), " ".join(field["description"].split())]
         for name, field in method.options.model_json_schema()["properties"].items()
     ]
     columns = ["Option", "Values", "Default", "Meaning"]
