@@ -17,6 +17,8 @@ from analyses.importing.files.header import Row
 MOST_CLOSING_ROWS = 50
 ROWS_UNDER_UNITS = 20
 MOST_LABELS = 50_000
+LONGEST_ID = 100
+DIGITS = re.compile("[0-9]+")
 SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average|median|sd):?")
 STATISTIC = re.compile(r"(?i)(n|count|min|max|minimum|maximum|st(d|andard)?\.? ?dev\w*\.?|sem?):?")
 """These may be labels or names too, so they do not open a run of closing rows unless set apart."""
@@ -117,8 +119,18 @@ def _is_note_or_total(columns: Sequence[Cells], row: int, *, is_set_apart: bool)
     if SUMMARY.fullmatch(opening) or STATISTIC.fullmatch(opening):
         is_margin = all(map(looks_like_number, rest))
     else:
-        is_margin = (is_set_apart or " " in opening) and not any(rest)
+        is_remark = (is_set_apart or " " in opening) and not any(rest)
+        is_margin = is_remark and not _is_numbered_id(columns, opening)
     return is_margin and pc.index(columns[0], opening).as_py() == row
+
+
+def _is_numbered_id(columns: Sequence[Cells], opening: str) -> bool:
+    """Whether a row with data opens alike but for its digits, as "Case 7" does with "Case 60"."""
+    if not DIGITS.search(opening) or len(opening) > LONGEST_ID:
+        return False
+    shapes = pc.replace_substring_regex(columns[0], DIGITS.pattern, "0")
+    is_alike = pc.equal(shapes, DIGITS.sub("0", opening))
+    return not blank_rows([cells.filter(is_alike) for cells in columns[1:]]).all()
 
 
 def _is_result(cell: str) -> bool:

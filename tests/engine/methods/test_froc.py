@@ -1,6 +1,7 @@
 """`froc` against its definitions, with every case left out in earnest."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from pytest import approx
 
 import stats_engine
+from analyses.importing import Upload, read_table
 from stats_engine.core import intervals
 from tests.engine import froc_twins as twins
 from tests.engine.analysing import assert_same
@@ -111,15 +113,26 @@ def test_curves_and_sensitivities_follow_their_definitions():
     assert found == approx(np.reshape(expected, (2, 3, -1)).mean(axis=1))
 
 
-def test_the_bootstrap_resamples_cases_whatever_their_labels():
+def test_the_bootstrap_resamples_cases():
     alone = FRAME[(FRAME["reader"].fillna(0) == 0) & (FRAME["modality"].fillna(0) == 0)]
     [share] = shares_of(froc(alone, at_fp_rate=0.4, replicates=4000)["modalities"][0])
     reads, draws = list(CELLS[0].values()), np.random.default_rng(0).integers(18, size=(600, 18))
     plain = [twins.sensitivity_at([reads[i] for i in draw], 0.4) for draw in draws]
     assert share["se"] == approx(np.std(plain), rel=0.1)
     assert share["ci"] == approx(np.quantile(plain, [0.025, 0.975]), abs=0.06)
-    renamed = FRAME.assign(case=[f"scan {7 * case % 18}" for case in FRAME["case"]])
-    assert_same(froc(renamed), froc())
+
+
+@pytest.mark.parametrize("cluster", [None, "patient"])
+def test_pseudonyms_change_no_digit(cluster):
+    labels = {name: [f"id {7 * n % 18}" for n in FRAME[name]] for name in ("case", "patient")}
+    renamed, columns = FRAME.assign(**labels), {"cluster": cluster}
+    assert froc(renamed, columns=columns) == froc(columns=columns)
+
+
+def test_an_import_keeps_equal_marks_and_the_unmarked_controls_that_close_a_file():
+    text = re.sub(r"(?m)^(\w),", lambda m: f"Case {ord(m[1])},", f"{SMALL}c,,3\ne,,\nf,,\n")
+    frame = read_table([Upload("marks.csv", text.encode())]).frame
+    assert froc(frame) == froc(small("c,,3\ne,,\nf,,\n"))
 
 
 def test_copies_of_a_case_in_one_cluster_add_nothing():
@@ -194,9 +207,12 @@ def test_a_perfect_detector_gets_wilsons_interval():
 
 
 def test_likely_mistakes_are_pointed_out():
-    assert not {"below_chance", "lesion_zero", "no_marks"} & froc()["warnings"]
+    assert not {"below_chance", "doubtful_lesion", "marks_only", "no_marks"} & froc()["warnings"]
+    assert "marks_only" in froc(FRAME.dropna(subset="rating").drop(columns="weight"))["warnings"]
     assert "below_chance" in froc(marker={"column": "rating", "direction": "lower"})["warnings"]
-    assert "lesion_zero" in froc(small().fillna({"lesion": 0}), measure="wafroc1")["warnings"]
+    for none in (0, -1, "FP"):
+        frame = small().astype({"lesion": object}).fillna({"lesion": none})
+        assert "doubtful_lesion" in froc(frame, measure="wafroc1")["warnings"]
 
 
 def test_wafroc1_needs_no_controls():

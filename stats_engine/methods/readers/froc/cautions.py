@@ -14,10 +14,13 @@ from stats_engine.presentation import words
 
 def warn_of_marks(data: MarkedData, cells: Sequence[Cell], rates: list[float], run: Run) -> None:
     if n_repeated := sum(data.sizes) - sum(cell.ranking.n_total for cell in cells):
+        is_pooled = len(data.readers) == 1 or len(data.modalities) == 1
         run.warn(
             "duplicate_marks",
             f"{n_repeated:,} mark(s) are on a lesion that the same reader had already marked. The "
-            "most suspicious rating of each lesion counts, and the others are not false positives.",
+            "most suspicious rating of each lesion counts, and the others are not false positives."
+            + ' If they are of other readers or modalities, name those "columns".'
+            * is_pooled,
         )
     if silent := [title for title, n in zip(data.titles, data.sizes, strict=True) if not n]:
         run.warn(

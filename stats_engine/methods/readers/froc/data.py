@@ -15,7 +15,8 @@ from stats_engine.data.readings import cell_title
 from stats_engine.data.readings_roles import ROLES, Codes, Mask, Role, Roles, chosen_modalities
 from stats_engine.data.samples import BinaryData
 from stats_engine.effort import Size
-from stats_engine.errors import InputError, quoted
+from stats_engine.errors import InputError, listed, quoted
+from stats_engine.methods.readers.froc.ordering import cases_by_content
 from stats_engine.methods.readers.froc.schema import FrocOptions
 from stats_engine.methods.readers.froc.truth import Lesions, Listing, read_lesions
 from stats_engine.options import Options
@@ -24,6 +25,7 @@ from stats_engine.spec import Marker, Spec
 
 MAX_READINGS = 20_000_000  # cells times cases and lesions, which a short table can imply
 EMPTY_LESION = 'Leave "lesion" empty on the rows of false positives and of cases without lesions.'
+STAND_INS = {"0", "-1", "-", "–", "fp", "nl", "no", "none", "false", "normal", "false positive"}
 
 
 class Marks(NamedTuple):
@@ -51,7 +53,8 @@ class MarkedData(Data):
     """Rows without a case."""
     n_other_modalities: int
     """Marks in modalities that the option `modalities` does not name."""
-    has_lesion_zero: bool
+    stand_ins: list[str]
+    """Ids of lesions that other programs write for no lesion."""
     has_reader_column: bool
 
     @classmethod
@@ -59,8 +62,11 @@ class MarkedData(Data):
         roles, (lesion, weight) = Roles.read(frame, spec), _own_columns(spec)
         marker, has_case = BinaryData.as_read(spec.markers[0]), roles.case.codes >= 0
         roles, scores = roles.on(has_case), read_scores(frame[marker.column], marker)[has_case]
-        listing = Listing.of(roles.case, Role.read(frame[lesion]).on(has_case))
-        truth = read_lesions(listing, roles, frame[weight][has_case] if weight else None)
+        lesion_id = Role.read(frame[lesion]).on(has_case)
+        weights = frame[weight][has_case] if weight else None
+        roles = replace(roles, case=cases_by_content(roles, lesion_id, scores, weights))
+        listing = Listing.of(roles.case, lesion_id)
+        truth = read_lesions(listing, roles, weights)
         _refuse_too_few(truth, options)
         is_mark = ~np.isnan(scores)
         _refuse_orphans(is_mark, roles, listing)
@@ -81,7 +87,7 @@ class MarkedData(Data):
             n_truth_rows=int(np.count_nonzero(~is_mark)),
             n_excluded=len(frame) - scores.size,
             n_other_modalities=int(np.count_nonzero(is_mark & elsewhere)),
-            has_lesion_zero=any(label in (0, "0") for label in listing.lesion_id.labels),
+            stand_ins=[name for name in lesion_id.names if name.casefold() in STAND_INS],
             has_reader_column=bool(spec.columns.get("reader")),
         )
 
@@ -127,12 +133,18 @@ class MarkedData(Data):
             found.append(many_excluded(self.n_excluded, n_rows, "for want of a case"))
         if self.is_clustered and any(0 < n < FEW_CLUSTERS for n in self.truth.n_independent):
             found.append(few_clusters(quoted(self.marker.name), *self.truth.n_independent))
-        if self.has_lesion_zero:
+        if self.stand_ins:
             message = (
-                'The id "0" was taken for a lesion like any other. If it stands for no lesion, the '
-                f"result is wrong. {EMPTY_LESION}"
+                f"{listed(self.stand_ins)} was taken for the id of a lesion like any other. If it "
+                f"stands for no lesion, the result is wrong. {EMPTY_LESION}"
             )
-            found.append(Caution(code="lesion_zero", message=message))
+            found.append(Caution(code="doubtful_lesion", message=message))
+        if not self.n_truth_rows:
+            message = (
+                "Every row is a mark, so a lesion or a case that nobody marked is unknown. If "
+                "there are any, the result is wrong: add a row without a rating for each."
+            )
+            found.append(Caution(code="marks_only", message=message))
         return found
 
 

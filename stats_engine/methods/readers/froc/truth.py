@@ -15,7 +15,7 @@ from stats_engine.labels import label_text
 
 @dataclass(frozen=True)
 class Lesions:
-    """Cases and lesions are numbered in the order of their labels, not of the rows."""
+    """Cases and lesions are numbered in the order of their roles, not of the rows."""
 
     cases: Codes
     """The case of each lesion."""
