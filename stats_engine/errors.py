@@ -27,6 +27,15 @@ def listed(values: Iterable[object]) -> str:
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown or "none"
 
 
+def needs_independence(column: object, cause: str, remedy: str) -> str:
+    """Say that `cause` rules out the clusters in `column`, and how to go on."""
+    return (
+        f'Subjects repeat in the "cluster" column {quoted(column)}, but {cause} needs independent '
+        f'rows. {remedy}, or give "columns": {{"cluster": null}} (on the command line, '
+        "--independent) to treat the rows as independent."
+    )
+
+
 def unknown(what: str, name: str, valid: Collection[str]) -> str:
     """Say that `name` is not among the valid names, and which of them is nearest."""
     by_spelling = {option.casefold(): option for option in valid}

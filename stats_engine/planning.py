@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from stats_engine.errors import InputError, listed, quoted, unknown
+from stats_engine.errors import InputError, listed, needs_independence, quoted, unknown
 from stats_engine.labels import ColumnNames
 from stats_engine.options import Options
 from stats_engine.registry import METHODS, Method
@@ -121,16 +121,14 @@ def _refuse_unusable_cluster(spec: Spec, method: Method, options: Options) -> No
                 f'To use the repeats, give "columns": {{"{own[0]}": {quoted(column)}}} (on the '
                 f"command line, --column {own[0]}=...). Otherwise keep"
             )
+    elif method.data.repeating_roles:
+        return  # its rows repeat by design, so only the data show whether clusters add to that
     elif needing := options.needing_independent_rows:
         cause = f'"{needing[0]}": {quoted(getattr(options, needing[0]))}'
         remedy = 'Use "bootstrap" in its place, keep'
     else:
         return
-    raise InputError(
-        f'Subjects repeat in the "cluster" column {quoted(column)}, but {cause} needs independent '
-        f'rows. {remedy} one row per subject, or give "columns": {{"cluster": null}} (on the '
-        "command line, --independent) to treat the rows as independent."
-    )
+    raise InputError(needs_independence(column, cause, f"{remedy} one row per subject"))
 
 
 def _refuse_confusable_markers(spec: Spec) -> None:

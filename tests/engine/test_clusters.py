@@ -127,10 +127,13 @@ def test_the_presentation_says_what_was_done(spec):
 
 
 def standard_errors(frame, spec):
-    """Or the error variance, of a result that plans a study and estimates nothing else."""
+    """Or the error variance, of a result that plans a study and estimates nothing else,
+    or the account of the clusters, of one that only describes a design."""
     result = leaves(stats_engine.run(frame, spec).to_dict()["result"])
-    found = {path: value for path, value in result.items() if path.endswith(".se") and value}
-    return found or {path: value for path, value in result.items() if path.endswith(".error")}
+    for end in (".se", ".error", ".clustering.n_clusters"):
+        if found := {path: value for path, value in result.items() if path.endswith(end) and value}:
+            return found
+    return {}
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,10 @@ class FigureOptions(ModalityOptions):
     def is_share(self) -> bool:
         return self.measure in ("sensitivity", "specificity")
 
+    @property
+    def needing_independent_rows(self) -> list[str]:
+        return [] if self.covariance == "jackknife" else ["covariance"]
+
     def nanoseconds(self, cell: Size) -> float:
         """For one cell's figure, and its share of the covariances."""
         per_pair = {"jackknife": 3, "delong": 1.5, "unbiased": 120}[self.covariance] * cell.rows

@@ -12,7 +12,7 @@ from stats_engine.core.readers.unbiased import MAX_CASES
 from stats_engine.core.splits import split_at
 from stats_engine.data.limits import refuse_undecidable
 from stats_engine.data.readings import Cell, Readings
-from stats_engine.errors import InputError, quoted
+from stats_engine.errors import InputError, needs_independence, quoted
 from stats_engine.spec import Spec
 
 
@@ -22,8 +22,11 @@ class Ratings(Readings):
         data = super().prepare(frame, spec, options)
         for cell in data.cells:
             data._refuse_too_few(cell, options)
-        if options.covariance != "jackknife":
-            data._refuse_covariance(options)
+        if options.needing_independent_rows and data.clusters is not None:
+            cause = f'"covariance": {quoted(options.covariance)}'
+            remedy = 'Use "jackknife", keep one row per subject in each reader and modality'
+            raise InputError(needs_independence(spec.columns["cluster"], cause, remedy))
+        data._refuse_covariance(options)
         if options.cutoff is not None:
             cutoff, marker = split_at(data.marker, options.cutoff, False).cutoff, data.marker
             if isinstance(cutoff, float):
@@ -51,9 +54,7 @@ class Ratings(Readings):
             )
 
     def _refuse_covariance(self, options: FigureOptions) -> None:
-        if self.clusters is not None:
-            needs = 'independent cases, but several share a "cluster"'
-        elif options.covariance == "delong" and self.design != "factorial":
+        if options.covariance == "delong" and self.design != "factorial":
             needs = "every reader to have read every case in every modality"
         elif options.covariance == "unbiased" and self.has_condition.size > MAX_CASES:
             needs = f"at most {MAX_CASES:,} cases"
