@@ -15,6 +15,7 @@ from tests.engine.analysing import analyse, assert_same, leaves, table, table_fo
 FRAME = example_table()
 EXAMPLES = [spec for method in METHODS.values() for spec in method.examples]
 CLUSTERED = [spec for spec in EXAMPLES if "cluster" in spec.get("columns", {})]
+OF_CASES = [spec for spec in CLUSTERED if "case" in spec["columns"]]
 
 
 def in_clusters(spec, column="patient"):
@@ -117,7 +118,18 @@ def test_other_pseudonyms_and_row_order_change_no_bit(spec):
     assert shuffled.to_dict() == stats_engine.run(frame, spec).to_dict()
 
 
-@pytest.mark.parametrize("spec", CLUSTERED)
+@pytest.mark.parametrize("spec", OF_CASES)
+def test_a_reader_study_says_how_many_patients_its_cases_come_from(spec):
+    frame = table_for(spec)
+    shown, n = (
+        stats_engine.present(stats_engine.run(frame, spec).to_dict()),
+        frame["patient"].nunique(),
+    )
+    assert any(words in shown.methods for words in (f"cluster ({n} in all)", f"from {n} patients"))
+    assert "DeLong" not in shown.methods
+
+
+@pytest.mark.parametrize("spec", [spec for spec in CLUSTERED if spec not in OF_CASES])
 def test_the_presentation_says_what_was_done(spec):
     shown = stats_engine.present(stats_engine.run(table_for(spec), spec).to_dict())
     assert "Clusters" in shown.tables[0].columns
