@@ -47,3 +47,15 @@ def test_the_same_rows_in_another_order_pass_a_monitor_and_change_no_rerun(watch
     work()
     (rerun,) = owner.read(f"datasets/{newest}/reruns/")["results"]
     assert rerun["comparison"]["n_cells"] == 0
+
+
+def test_only_a_pilot_waits_for_new_data_where_data_are_optional(watch):
+    method = METHODS["mrmc_power"]
+    (pilot, published), table = method.examples, method.example_table()
+    watch.push(table, append=False)
+    body = {"name": "Size", "spec": published, "on_new_data": True}
+    refused = watch.caller.call("POST", f"studies/{watch.study}/monitors/", body)
+    assert (refused.status_code, "reads no data" in refused.text) == (400, True)
+    watch.create(pilot, on_new_data=True)
+    watch.deliver("2024-02-01", table[::-1], append=False)
+    assert (watch.runs[-1]["state"], watch.kinds) == ("done", [])

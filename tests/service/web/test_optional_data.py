@@ -37,3 +37,5 @@ def test_only_the_question_about_a_pilot_asks_for_data(visit, study):
     assert (analysis.dataset, analysis.spec["options"]["components"]) == (None, components)
     work()
     assert "Study size" in analyst.get(analysis.get_absolute_url()).text
+    for form in ("again", "repeat"):
+        assert 'value="0.00035"' in analyst.get(f"/analyses/{analysis.pk}/{form}/").text
