@@ -29,6 +29,10 @@ RECORD_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+EXAM_NUMBER = re.compile(
+    rf"(accession | acc(?=n) | (study|series|sop)(instance)?uid) ({_NUMBER} | id)? [0-9]?",
+    re.VERBOSE,
+)
 DIRECT_IDENTIFIER = re.compile(
     rf"""
     ({_PERSON} | contact | home | work | {_NUMBER} {_OF})?
@@ -72,6 +76,11 @@ def is_record_number(name: str) -> bool:
 def is_direct_identifier(name: str) -> bool:
     """Whether a column is named like something else that tells who a person is."""
     return DIRECT_IDENTIFIER.fullmatch(_bare(name)) is not None
+
+
+def is_exam_number(name: str) -> bool:
+    """Whether a column of an imaging study is named like the hospital's number for the images."""
+    return EXAM_NUMBER.fullmatch(_bare(name)) is not None
 
 
 def identifies(name: str) -> bool:

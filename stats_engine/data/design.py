@@ -45,8 +45,9 @@ class Survey:
     @cached_property
     def readings(self) -> tuple[Codes, Codes]:
         """The cell and the case of each, with a duplicate counted once."""
-        first = self.rows[self.bounds[:-1]]
-        return self.roles.cells[first], self.roles.case.codes[first]
+        keys = self.keys[self.bounds[:-1]]
+        cells = keys // max(self.roles.case.size, 1)
+        return cells, keys - cells * self.roles.case.size
 
     @cached_property
     def n_read(self) -> Codes:
@@ -73,7 +74,8 @@ class Survey:
         cells, cases = self.readings
         n_cells, some_cell = self.roles.n_cells, of_each(Role(self.roles.case.labels, cases), cells)
         linked = np.eye(n_cells, dtype=np.bool_)
-        linked[cells, some_cell[cases]] = linked[some_cell[cases], cells] = True
+        linked[cells, some_cell[cases]] = True
+        linked = linked | linked.T
         of_cells, number = np.full(n_cells, -1), 0
         for start in np.flatnonzero(self.n_read):
             reached = np.array([start] if of_cells[start] < 0 else [], np.intp)
@@ -119,16 +121,20 @@ class Survey:
         return self.varying(self.truth)
 
     @cached_property
+    def _some_truth(self) -> Codes:
+        return self.of_cases(self.truth)
+
+    @cached_property
     def truth_of_cases(self) -> Codes:
         """-1 for a case with none, or with two."""
-        found = self.of_cases(self.truth)
+        found = self._some_truth.copy()
         found[self.two_truths] = -1
         return found
 
     @cached_property
     def no_truth(self) -> Codes:
         """The cases that were read, but have a truth in no row."""
-        return np.flatnonzero(self.is_read & (self.of_cases(self.truth) < 0))
+        return np.flatnonzero(self.is_read & (self._some_truth < 0))
 
     @cached_property
     def truth_in_part(self) -> Codes:

@@ -271,3 +271,68 @@ def test_a_late_reader_is_appended():
 )
 def test_a_recipe_that_does_not_fit_is_refused(keys, recipe, cause):
     assert cause in refusal(two("id,R1,R2\n1,1,2\n"), BY_COLUMN | keys, **recipe)
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix"), [("Accession #", "9"), ("StudyInstanceUID", "9"), ("case", "E9-876-")]
+)
+def test_hospital_numbers_become_pseudonyms_by_their_name_or_their_digits(name, prefix):
+    files = two(f"{name},R1\n{prefix}71,1\n{prefix}71,1\n", f"{name},truth\n{prefix}71,0\n")
+    table = read(files, BY_COLUMN | {"case": name})
+    assert f"{prefix}71" not in str(table.report)
+    assert [len(case) for case in values(table, "case")] == [20, 20]
+    kept = read(files, BY_COLUMN | {"case": name}, retain=["case"])
+    assert values(kept, "case") == [f"{prefix}71"] * 2
+
+
+def test_an_accession_number_beside_the_case_id_is_a_pseudonym_and_no_rating():
+    files = two("id,acc_no,A\n1,77,5\n")
+    table = read(files, BY_COLUMN | {"ratings": "*", "truth_in": "truth.csv"})
+    assert values(table, "rating") == [5]
+    assert table.report["pseudonymised"] == ["acc_no"]
+
+
+@pytest.mark.parametrize("ratings", ["*", ["CT", "MRI"], ["Ann", "Bo"]])
+@pytest.mark.parametrize("is_workbook", [False, True])
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["", "Ann", "", "Bo", ""], ["id", "CT", "MRI", "CT", "MRI"]],
+        [["id", "Ann", "", "Bo", ""], ["", "CT", "MRI", "CT", "MRI"]],
+        [["id", "Ann", "Ann", "Bo", "Bo"], ["", "CT", "MRI", "CT", "MRI"]],
+    ],
+)
+def test_a_header_of_two_rows_is_refused(header, is_workbook, ratings):
+    rows = header + wide(CELLS[:4], "{}_{}")[1:]
+    files = {"r.xlsx": workbook(All=rows)} if is_workbook else {"r.csv": csv(rows)}
+    keys = BY_COLUMN | {"ratings": ratings, "truth_in": "truth.csv"}
+    assert "a header has two rows" in refusal(files | {"truth.csv": csv(TRUTH)}, keys)
+
+
+def test_merged_names_are_refused_when_their_row_is_declared_the_header():
+    files = two("id,R1,,note\n,CT,MRI,\n1,1,2,a\n2,2,3,b\n")
+    assert "a header has two rows" in refusal(files, read={"header_row": 1})
+
+
+def test_other_columns_may_share_a_name():
+    assert len(read(two("id,R1,note,R2,note\n1,1,a,2,b\n2,2,c,3,d\n")).frame) == 4
+
+
+def test_a_word_among_ratings_is_placed_but_grades_are_not():
+    files = two("id,R1,R2\n1,1,2\n2,2,unsure\n3,3,4\n")
+    assert '1. "unsure" (ratings.csv, line 3)' in warnings(read(files))["words_among_ratings"]
+    assert "words_among_ratings" not in warnings(read(files, missing={"rating": ["unsure"]}))
+    assert not warnings(read(two("id,R1\n1,low\n2,high\n3,low\n")))
+
+
+def test_a_gap_is_placed_when_its_case_may_not_be_named():
+    files = two("mrn,R1,R2\n1,1,2\n2,2,\n", "mrn,truth\n1,0\n2,1\n")
+    found = warnings(read(files, BY_COLUMN | {"case": "mrn"}))
+    assert 'Reader "R2" lacks a case (ratings.csv, line 3)' in found["missing_readings"]
+
+
+def test_remarks_are_not_suggested_as_ratings():
+    sheet = [["Accession", "Unaided", "Aided", "Comments"], [1, 2, 3, "blurred"], [2, 4, 5, "ok"]]
+    book = workbook(R1=sheet, R2=sheet, Key=[["Accession", "truth"], [1, 0], [2, 1]])
+    suggested = take_inventory([Upload("b.xlsx", book)]).recipe["readings"]
+    assert suggested["ratings"] == ["Unaided", "Aided"]

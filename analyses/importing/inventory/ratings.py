@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from analyses.importing.identifiers import identifies, is_record_number
+from analyses.importing.identifiers import identifies, is_exam_number, is_record_number
 from analyses.importing.inventory.model import InventoryFile
 from analyses.importing.readings.names import split_names
 from stats_engine import InputError
@@ -17,6 +17,7 @@ TRUTH = re.compile(
     r"|disease|diagnosis|outcome|status|label|cancer|malignant"
 )
 RATING = re.compile(r".*(rating|score|confidence|suspicion|likelihood|probability|rads).*|pom|los")
+REMARK = re.compile(r"(.* )?(comments?|notes?|remarks?|date|time|duration|seconds|minutes)( .*)?")
 READER_COLUMN = re.compile(r"(reader|rater|observer|radiologist) ?(id|name)?")
 MODALITY_COLUMN = re.compile(r"(modality|treatment|arm) ?(id)?")
 READER = r"(r|reader|rater|obs|observer|rad|radiologist) ?[0-9]+|(reader|rater|observer|dr) \w+"
@@ -42,8 +43,9 @@ def suggest_readings(files: Sequence[InventoryFile]) -> dict[str, Any]:
     truth = next(iter(_like(TRUTH, [name for name in everything if name not in case])), None)
     holders = [table for table in tables if truth in _names(table)]
     rated = [table for table in tables if [table] != holders] or tables
-    names = [name for name in _distinct_names(rated) if name not in (*case, truth)]
-    names = [name for name in names if not identifies(name)]
+    others = {*case, truth, *_like(REMARK, everything)}
+    names = [name for name in _distinct_names(rated) if name not in others]
+    names = [name for name in names if not (identifies(name) or is_exam_number(name))]
     suggested: dict[str, Any] = {"case": case, "truth": truth}
     for role, pattern in (("reader", READER_COLUMN), ("modality", MODALITY_COLUMN)):
         for column in _like(pattern, names)[:1]:
@@ -74,7 +76,8 @@ def _origins(
 
 
 def _case_column(names: list[str]) -> str:
-    return (_like(CASE, names) or [*filter(is_record_number, names)] or names)[0]
+    numbers = [*filter(is_exam_number, names), *filter(is_record_number, names)]
+    return (_like(CASE, names) or numbers or names)[0]
 
 
 def _of_readers(names: list[str]) -> list[str]:

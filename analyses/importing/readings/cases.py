@@ -16,6 +16,8 @@ from stats_engine.errors import quoted
 
 Rows = NDArray[np.intp]
 NO_ID = -1
+HOSPITAL_NUMBER = r"([0-9][^0-9]*){5}"
+"""A study that numbers its own cases seldom needs five digits."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Cases:
         """What a table's ids look like."""
         text = self.ids[int(self.of_rows[table].max())].as_py()
         return quoted(re.sub(r"\d", "#", re.sub(r"[^\W\d]", "x", text)) if self.identify else text)
+
+
+def look_like_hospital_numbers(ids: Cells) -> bool:
+    return bool(pc.any(pc.match_substring_regex(as_text(ids), HOSPITAL_NUMBER)).as_py())
 
 
 def match_cases(written: dict[Returned, Cells], *, identify: bool) -> Cases:

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analyses.importing.cells import quoted_if_harmless
 from analyses.importing.cells.columns import Column
+from analyses.importing.cells.numbers import looks_like_number
+from analyses.importing.files.margins import SIGN_CHARACTERS
 from analyses.importing.finishing import warned
 from analyses.importing.readings.cases import Rows
 from analyses.importing.readings.joining import MOST_NAMED, with_first_few
@@ -58,6 +61,30 @@ def check_design(
     return report | {"readings": design | report["readings"]}
 
 
+def check_ratings(
+    stack: Stack, ratings: Column, rows: Rows, report: dict[str, Any]
+) -> dict[str, Any]:
+    """A single word makes text of all the numbers. Mostly words are taken for grades."""
+    if ratings.is_numeric:
+        return report
+    codes, distinct = pd.factorize(ratings.values)
+    texts = distinct.tolist()
+    is_word = [not looks_like_number(text.lstrip(SIGN_CHARACTERS)) for text in texts]
+    words = np.flatnonzero(np.array([*is_word, False])[codes])
+    if not 0 < 2 * words.size <= np.count_nonzero(codes >= 0):
+        return report
+    named = [
+        f"{quoted_if_harmless(texts[codes[row]], 'a cell')} ({stack.place(int(rows[row]))})"
+        for row in words[:MOST_NAMED]
+    ]
+    found = with_first_few("Ratings that are not numbers, though most are", words.size, named)
+    advice = (
+        "Correct the file or, if that means no rating, list it in `missing`. If they are grades, "
+        "give the analysis their order."
+    )
+    return warned(report, "words_among_ratings", f"{found} {advice}")
+
+
 @dataclass(frozen=True)
 class _Faults:
     stack: Stack
@@ -98,7 +125,14 @@ class _Faults:
         return f"{self._name(case)} ({self._places(rows[self.survey.truth[rows] < 0][:1])})"
 
     def _missing(self, cell: int) -> str:
-        return f"{self._cell(cell)} lacks {self._name(self.survey.missing(cell)[0])}"
+        """A case that may not be named is placed: at its blank cell, or else where it is read."""
+        case = self.survey.missing(cell)[0]
+        text = f"{self._cell(cell)} lacks {self._name(case)}"
+        if not self.stack.cases.identify:
+            return text
+        rows = self._rows_of(case)
+        blank = rows[self.survey.roles.cells[rows] == cell]
+        return f"{text} ({self._places(blank[:1] if blank.size else rows[:1])})"
 
     def _cell(self, cell: int) -> str:
         return cell_title(*self.survey.names_of(cell), self.survey.roles.modality.size)

@@ -9,12 +9,12 @@ from analyses.importing.cells.columns import Column, explain
 from analyses.importing.choosing import Choice, choose, report_of, store, traits_of
 from analyses.importing.files.sources import Source
 from analyses.importing.finishing import count_repeats, eligible_rows, only_rows
-from analyses.importing.identifiers import identifies
-from analyses.importing.readings.cases import NO_ID, refuse_strangers
-from analyses.importing.readings.checking import check_design
+from analyses.importing.identifiers import identifies, is_exam_number
+from analyses.importing.readings.cases import NO_ID, look_like_hospital_numbers, refuse_strangers
+from analyses.importing.readings.checking import check_design, check_ratings
 from analyses.importing.readings.joining import account_for, refuse_two_truths
 from analyses.importing.readings.layout import Layout, lay_out
-from analyses.importing.readings.names import CASE, ROLES
+from analyses.importing.readings.names import CASE, RATING, ROLES
 from analyses.importing.readings.stack import Stack
 from analyses.importing.readings.tables import open_all
 from analyses.importing.recipe import Recipe
@@ -42,13 +42,18 @@ def build_readings(sources: Sequence[Source], recipe: Recipe, key: bytes) -> Tab
     columns, report = only_rows(columns, has_id), account_for(stack, report)
     is_eligible, report = eligible_rows(columns, recipe.keep, report, traits)
     columns, rows = only_rows(columns, is_eligible), np.flatnonzero(has_id)[is_eligible]
+    report = check_ratings(stack, columns[RATING], rows, report)
     return store(columns, check_design(stack, columns, rows, report), traits, key)
 
 
 def _choose(layout: Layout, recipe: Recipe) -> Choice:
-    """Case ids are study codes and stay, unless their column is named like a person's."""
-    names = [layout.source(table, CASE) or "" for table in layout.targets]
-    choice = choose(layout.written, recipe, ids=[CASE] * any(map(identifies, names)))
+    """Results name cases, so their ids stay only if they are plainly the study's own codes."""
+    ids = [name for name, written in layout.written.items() if is_exam_number(written)]
+    for table in layout.targets:
+        own = layout.source(table, CASE) or ""
+        if identifies(own) or is_exam_number(own) or look_like_hospital_numbers(table.cells[own]):
+            ids.append(CASE)
+    choice = choose(layout.written, recipe, ids=ids)
     needed = [name for name in (*ROLES, layout.truth) if name in layout.written]
     if lost := [name for name in needed if name not in choice.stored]:
         raise InputError(f"A table of readings needs {listed(lost)}. Check the recipe's `drop`.")

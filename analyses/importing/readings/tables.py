@@ -1,5 +1,6 @@
 """The tables among a reader study's files: which hold ratings, and which holds the truth."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -15,7 +16,7 @@ from analyses.importing.files.grid import Lines, TableFile
 from analyses.importing.files.kinds import TABLE_KINDS
 from analyses.importing.files.sources import Source
 from analyses.importing.files.workbooks import open_sheet, read_sheets, with_tables
-from analyses.importing.identifiers import identifies
+from analyses.importing.identifiers import identifies, is_exam_number
 from analyses.importing.readings.names import names_of
 from analyses.importing.recipe import Readings, ReadOptions
 from stats_engine import InputError
@@ -49,6 +50,7 @@ class Returned:
     def rating_columns(self, readings: Readings) -> list[str]:
         others = [*readings.case, readings.reader_column, readings.modality_column, readings.truth]
         taken = {*map(self.find, others), *filter(identifies, self.cells)}
+        taken.update(filter(is_exam_number, self.cells))
         return [
             name
             for name in self.cells
@@ -80,6 +82,7 @@ def open_all(sources: Sequence[Source], readings: Readings, options: ReadOptions
         for file in opener.tables(source):
             limits.refuse_above(limits.MAX_RATING_COLUMNS, len(tables), "tables of ratings")
             tables.append(_loaded(file))
+            _refuse_two_header_rows(tables[-1], readings)
             limits.refuse_above(limits.MAX_CELLS, sum(map(_count_cells, tables)), "cells")
     opener.refuse_unknown_names()
     truth = _truth_table(tables, readings)
@@ -129,6 +132,27 @@ def _loaded(file: TableFile) -> Returned:
     cells = dict(zip(unique_names(file.header), grid.columns, strict=True))
     empty = empty_columns(cells, dict(zip(cells, file.header, strict=True)))
     return Returned(file, {name: cells[name] for name in cells if name not in empty}, grid.lines)
+
+
+def _refuse_two_header_rows(table: Returned, readings: Readings) -> None:
+    """Only one of the rows is taken for the names, which would mix up readers or lose some."""
+    header, rated = table.file.header, table.rating_columns(readings)
+    if not rated and table.find(readings.truth):
+        return
+    counts = Counter(map(folded, header))
+    names = unique_names(header)
+    suspects = [i for i, name in enumerate(names) if header[i] and (name in rated or not rated)]
+    repeated = [header[i] for i in suspects if counts[folded(header[i])] > 1]
+    # The lower row passes for one of units, and a merged cell names only its first column.
+    has_lower_row = table.file.report.get("rows_skipped", {}).get("units")
+    nameless = {i for i, name in enumerate(names) if not header[i] and name in table.cells}
+    merged = [header[i] for i in suspects if has_lower_row and i + 1 in nameless]
+    if shared := repeated or merged:
+        raise InputError(
+            f"{table.file.title} has several columns under the name {quoted(shared[0])}, as when "
+            "a header has two rows, with readers above modalities. Give it one row in which each "
+            f"column has a name of its own, such as Ann_CT and Ann_MRI, {OR_SKIP}."
+        )
 
 
 def _count_cells(table: Returned) -> int:

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.importing.saving import workbook
 from tests.importing.test_readings import READERS, TRUTH, csv, of
-from tests.service.web.test_browser_analyses import pick_marker
 from tests.service.web.test_browser_data import FITS, press, redrawn
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -31,8 +30,7 @@ def test_sheets_and_a_truth_file_lead_to_the_design_check(page):
     expect(page.get_by_role("heading", level=1)).to_contain_text("26 rows, 6 columns")
     page.get_by_role("link", name="Who read what, and is anything amiss?").first.click()
     expect(page.get_by_label("Reader", exact=True)).to_have_value("reader")
-    page.get_by_role("radio", name="truth", exact=True).check()
+    expect(page.get_by_role("radio", name="truth", exact=True)).to_be_checked()
     expect(page.get_by_role("radio", name="1 (")).to_be_checked()
-    pick_marker(page, "rating").wait_for()
     press(page, "Run the analysis")
     expect(main).to_contain_text("The check found 2 readings entered more than once")

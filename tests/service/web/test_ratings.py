@@ -4,8 +4,9 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from analyses.models import Dataset, Study
+from analyses.models import Answer, ColumnPiece, Dataset, Study
 from tests.importing.test_readings import BY_COLUMN, LAYOUTS, READERS, TRUTH, csv, wide
+from tests.service.api import work
 from tests.service.web.desk import Desk, words
 from tests.service.web.test_uploads import SETTLE, arrival
 
@@ -54,3 +55,20 @@ def test_rest_stores_the_table_that_the_page_does(visit, owner, study):
     reply = owner.http.post(f"/api/v1/studies/{study}/datasets/", form)
     assert reply.status_code == 201
     assert Dataset.objects.filter(sha256=reply.json()["sha256"]).count() == 2
+
+
+def test_erasing_takes_the_case_ids_out_of_the_report_and_the_results(owner, study):
+    table = b"id,R1,R2,truth\nQx1,1,2,0\nQx2,3,,1\nQx3,4,5,1\n"
+    dataset = owner.send(study, table, recipe=json.dumps({"readings": BY_COLUMN}))
+    spec = {"method": "reader_design", "reference": "truth", "markers": ["rating"]}
+    roles = {"reader": "reader", "case": "case"}
+    owner.create(f"studies/{study}/analyses/", spec | {"columns": roles})
+    work()
+
+    def stored():
+        return str(Dataset.objects.values().get()), bytes(Answer.objects.get().document).decode()
+
+    assert all("Qx2" in text for text in stored())
+    owner.call("POST", f"datasets/{dataset['id']}/erase/", {"results": "erase"})
+    assert not any("Qx" in text for text in stored())
+    assert not ColumnPiece.objects.exists()

@@ -10,6 +10,7 @@ from typing import Any
 
 from django import forms
 
+from analyses.importing.readings.names import RATING
 from analyses.web.analyses.forms.fields import Grammar, ValuesField, lines_of, written
 from analyses.web.analyses.forms.part import Entries, Part, Setting, Typed, as_labels
 from analyses.web.analyses.glossary import Glossary
@@ -142,6 +143,14 @@ def marker_entries(setting: Setting, markers: Sequence[Marker]) -> Entries:
         entries[ROWS].append(prefix)
         entries |= {f"{prefix}-{name}": [text] for name, text in texts.items()}
     return entries
+
+
+def rating_entries(setting: Setting) -> Entries:
+    """Stacked readings have one marker, unless the study defines it in several ways."""
+    if not (setting.readings and setting.offer.method.data.takes_markers):
+        return {}
+    meant = [each.meaning for each in candidates(setting) if each.column == RATING]
+    return marker_entries(setting, [Marker.model_validate(meant[0])]) if len(meant) == 1 else {}
 
 
 def candidates(setting: Setting, search: str = "") -> list[Candidate]:

@@ -53,6 +53,11 @@ class Setting:
         return Traits.model_validate(self.dataset.traits)
 
     @cached_property
+    def readings(self) -> dict[str, Any]:
+        """What the import found, if it stacked readers' ratings."""
+        return dict(self.dataset.report.get("readings", {}))
+
+    @cached_property
     def markers(self) -> list[Marker]:
         """The study's, as far as this version has their columns."""
         defined = self.study.marker_set.order_by("name")

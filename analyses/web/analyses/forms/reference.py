@@ -181,6 +181,9 @@ def first_entries(setting: Setting) -> Entries:
     if setting.standards:
         only, *others = setting.standards
         return {} if others else {f"{PREFIX}-source": [_source(only)]}
+    truth = setting.readings.get("truth")
+    if any(column.name == truth for column in _candidates(setting)):
+        return source_entries(setting, f"{COLUMN}{truth}")
     rivals = [
         column
         for column in _candidates(setting)

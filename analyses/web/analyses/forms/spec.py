@@ -12,7 +12,12 @@ from django import forms
 from analyses.models import Receipt, User
 from analyses.web.analyses.forms import reference
 from analyses.web.analyses.forms.fields import Grammar, ValuesField
-from analyses.web.analyses.forms.markers import MarkerForm, marker_entries, marker_forms
+from analyses.web.analyses.forms.markers import (
+    MarkerForm,
+    marker_entries,
+    marker_forms,
+    rating_entries,
+)
 from analyses.web.analyses.forms.options import OptionsForm, option_entries, without_defaults
 from analyses.web.analyses.forms.part import Entries, Part, Setting, Typed
 from analyses.web.analyses.forms.roles import RolesForm, role_entries, usual_entries
@@ -170,7 +175,10 @@ class SpecForm(Part):
 
 def first_entries(offer: Offer, setting: Setting | None) -> Entries:
     entries = option_entries(offer.method, offer.question.presets) | _ticket()
-    return entries | (reference.first_entries(setting) | usual_entries(setting) if setting else {})
+    if setting:
+        entries |= reference.first_entries(setting) | rating_entries(setting)
+        entries |= usual_entries(setting)
+    return entries
 
 
 def spec_entries(spec: Spec, offer: Offer, setting: Setting | None) -> Entries:

@@ -67,15 +67,15 @@ def describe_cells(data: DesignData, stretches: Codes, run: Run) -> list[ReaderI
 
 def _use_of_scale(data: DesignData, rows: Codes) -> dict[str, Any]:
     scores, survey = data.scores[rows], data.survey
-    values = np.unique(score_sign(data.marker) * scores + 0.0).tolist()
+    values = np.unique(score_sign(data.marker) * scores + 0.0)
     truth = survey.truth_of_cases[survey.roles.case.codes[rows]]
     auc, remarks = _discrimination(scores[truth == CASE], scores[truth == CONTROL])
-    if not values:
+    if not values.size:
         remarks = ["no_readings"]
-    elif len(values) == 1 < rows.size:
+    elif values.size == 1 < rows.size:
         remarks = ["constant"]
-    lowest, highest = (values[0], values[-1]) if values else (None, None)
-    scale = {"n_distinct": len(values), "lowest": lowest, "highest": highest}
+    lowest, highest = values[[0, -1]].tolist() if values.size else (None, None)
+    scale = {"n_distinct": values.size, "lowest": lowest, "highest": highest}
     return scale | {"auc": auc, "remarks": remarks}
 
 
