@@ -12,10 +12,11 @@ pytestmark = pytest.mark.slow
 N_STUDIES, REPLICATES, PREVALENCE = 400, 500, 0.3
 
 
-def simulate(n, auc):
+def simulate(n, auc, by_threshold=False):
     """Each measure's mean error, its coverage, and the naive sensitivity's mean error.
 
-    About half are verified, mostly those with high values. The cutoff is midway.
+    About half are verified, mostly those with high values. The cutoff is midway. With
+    `by_threshold`, 90% above it are verified and 20% below.
     """
     random, shift = np.random.default_rng(8), np.sqrt(2) * special.ndtri(auc)
     right = special.ndtr(shift / 2)
@@ -26,7 +27,9 @@ def simulate(n, auc):
     for seed in range(N_STUDIES):
         sick = random.random(n) < PREVALENCE
         x = random.normal(shift * sick)
-        verified = random.random(n) < special.expit(0.8 * (x - shift * PREVALENCE))
+        smooth = special.expit(0.8 * (x - shift * PREVALENCE))
+        chance = np.where(x > shift / 2, 0.9, 0.2) if by_threshold else smooth
+        verified = random.random(n) < chance
         frame = pd.DataFrame({"x": x, "sick": np.where(verified, sick, np.nan)})
         entries += stats_engine.run(frame, spec | {"seed": seed}).result.markers
     bias, coverage = {}, {}
@@ -45,3 +48,7 @@ def test_the_correction_removes_the_bias_and_its_intervals_cover(n, auc):
     bias, coverage, naive = simulate(n, auc)
     assert max(map(abs, bias.values())) < 0.02 < 0.05 < naive
     assert min(coverage.values()) >= 0.90
+
+
+def test_the_intervals_cover_when_a_threshold_decides_who_is_verified():
+    assert min(simulate(600, 0.85, by_threshold=True)[1].values()) >= 0.90

@@ -229,17 +229,75 @@ def test_refusals_name_their_cause(changes, columns, options, said):
     assert said in refusal(HEPATIC.assign(**changes), "x", columns, **options)
 
 
-def test_the_default_interval_reaches_the_score_interval_only_where_few_were_verified():
-    few = counted((12, 6, 2), (3, 20, 10))
+def test_the_default_interval_reaches_the_score_intervals_that_apply():
+    def kish(n_light, n_heavy):
+        weights = np.repeat([20 / 18, 83 / 23], [n_light, n_heavy])
+        return round(weights.sum() ** 2 / (weights**2).sum())
+
+    few = counted((12, 6, 2), (3, 20, 60))
     plain, wider = (corrected(few, ci=ci, replicates=200) for ci in ("bootstrap", "auto"))
-    scores = {
-        "auc": intervals.newcombe(plain["auc"]["estimate"], 15, 26, 0.95),
-        "sensitivity": intervals.wilson(plain["sensitivity"]["estimate"], 15, 0.95),
+    by_count = {
+        "auc": [intervals.newcombe(plain["auc"]["estimate"], kish(12, 3), kish(6, 20), 0.95)],
+        "sensitivity": [intervals.wilson(plain["sensitivity"]["estimate"], 15, 0.95)],
+        "npv": [intervals.wilson(plain["npv"]["estimate"], 23, 0.95)],
+        "prevalence": [],
     }
-    for name, (low, high) in scores.items():
-        assert wider[name]["ci"] == [
-            min(low, plain[name]["ci"][0]),
-            max(high, plain[name]["ci"][1]),
-        ]
+    for name, others in by_count.items():
+        share, se, ci = (plain[name][field] for field in ("estimate", "se", "ci"))
+        ends = [ci, intervals.wilson(share, share * (1 - share) / se**2, 0.95), *others]
+        assert wider[name]["ci"] == approx([np.min(ends), np.max(ends)])
     assert wider != plain
-    assert corrected(HEPATIC, ci="auto") == corrected(HEPATIC, ci="bootstrap")
+
+
+def test_with_many_verified_the_default_interval_is_all_but_the_bootstrap():
+    many = pd.concat([HEPATIC] * 10)
+    plain, wider = (corrected(many, ci=ci) for ci in ("bootstrap", "auto"))
+    for name in MEASURES:
+        assert wider[name]["ci"] == approx(plain[name]["ci"], abs=plain[name]["se"] / 4)
+
+
+def by_threshold(above, below):
+    """A normal marker, with one chance of being verified above a threshold and one below."""
+    random = np.random.default_rng(3)
+    sick = random.random(2000) < 0.3
+    x = random.normal(1.2 * sick)
+    chance = np.where(x > 0.8, above, below)
+    outcome = pd.Series(np.where(sick, "sick", "well")).where(random.random(2000) < chance)
+    return pd.DataFrame({"x": x, "outcome": outcome, "chance": chance, "high": x > 0.8})
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS[:4])
+def test_a_range_in_which_nobody_was_verified_is_warned_of(estimator):
+    assert "extrapolated" in corrected(by_threshold(1, 0), estimator=estimator)["warnings"]
+    assert "extrapolated" not in corrected(by_threshold(1, 0.2), estimator=estimator)["warnings"]
+
+
+def test_a_correction_is_warned_of_when_none_of_its_models_fits():
+    def misfits(frame, columns=None, **options):
+        return "poor_fit" in corrected(frame, "x", columns, **options)["warnings"]
+
+    frame = by_threshold(0.9, 0.2)
+    skewed = frame.assign(x=np.exp(2 * frame["x"]))
+    assert misfits(skewed)
+    assert misfits(skewed, estimator="msi")
+    assert misfits(frame, estimator="ipw")
+    assert misfits(frame.assign(chance=0.9), {"probability": "chance"}, estimator="ipw")
+    assert not misfits(frame)
+    assert not misfits(skewed, {"probability": "chance"})
+    assert not misfits(skewed, {"covariates": ["high"]})
+
+
+@pytest.mark.parametrize("role", ["probability", "covariates"])
+def test_a_column_that_only_the_verified_have_is_refused(role):
+    frame = by_threshold(0.9, 0.2)
+    frame["chance"] = frame["chance"].where(frame["outcome"].notna())
+    assert "who were not verified lack" in refusal(frame, "x", {role: "chance"})
+
+
+def test_a_label_for_the_unverified_is_told_to_be_emptied():
+    assert "empty its cells" in refusal(HEPATIC.fillna("not done"))
+
+
+def test_ids_given_as_the_probability_are_not_listed():
+    frame = HEPATIC.assign(id=[f"P{i}" for i in range(len(HEPATIC))])
+    assert '"id" holds "P99",' in refusal(frame, "x", {"probability": "id"})

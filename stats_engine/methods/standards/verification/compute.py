@@ -14,7 +14,7 @@ from stats_engine.core.ranking import rank
 from stats_engine.core.weighted import WeightedCurve, weighted_curve
 from stats_engine.errors import InputError
 from stats_engine.example import REFERENCE
-from stats_engine.methods.standards.verification import cautions, uncertainty
+from stats_engine.methods.standards.verification import adequacy, cautions, uncertainty
 from stats_engine.methods.standards.verification.asking import ASKING
 from stats_engine.methods.standards.verification.data import Subjects, VerificationData
 from stats_engine.methods.standards.verification.describe import describe
@@ -79,19 +79,23 @@ def _entry(subjects: Subjects, options: VerificationOptions, run: Run) -> Verifi
     unclipped = _measures(curve, rule)
     warn_if_small(sample, run)
     cautions.warn_of_correction(subjects, correction, run)
+    adequacy.warn_of_extrapolation(subjects, correction, run)
+    adequacy.warn_of_misfit(subjects, correction, run)
     cautions.warn_of_estimates(subjects, curve, unclipped, run)
     estimates = {name: min(max(x, 0), 1) for name, x in unclipped.items() if not math.isnan(x)}
     spreads: dict[str, Spread] = {}
+    n_positive = rule.n_blocks if rule else 0
     if options.ci == "logit":
         spreads = uncertainty.from_counts(subjects, estimates, options.level)
     elif options.resamples:
         block_ends = np.bincount(curve.blocks.of_subjects).cumsum().astype(np.uint32)
         each = options.effort(subjects.size()).each
-        work = resampling(correction, block_ends, rule.n_blocks if rule else 0, each)
+        work = resampling(correction, block_ends, n_positive, each)
         sums = run.replicate(work, options.replicates)
         spreads = uncertainty.from_replicates(subjects, list(estimates), sums, options.level, run)
     if options.ci == "auto":
-        spreads = uncertainty.widened(subjects, estimates, spreads, options.level)
+        positive = curve.blocks.of_subjects < n_positive
+        spreads = uncertainty.widened(correction, positive, estimates, spreads, options.level)
     uncertainty.warn_if_degenerate(subjects, spreads, run)
     fields: dict[str, Any] = sample.entry_fields() | {"n_excluded": subjects.n_excluded}
     fields |= {name: _estimate(estimates.get(name), spreads.get(name)) for name in unclipped}

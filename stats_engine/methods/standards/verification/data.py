@@ -28,6 +28,8 @@ from stats_engine.spec import Marker, Spec
 
 UNVERIFIED, OTHER_LABEL = -1, -2
 LEAST_PROBABILITY = 1e-9
+BOTH_CLASSES = "Both cases and controls must have been verified."
+EMPTY_CELLS = 'If a label means "not verified", empty its cells: those rows must not be excluded.'
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class VerificationData(Data):
         usable = covariates.complete & (status != OTHER_LABEL)
         if probability is not None:
             usable &= ~np.isnan(probability)
+        _refuse_losing_the_unverified(status, usable)
         used = probability if options.weighs_by_verification else None
         by_marker = []
         for given in map(BinaryData.as_read, spec.markers):
@@ -147,11 +150,12 @@ def _read_status(frame: pd.DataFrame, spec: Spec) -> tuple[Classes, Counts]:
     try:
         truth = read_truth(frame, spec)
     except InputError as refusal:
-        if spec.reference and len(read_labels(frame[spec.reference.column]).spellings) < 2:
-            raise InputError(
-                f"{refusal} Both cases and controls must have been verified."
-            ) from None
-        raise
+        if not spec.reference:
+            raise
+        n_labels = len(read_labels(frame[spec.reference.column]).spellings)
+        if n_labels == 2:
+            raise
+        raise InputError(f"{refusal} {BOTH_CLASSES if n_labels < 2 else EMPTY_CELLS}") from None
     labels = read_labels(frame[truth.classes.column])
     status = labels.spread(dict.fromkeys(labels.spellings, OTHER_LABEL), otherwise=UNVERIFIED)
     status[truth.case_rows], status[truth.control_rows] = CASE, CONTROL
@@ -163,13 +167,24 @@ def _read_probability(frame: pd.DataFrame, spec: Spec) -> Floats | None:
         raise InputError('columns: "probability" takes one column.')
     for name, values, levels in read_covariates(frame, spec, "probability").columns:
         if levels or np.count_nonzero(outside := (values < LEAST_PROBABILITY) | (values > 1)):
-            found = listed(levels) if levels else label_text(values[outside][0])
+            found = quoted(levels[-1]) if levels else label_text(values[outside][0])
             raise InputError(
                 f'Column {quoted(name)} holds {found}, but a "probability" of being verified is a '
                 f"number above 0 (at least {LEAST_PROBABILITY:g}) and at most 1."
             )
         return values
     return None
+
+
+def _refuse_losing_the_unverified(status: Counts, usable: NDArray[np.bool_]) -> None:
+    """The rest would pass for a fully verified study, with all its bias."""
+    kept = usable[status == UNVERIFIED]
+    if kept.size > MANY_EXCLUDED * status.size and not kept.any():
+        raise InputError(
+            f'All {kept.size:,} subjects who were not verified lack a "probability" or one of the '
+            '"covariates", so nothing could be corrected. Fill it in for them too, or leave that '
+            "column out."
+        )
 
 
 def _verified(marker: Marker, scores: Floats, status: Counts, n_rows: int) -> Sample:

@@ -151,8 +151,9 @@ def _interval_sentences(options: VerificationOptions, spec: Spec) -> Iterator[st
         )
     if options.ci == "auto":
         yield (
-            "Where few verified subjects carried the variance, an interval was widened to the "
-            "score interval for their number (Newcombe 2006; Wilson 1927)."
+            "Each was widened to the score interval with the same standard error and, where few "
+            "verified subjects carried the variance, to that for their effective number (Wilson "
+            "1927; Newcombe 2006)."
         )
     if options.ci == "logit":
         yield (

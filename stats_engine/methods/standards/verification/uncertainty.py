@@ -16,9 +16,11 @@ from stats_engine.data.truth import CASE, CONTROL
 from stats_engine.methods.standards.verification.data import Subjects
 from stats_engine.methods.standards.verification.resampling import Sums
 from stats_engine.methods.standards.verification.schema import MEASURES
+from stats_engine.methods.standards.verification.weights import Correction, Mask
 from stats_engine.presentation import words
 
 FEW_VERIFIED = 50  # of either class; below it, percentile intervals are too narrow
+FEW_EFFECTIVE = 100  # the same for the AUC, which a few heavy subjects move most
 LEAST_WIDTH = 1e-3  # in subjects; refits stop short of their limits by far less
 
 
@@ -96,23 +98,36 @@ def from_replicates(
 
 
 def widened(
-    subjects: Subjects, estimates: Mapping[str, float], spreads: Mapping[str, Spread], level: float
+    correction: Correction,
+    positive: Mask,
+    estimates: Mapping[str, float],
+    spreads: Mapping[str, Spread],
+    level: float,
 ) -> dict[str, Spread]:
-    """Where few carry the variance, each end moves out to the score interval's for the verified."""
-    m, n = subjects.verified.n_independent
+    """Each end moves out to the furthest of the score intervals that apply.
+
+    Errors are few among the verified and weigh much. A sample that happens to lack them has
+    replicates that lack them too, so its percentile interval stops short.
+    `positive` marks the patterns that the rule calls so.
+    """
+    verified, sick = correction.patterns.sizes * correction.verified, correction.diseased == 1
+    among = {"sensitivity": sick, "specificity": ~sick, "ppv": positive, "npv": ~positive}
+    counts = {name: float(verified[patterns].sum()) for name, patterns in among.items()}
+    m, n = correction.effective_counts()
     wider = dict(spreads)
-    for name, count in {"auc": min(m, n), "sensitivity": m, "specificity": n}.items():
-        se, ci = spreads.get(name, Spread())
-        if ci is None:
+    for name, (se, ci) in spreads.items():
+        if not (se and ci):
             continue
         share = min(max(estimates[name], ROUNDING), 1 - ROUNDING)
-        if count < FEW_VERIFIED or count * min(share, 1 - share) < FEW_SUBJECTS:
-            low, high = (
-                intervals.newcombe(share, m, n, level)
-                if name == "auc"
-                else intervals.wilson(share, count, level)
-            )
-            wider[name] = Spread(se, (min(low, ci[0]), max(high, ci[1])))
+        rarer = min(share, 1 - share)
+        # As many subjects as would give that se, but enough to expect one of the rarer kind.
+        found = [ci, intervals.wilson(share, max(share * (1 - share) / se**2, 1 / rarer), level)]
+        if name == "auc" and min(m, n) < max(FEW_EFFECTIVE, FEW_SUBJECTS / rarer):
+            found.append(intervals.newcombe(share, m, n, level))
+        if 0 < counts.get(name, 0) < max(FEW_VERIFIED, FEW_SUBJECTS / rarer):
+            found.append(intervals.wilson(share, counts[name], level))
+        lows, highs = zip(*found, strict=True)
+        wider[name] = Spread(se, (min(lows), max(highs)))
     return wider
 
 

@@ -88,6 +88,15 @@ class Correction:
             return self.verification.predict(self.verification.design)
         return None if self.estimator == "none" else self.known_chances
 
+    def effective_counts(self) -> tuple[int, int]:
+        """Kish's, of the verified cases and controls: unequal weights make them worth fewer."""
+        weights, sizes = self._inverse(self.chances()), self.patterns.sizes
+        cases, controls = (
+            round((sizes * each).sum() ** 2 / (sizes * each**2).sum())
+            for each in (weights * self.diseased, weights * (1 - self.diseased))
+        )
+        return cases, controls
+
     def in_sample(self) -> Weights:
         risks = None
         if self.disease and self.design is not None:
@@ -124,10 +133,7 @@ class Correction:
         once = np.ones_like(self.verified)
         if self.estimator == "none":
             return Weights(self.diseased, once)
-        trust = self.verified
-        if chances is not None:
-            trust = chances + (1 - self.verified)  # the unverified may have a chance of 0
-            np.divide(self.verified, trust, out=trust)
+        trust = self._inverse(chances)
         if risks is None:
             return Weights(trust * self.diseased, trust)
         if self.estimator in ("fi", "begg_greenes"):
@@ -136,6 +142,14 @@ class Correction:
         as_case *= trust
         as_case += risks
         return Weights(as_case, once)
+
+    def _inverse(self, chances: Floats | None) -> Floats:
+        """How many subjects each stands for: none, if it was not verified."""
+        if chances is None:
+            return self.verified
+        weights = chances + (1 - self.verified)  # the unverified may have a chance of 0
+        np.divide(self.verified, weights, out=weights)
+        return weights
 
     def _stratum_shares(self, counts: Counts) -> tuple[Floats, Mask]:
         """The share diseased among the verified, and whether every drawn stratum has any."""
