@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal, Self
 
 import numpy as np
@@ -17,7 +18,8 @@ Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Design = Literal["factorial", "cases_in_readers", "cases_in_modalities", "partial"]
 
-ROLES = ("reader", "case", "modality", "cluster")
+CROSSED_ROLES = ("reader", "case", "modality")
+ROLES = (*CROSSED_ROLES, "cluster")
 SOLE_READER = "reader"
 MAX_READERS, MAX_MODALITIES, MAX_CELLS = 500, 20, 1000
 
@@ -191,4 +193,10 @@ def _role_columns(spec: Spec) -> dict[str, str]:
             f'Method {quoted(spec.method)} needs "columns.case": the column that says which '
             "case each row is about."
         )
+    for first, second in combinations(CROSSED_ROLES, 2):
+        if first in columns and columns[first] == columns.get(second):
+            raise InputError(
+                f'Column {quoted(columns[first])} cannot be both "{first}" and "{second}". Give '
+                'each a column of its own; with one "reader" or "modality", leave that role out.'
+            )
     return columns

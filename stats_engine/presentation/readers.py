@@ -49,13 +49,19 @@ def headline(found: AnyFindings, options: InferenceOptions, measure: str) -> str
 
 def _of_one(found: AnyFindings, options: InferenceOptions, measure: str) -> str:
     [pair] = found.pairs
-    p, first, second = pair.test.p_value, pair.first, _second(found, pair)
+    p, (first, second) = pair.test.p_value, _names(found, pair)
     sided = "one-sided " * (options.alternative != "two_sided")
-    said = "no test is possible" if p is None else sided + words.p_clause(p)
-    if p is not None and p < 1 - options.level:
+    if p is None:
+        return (
+            f"The {measure} of {first} minus that of {second} is {words.point(pair.difference)}, "
+            "but its standard error is 0, so no test is possible."
+        )
+    said = sided + words.p_clause(p)
+    if p < 1 - options.level:
         by = words.with_interval(leader_first(pair)[2], options.level)
         than = "higher" if pair.difference.estimate > 0 else "lower"
-        return f"{first} has a {than} {measure} than {second}, by {by}; {said}."
+        opening = first if first == pair.first else words.capitalised(first)
+        return f"{opening} has a {than} {measure} than {second}, by {by}; {said}."
     question = {
         "two_sided": f"whether {first} or {second} has the higher {measure}",
         "greater": f"that {first} has a higher {measure} than {second}",
@@ -83,7 +89,7 @@ def _of_many(found: AnyFindings, options: InferenceOptions, measure: str) -> str
     ahead, behind, lead = leader_first(max(shown, key=lambda pair: abs(pair.difference.estimate)))
     count = f"{len(shown):,} differences are established. In the largest, " if shown[1:] else ""
     return (
-        f"{start}, {count}{ahead} has a higher {measure} than {behind}, by "
+        f"{start}, {count}{_named(ahead)} has a higher {measure} than {_named(behind)}, by "
         f"{words.with_interval(lead, options.level)}."
         + " No other difference is established."
         * (len(shown) == 1)
@@ -94,23 +100,30 @@ def _of_margin(found: AnyFindings, options: InferenceOptions, measure: str) -> s
     relation = "equivalent" if options.hypothesis == "equivalence" else "non-inferior"
     claim = f"{relation} in {measure}, with a margin of {options.margin:g}"
     if found.pairs[1:]:
-        met = [f"{pair.first} against {pair.second}" for pair in found.pairs if pair.margin_met]
+        met = [" against ".join(_names(found, pair)) for pair in found.pairs if pair.margin_met]
         return (
             f"In {len(met) or 'none'} of {len(found.pairs):,} pairs, the first is shown to be "
             f"{claim}{': ' * bool(met)}{words.series(met)}. These verdicts rest on unadjusted "
             "intervals; see the adjusted p-values."
         )
     [pair] = found.pairs
+    first, second = _names(found, pair)
     return (
-        f"Against {_second(found, pair)}, {pair.first} is {'not ' * (not pair.margin_met)}shown to "
+        f"Against {second}, {first} is {'not ' * (not pair.margin_met)}shown to "
         f"be {claim}. The difference is {words.with_interval(pair.difference, options.level)}."
     )
 
 
-def _second(found: AnyFindings, pair: ReaderPair) -> str:
+def _names(found: AnyFindings, pair: ReaderPair) -> tuple[str, str]:
     if not found.standalone:
-        return pair.second
-    return "the average reader" if found.n_readers > 1 else f"reader {pair.readers[0].name}"
+        return _named(pair.first), _named(pair.second)
+    panel = "the average reader" if found.n_readers > 1 else f"reader {pair.readers[0].name}"
+    return _named(pair.first, "reader"), panel
+
+
+def _named(label: str, role: str = "modality") -> str:
+    """A bare number would read as a quantity."""
+    return f"{role} {label}" if label.isdecimal() else label
 
 
 def design_sentences(found: AnyFindings, spec: Spec) -> Iterator[str]:

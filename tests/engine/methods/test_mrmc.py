@@ -190,8 +190,9 @@ def test_one_reader_with_delong_is_compare():
     result = mrmc(frame, covariance="delong")
     for part in ("difference", "test"):
         assert_same(result["pairs"][0][part], expected[part])
-    assert (result["fixed"], list(result["warnings"])) == ("readers", ["single_reader"])
-    assert not mrmc(frame, {"reader": None})["warnings"]
+    assert result["fixed"] == "readers"
+    assert list(result["warnings"]) == ["single_reader", "near_ceiling"]
+    assert list(mrmc(frame, {"reader": None})["warnings"]) == ["near_ceiling"]
 
 
 @pytest.mark.parametrize("fixed", ["none", "readers", "cases"])
@@ -358,7 +359,7 @@ NEARLY_A_STEP = pd.DataFrame(
         (EXAMPLE, {"measure": "binormal_auc", "covariance": "delong"}, 'for the measure "auc"'),
         (EXAMPLE, {"columns": {"case": None}}, '"columns.case"'),
         (EXAMPLE, {"columns": {"reader": ["reader", "patient"]}}, "takes one column"),
-        (EXAMPLE, {"columns": {"modality": "case"}}, '60 labels of "modality".*limit is 20'),
+        (EXAMPLE.assign(modality=EXAMPLE["case"]), {}, '60 labels of "modality".*limit is 20'),
         (EXAMPLE, {"marker": {"column": "rating", "direction": "both"}}, '"both"'),
     ],
 )
@@ -388,3 +389,25 @@ def test_the_area_under_the_average_curve_is_the_mean_auc():
     average = shown(EXAMPLE).charts[0].coordinates[-1].columns
     area = np.trapezoid(average["Sensitivity"], average["1 - specificity"])
     assert area == approx(np.mean(list(map(twins.area, twins.cells(AIDED)))))
+
+
+def test_one_column_cannot_play_two_roles():
+    with pytest.raises(stats_engine.InputError, match='both "reader" and "modality"'):
+        mrmc(EXAMPLE, {"modality": "reader"})
+
+
+def test_a_headline_says_what_a_numbered_label_is():
+    numbered = EXAMPLE.assign(modality=np.where(EXAMPLE["modality"] == "aided", 1, 2))
+    assert "whether modality 1 or modality 2 has" in shown(numbered).headline
+    assert shown(numbered, fixed="readers").headline.startswith("Modality 1 has a higher")
+
+
+def test_a_difference_without_variance_is_not_called_unclear():
+    flawless = EXAMPLE.eval("outcome == 'sick' and modality == 'aided'").astype(int)
+    headline = shown(EXAMPLE.assign(rating=flawless)).headline
+    assert "is 0.500, but its standard error is 0, so no test is possible" in headline
+
+
+def test_a_mean_near_1_is_warned_of():
+    assert "near_ceiling" in mrmc(study(1, skill=2.95, n_cases=100, digits=6))["warnings"]
+    assert "near_ceiling" not in mrmc(EXAMPLE)["warnings"]

@@ -2,11 +2,13 @@
 
 from stats_engine.core.driver import Run
 from stats_engine.core.points import curve_points, rule
+from stats_engine.core.readers.cautions import first_few
 from stats_engine.core.readers.figures import figure_table, rank_cells
 from stats_engine.core.readers.inference import infer
-from stats_engine.core.readers.results import Modality, Reader
+from stats_engine.core.readers.results import Modality, PlainFindings, Reader
 from stats_engine.core.readers.scales import warn_of_cutoff, warn_of_direction
 from stats_engine.core.splits import split_at
+from stats_engine.errors import quoted
 from stats_engine.labels import label_text
 from stats_engine.methods.readers import READINGS, readings_table
 from stats_engine.methods.readers.mrmc.asking import ASKING
@@ -14,6 +16,8 @@ from stats_engine.methods.readers.mrmc.data import MrmcData
 from stats_engine.methods.readers.mrmc.describe import describe
 from stats_engine.methods.readers.mrmc.schema import MrmcOptions, MrmcResult, RatingReader
 from stats_engine.registry import method
+
+FEWEST_ERRORS = 2  # that an average reader makes in the smaller class
 
 BY_PATIENT = {"reader": "reader", "case": "case", "modality": "modality", "cluster": "patient"}
 EXAMPLES = [
@@ -45,6 +49,7 @@ def mrmc(data: MrmcData, options: MrmcOptions, run: Run) -> MrmcResult:
     found = infer(
         table, data.entry(), data.design, options, run, has_reader_column=data.has_reader_column
     )
+    _warn_of_ceiling(found, options, run)
     curves = [curve_points(ranking, data.marker, options.max_points) for ranking in rankings]
 
     def with_curve(i: int, reader: Reader) -> RatingReader:
@@ -67,6 +72,25 @@ def mrmc(data: MrmcData, options: MrmcOptions, run: Run) -> MrmcResult:
         n_readings=data.n_readings,
         n_other_modalities=data.n_other_modalities,
     )
+
+
+def _warn_of_ceiling(found: PlainFindings, options: MrmcOptions, run: Run) -> None:
+    [entry] = found.markers
+    counts = {"sensitivity": entry.n_cases, "specificity": entry.n_controls}
+    count = counts.get(options.measure, min(counts.values()))
+    if found.fixed != "cases" and (
+        near := [
+            quoted(each.name)
+            for each in found.modalities
+            if each.measure.se and count * (1 - each.measure.estimate) < FEWEST_ERRORS
+        ]
+    ):
+        run.warn(
+            "near_ceiling",
+            f"The mean of {first_few(near)} is so near 1 that few errors carry its variance. Its "
+            "interval is symmetric, and so its lower end is apt to be too high. Tests of "
+            "differences keep their level.",
+        )
 
 
 def _rule(data: MrmcData, options: MrmcOptions, run: Run) -> str | None:

@@ -16,8 +16,8 @@ FIGURES = {
     "binormal_auc": "the area under a binormal ROC curve fitted by maximum likelihood",
 }
 SAME_AS_DBM = (
-    "This is equivalent to the method of Dorfman, Berbaum and Metz (1992) as revised by Hillis et "
-    "al. (2008)."
+    "The analysis gives the same results as that of Dorfman, Berbaum and Metz (1992), as revised "
+    "by Hillis et al. (2008)."
 )
 
 
