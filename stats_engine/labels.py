@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from numbers import Integral
+from string import ascii_letters
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +28,20 @@ def label_text(label: object) -> str:
 def label_key(label: object) -> str:
     """Labels with one key are one label: letter case and surrounding space do not count."""
     return label_text(label).casefold()
+
+
+def are_distinct_labels(cells: Sequence[Any]) -> bool:
+    """True only if these unequal cells have unequal keys, none empty. Far quicker than the keys."""
+    try:
+        joined = "".join(cells)
+    except TypeError:
+        return False
+    if not joined.isascii() or ".0" in joined or "" in cells:
+        return False
+    if sum(map(len, map(str.strip, cells))) < len(joined):
+        return False
+    letters = [letter for letter in ascii_letters if letter in joined]
+    return len(set(map(str.casefold, letters))) == len(letters)
 
 
 def in_label_order(labels: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine.errors import InputError, listed, quoted
-from stats_engine.labels import label_key, label_text
+from stats_engine.labels import are_distinct_labels, label_key, label_text
 from stats_engine.spec import Marker, stand_in
 
 LARGEST_EXACT = 2**53
@@ -51,7 +51,7 @@ def read_labels(column: pd.Series, declared: Iterable[object] = ()) -> Labelled:
 def read_clusters(column: pd.Series) -> NDArray[np.intp]:
     """A number for each row's label, -1 where it has none. There may be one label to a row."""
     codes, distinct = _factorize(column)
-    if column.dtype.kind in "biuf":
+    if column.dtype.kind in "biuf" or are_distinct_labels(distinct):
         return codes
     keys = np.array([label_key(cell) or None for cell in distinct], dtype=object)
     return np.append(pd.factorize(keys)[0], -1).take(codes)

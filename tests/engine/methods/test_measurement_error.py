@@ -156,3 +156,17 @@ def test_subjects_known_to_repeat_lead_to_the_role_that_uses_them():
         stats_engine.complete_spec(SPEC, list(FRAME), cluster="patient")
     spec = stats_engine.complete_spec(SPEC | REPLICATED, list(FRAME), cluster="patient")
     assert spec.columns == {"subject": "patient"}
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [("P{}", "P{}"), ("P{}", "p{}"), ("P{}", " P{}"), ("{}", "{}.0"), ("É{}", "é{}")],
+)
+def test_text_ids_join_the_same_rows_however_they_are_spelt(spellings):
+    ids = [spellings[row % 2].format(each) for row, each in enumerate(FRAME["patient"])]
+    assert corrected(FRAME.assign(patient=ids)) == corrected(FRAME)
+
+
+def test_an_empty_text_id_is_no_subject():
+    ids = ("P" + FRAME["patient"].astype(str)).mask(FRAME["patient"] == 1, "")
+    assert corrected(FRAME.assign(patient=ids))["n_excluded"] == (FRAME["patient"] == 1).sum()
