@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from analyses.importing.cells import TEXT, Cells, as_text, in_one_piece
 from analyses.importing.readings.tables import Returned
 from stats_engine import InputError
+from stats_engine.data.design import HOSPITAL_NUMBER
 from stats_engine.errors import quoted
 
 Rows = NDArray[np.intp]
 NO_ID = -1
-HOSPITAL_NUMBER = r"([0-9][^0-9]*){5}"
-"""A study that numbers its own cases seldom needs five digits."""
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,8 @@ class Returned:
 
     def rating_columns(self, readings: Readings) -> list[str]:
         others = [*readings.case, readings.reader_column, readings.modality_column, readings.truth]
-        taken = {*map(self.find, others), *filter(identifies, self.cells)}
-        taken.update(filter(is_exam_number, self.cells))
+        ids = [name for name in self.cells if identifies(name) or is_exam_number(name)]
+        taken = {*map(self.find, others), *ids}
         return [
             name
             for name in self.cells

@@ -170,3 +170,12 @@ def test_any_table_is_described_as_sets_would_describe_it(rows):
     assert result["n_blocks"] == len(blocks)
     assert sum(sum(cell["coverage"]) for cell in result["cells"]) == len(readings)
     assert sum(result[f"n_{kind}_rows"] for kind in ("rated", "unrated", "unlabelled")) == len(rows)
+
+
+def test_ids_that_may_be_a_hospitals_are_cut_short_unless_asked_for():
+    frame = returned_table()
+    frame["case"] = "E" + (frame["case"] + 80412000).astype(str)
+    result, warnings = check(frame)
+    assert result["two_truths"]["first"] == ["…012"]
+    assert "E804" not in f"{result}{warnings}"
+    assert check(frame, options={"whole_ids": True})[0]["two_truths"]["first"] == ["E80412012"]

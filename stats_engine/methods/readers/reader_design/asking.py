@@ -16,5 +16,12 @@ ASKING = Asking(
             markers_help=RATING,
         )
     ],
-    ROLE_WORDS | {"max_listed": Wording("Most faults to name", "Of each kind. All are counted.")},
+    ROLE_WORDS
+    | {
+        "max_listed": Wording("Most faults to name", "Of each kind. All are counted."),
+        "whole_ids": Wording(
+            "Show long case ids in full",
+            "They may be a hospital's numbers, so only their last characters are shown otherwise.",
+        ),
+    },
 )

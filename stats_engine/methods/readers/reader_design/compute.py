@@ -63,12 +63,12 @@ def reader_design(data: DesignData, options: ReaderDesignOptions, run: Run) -> R
         cells=describe_cells(data, stretches, run),
         stretches=np.bincount(stretches[survey.is_read]).tolist(),
         missing_readings=Listed[Reading](
-            count=survey.n_missing.sum(), first=list(islice(_missing(survey), most))
+            count=survey.n_missing.sum(), first=list(islice(_missing(data), most))
         ),
         duplicate_readings=_duplicates(data, most),
         unreadable_ratings=_unreadable(data, most),
-        unread_cases=_cases(survey, np.flatnonzero(~survey.is_read), most),
-        clustering=_clustering(survey, most),
+        unread_cases=_cases(data, np.flatnonzero(~survey.is_read), most),
+        clustering=_clustering(data, most),
         **_truths(data, most),
     )
     _warn(result, most, run)
@@ -88,25 +88,26 @@ def _warn(result: ReaderDesignResult, most: int, run: Run) -> None:
         )
 
 
-def _cases(survey: Survey, cases: Codes, most: int) -> Listed[str]:
-    return Listed[str](count=cases.size, first=list(map(survey.roles.case.name, cases[:most])))
+def _cases(data: DesignData, cases: Codes, most: int) -> Listed[str]:
+    return Listed[str](count=cases.size, first=list(map(data.case_name, cases[:most])))
 
 
-def _reading(survey: Survey, cell: int, case: int) -> Reading:
-    reader, modality = survey.names_of(cell)
-    return Reading(reader=reader, modality=modality, case=survey.roles.case.name(case))
+def _reading(data: DesignData, cell: int, case: int) -> Reading:
+    reader, modality = data.survey.names_of(cell)
+    return Reading(reader=reader, modality=modality, case=data.case_name(case))
 
 
-def _missing(survey: Survey) -> Iterator[Reading]:
+def _missing(data: DesignData) -> Iterator[Reading]:
+    survey = data.survey
     for cell in np.flatnonzero(survey.n_missing).tolist():
-        yield from (_reading(survey, cell, case) for case in survey.missing(cell).tolist())
+        yield from (_reading(data, cell, case) for case in survey.missing(cell).tolist())
 
 
 def _duplicates(data: DesignData, most: int) -> Listed[Duplicate]:
     survey, first = data.survey, []
     for place in survey.duplicates[:most]:
         scores = data.scores[survey.rows_of(place)]
-        reading = _reading(survey, *(each[place] for each in survey.readings))
+        reading = _reading(data, *(each[place] for each in survey.readings))
         differ = bool(scores.min() < scores.max())
         first.append(Duplicate(**dict(reading), n_rows=scores.size, ratings_differ=differ))
     return Listed[Duplicate](count=survey.duplicates.size, first=first)
@@ -115,7 +116,7 @@ def _duplicates(data: DesignData, most: int) -> Listed[Duplicate]:
 def _unreadable(data: DesignData, most: int) -> Listed[Reading]:
     strays = Survey.of(data.survey.roles, data.is_unreadable, data.survey.truth)
     places = islice(zip(*strays.readings, strict=True), most)
-    first = [_reading(strays, cell, case) for cell, case in places]
+    first = [_reading(data, cell, case) for cell, case in places]
     return Listed[Reading](count=np.count_nonzero(data.is_unreadable), first=first)
 
 
@@ -125,14 +126,15 @@ def _truths(data: DesignData, most: int) -> dict[str, Any]:
     found = {
         "n_cases": np.count_nonzero(truth == CASE),
         "n_controls": np.count_nonzero(truth == CONTROL),
-        "two_truths": _cases(survey, survey.two_truths, most),
-        "no_truth": _cases(survey, survey.no_truth, most),
-        "truth_in_part": _cases(survey, survey.truth_in_part, most),
+        "two_truths": _cases(data, survey.two_truths, most),
+        "no_truth": _cases(data, survey.no_truth, most),
+        "truth_in_part": _cases(data, survey.truth_in_part, most),
     }
     return found if data.classes else dict.fromkeys(found)
 
 
-def _clustering(survey: Survey, most: int) -> Clustering | None:
+def _clustering(data: DesignData, most: int) -> Clustering | None:
+    survey = data.survey
     if (cluster := survey.roles.cluster) is None:
         return None
     cases, clusters = survey.roles.case.codes[survey.rows], cluster.codes[survey.rows]
@@ -143,6 +145,6 @@ def _clustering(survey: Survey, most: int) -> Clustering | None:
         n_clusters=np.count_nonzero(sizes),
         n_with_several_cases=np.count_nonzero(sizes > 1),
         most_cases=sizes.max(initial=0),
-        cases_in_several=_cases(survey, survey.varying(cluster.codes), most),
-        cases_in_none=_cases(survey, in_none, most),
+        cases_in_several=_cases(data, survey.varying(cluster.codes), most),
+        cases_in_none=_cases(data, in_none, most),
     )

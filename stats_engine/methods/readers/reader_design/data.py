@@ -1,5 +1,6 @@
 """A table of readings as it is, faults and all."""
 
+import re
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from stats_engine.data.base import Data
 from stats_engine.data.columns import count_distinct, read_labels, read_scores
-from stats_engine.data.design import Survey
+from stats_engine.data.design import HOSPITAL_NUMBER, Survey
 from stats_engine.data.readings import truth_by_row
 from stats_engine.data.readings_roles import ROLES, Mask, Roles
 from stats_engine.data.samples import BinaryData
@@ -20,6 +21,8 @@ from stats_engine.labels import label_key
 from stats_engine.methods.readers.reader_design.schema import ReaderDesignOptions
 from stats_engine.results import Classes
 from stats_engine.spec import Marker, Spec
+
+SHOWN_OF_LONG_ID = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class DesignData(Data):
     marker: Marker
     scores: NDArray[np.float64]
     is_unreadable: Mask
+    whole_ids: bool
 
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: ReaderDesignOptions) -> Self:
@@ -49,7 +53,13 @@ class DesignData(Data):
         if not survey.rows.size:
             read_scores(column, marker)  # which says why, if the ratings are to blame
             raise InputError("No row has a rating and a label for every role.")
-        return cls(survey, classes, marker, scores, is_unreadable)
+        return cls(survey, classes, marker, scores, is_unreadable, options.whole_ids)
+
+    def case_name(self, case: int) -> str:
+        """Enough of a long id to find its row, but not its patient."""
+        name = self.survey.roles.case.name(case)
+        is_cut = not self.whole_ids and re.search(HOSPITAL_NUMBER, name)
+        return f"…{name[-SHOWN_OF_LONG_ID:]}" if is_cut else name
 
     @property
     def sizes(self) -> list[int]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictBool, StrictInt
 
 from stats_engine.data.readings_roles import Design
 from stats_engine.effort import Effort, Size
@@ -16,6 +16,8 @@ Remark = Literal["no_readings", "constant", "reversed", "separates", "other_scal
 class ReaderDesignOptions(Options):
     max_listed: Annotated[StrictInt, Field(ge=0, le=1000)] = 10
     """The most faults of each kind to name. All are counted."""
+    whole_ids: StrictBool = False
+    """Whether to show all of a case id with five digits or more, which may be a hospital's."""
 
     def effort(self, size: Size) -> Effort:
         return Effort(once=250 * size.rows)
@@ -101,5 +103,5 @@ class ReaderDesignResult(Output):
             "No usable rating": self.n_unrated_rows,
             "No reader, case or modality": self.n_unlabelled_rows,
         }
-        makeup = f"Cases: {self.n_read:,}; readers: {self.n_readers:,}"
+        makeup = f"Cases read: {self.n_read:,}; readers: {self.n_readers:,}"
         return [Tally(self.marker, self.n_rated_rows, left_out, makeup)]
