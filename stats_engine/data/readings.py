@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from stats_engine.data.base import Data
 from stats_engine.data.cautions import FEW_CLUSTERS, MANY_EXCLUDED, few_clusters, many_excluded
 from stats_engine.data.columns import count_distinct, read_scores
+from stats_engine.data.readings_order import cases_by_content
 from stats_engine.data.readings_roles import (
     ROLES,
     Codes,
@@ -85,7 +86,8 @@ class Readings(Data):
         usable = known & ~np.isnan(scores)
         if not usable.any():
             raise InputError("No row has a rating, a usable reference and a label for every role.")
-        roles = chosen.on(usable)
+        ranks = np.unique(scores[usable], return_inverse=True)[1]
+        roles = cases_by_content(chosen.on(usable), truth[usable], ranks)
         roles.refuse_oversized()
         _refuse_two_truths(Role(given.case.labels, given.case.codes[known]), truth[known])
         sick = truth[usable] == CASE
@@ -202,7 +204,8 @@ def _cells(roles: Roles, sick: Mask, scores: NDArray[np.float64]) -> list[Cell]:
     order = keys.argsort()
     keys, scores, cases = keys[order], scores[order], roles.case.codes[order]
     if (repeats := np.flatnonzero(keys[1:] == keys[:-1])).size:
-        title, case = titles[keys[repeats[0]] // n_cases // 2], roles.case.name(cases[repeats[0]])
+        side = keys[repeats] // n_cases
+        title, case = titles[side[0] // 2], roles.case.first_name(cases[repeats[side == side[0]]])
         raise InputError(
             f"There is a duplicate reading: {title} has more than one row for case {quoted(case)}. "
             'Keep one; or, if a column tells them apart, name it as "modality" or "reader" in '

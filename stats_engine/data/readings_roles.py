@@ -57,6 +57,9 @@ class Role:
     def name(self, code: int | np.integer) -> str:
         return label_text(self.labels[int(code)])
 
+    def first_name(self, codes: Codes) -> str:
+        return in_label_order([self.name(code) for code in codes])[0]
+
     def on(self, rows: Mask) -> Self:
         """For these rows alone, without the labels that none of them has."""
         codes = self.codes[rows]
@@ -147,8 +150,8 @@ class Roles:
             return None
         if (split := varying(self.cluster.codes, self.case)).size:
             raise InputError(
-                f'Case {quoted(self.case.name(split[0]))} has rows in more than one "cluster". A '
-                "cluster, such as a patient, holds whole cases: if cases are numbered afresh for "
+                f'Case {quoted(self.case.first_name(split))} has rows in more than one "cluster". '
+                "A cluster, such as a patient, holds whole cases: if cases are numbered afresh for "
                 "each patient, give every case a label of its own. If that column is no such "
                 'cluster, give "columns": {"cluster": null} (on the command line, --independent).'
             )

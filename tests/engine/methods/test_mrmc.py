@@ -22,6 +22,13 @@ GAPS = SMALL[np.arange(len(SMALL)) % 7 > 0]
 AIDED = EXAMPLE[EXAMPLE["modality"] == "aided"]
 
 
+@pytest.mark.parametrize("cluster", [None, "patient"])
+def test_pseudonyms_change_no_digit(cluster):
+    renamed = SMALL.assign(case=[f"{n * 7919 % 1009:x}h" for n in pd.factorize(SMALL["case"])[0]])
+    columns = {"cluster": cluster}
+    assert mrmc(renamed, columns=columns) == mrmc(SMALL, columns=columns)
+
+
 def figures(result):
     return np.array(
         [[r["measure"]["estimate"] for r in m["readers"]] for m in result["modalities"]]

@@ -12,11 +12,11 @@ from stats_engine.data.base import Data
 from stats_engine.data.cautions import FEW_CLUSTERS, MANY_EXCLUDED, few_clusters, many_excluded
 from stats_engine.data.columns import count_distinct, read_scores
 from stats_engine.data.readings import cell_title
+from stats_engine.data.readings_order import cases_by_content
 from stats_engine.data.readings_roles import ROLES, Codes, Mask, Role, Roles, chosen_modalities
 from stats_engine.data.samples import BinaryData
 from stats_engine.effort import Size
 from stats_engine.errors import InputError, listed, quoted
-from stats_engine.methods.readers.froc.ordering import cases_by_content
 from stats_engine.methods.readers.froc.schema import FrocOptions
 from stats_engine.methods.readers.froc.truth import Lesions, Listing, read_lesions
 from stats_engine.options import Options
@@ -64,7 +64,8 @@ class MarkedData(Data):
         roles, scores = roles.on(has_case), read_scores(frame[marker.column], marker)[has_case]
         lesion_id = Role.read(frame[lesion]).on(has_case)
         weights = frame[weight][has_case] if weight else None
-        roles = replace(roles, case=cases_by_content(roles, lesion_id, scores, weights))
+        weighting = [] if weights is None else [Role.read(weights).codes]
+        roles = cases_by_content(roles, lesion_id.codes, scores, *weighting)
         listing = Listing.of(roles.case, lesion_id)
         truth = read_lesions(listing, roles, weights)
         _refuse_too_few(truth, options)
