@@ -1,4 +1,7 @@
-"""Analyses through Python, the command line and REST: `python -m benchmarks.interfaces`."""
+"""Analyses through Python, the command line and REST: `python -m benchmarks.interfaces`.
+
+The names of methods may follow, to time those alone.
+"""
 
 import json
 import subprocess
@@ -11,6 +14,9 @@ from typing import Any
 import pandas as pd
 
 import stats_engine
+from benchmarks.costs import binary
+from benchmarks.costs.layouts import table
+from benchmarks.estimates import ANALYSES
 from benchmarks.race import ONE, TWO, spec
 from benchmarks.server import ROCSERVICE, Server, serving
 from benchmarks.timing import duration, least_time, study
@@ -48,6 +54,13 @@ def jobs() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
     ):
         for n_rows in (200, 100_000):
             yield "defaults", study(n_rows, prevalence=0.1, seed=2), each
+    rearranging = [each for each in ANALYSES if each not in binary.ANALYSES]
+    for analysis in sorted({each.method: each for each in reversed(rearranging)}.values()):
+        for n_rows in (500, 100_000):
+            yield (
+                ", ".join(analysis.options) or "defaults",
+                *analysis.on(table(n_rows, 2, "plain"), 2),
+            )
 
 
 def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Path) -> list[float]:
@@ -57,17 +70,19 @@ def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Pat
     works: list[Callable[[], object]] = [
         lambda: stats_engine.run(frame, job).to_dict(),
         lambda: subprocess.check_output(command, input=json.dumps(job), text=True),
-        lambda: server.client.call("POST", path, json=job)["result"]["markers"],
+        lambda: server.client.call("POST", path, json=job)["provenance"]["result_sha256"],
     ]
     return [least_time(work)[0] for work in works]
 
 
-def main() -> None:
+def main(methods: list[str]) -> None:
     stats_engine.warm_up()
     print("| Analysis | Rows | Python | Command line | REST |")
     print("| --- | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server:
         for title, frame, job in jobs():
+            if methods and job["method"] not in methods:
+                continue
             times = time_job(frame, job, server, Path(folder, "study.csv"))
             cells = [f"`{job['method']}`, {title}", f"{len(frame):,}", *map(duration, times)]
             print(f"| {' | '.join(cells)} |", flush=True)
@@ -77,4 +92,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

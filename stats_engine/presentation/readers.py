@@ -30,7 +30,7 @@ DESIGNS = {
     "factorial": "Every reader read every case{in_each}.",
     "cases_in_readers": "Each reader had cases of their own (cases nested within readers).",
     "cases_in_modalities": "Each modality had cases of its own (cases nested within modalities).",
-    "partial": "Not every reader read every case{in_each}, as in a split-plot design; each figure "
+    "partial": "Not every reader read every case{in_each}; each figure "
     "used the readings that were made, and readers were weighted equally.",
 }
 

@@ -34,4 +34,5 @@ def readings_table() -> pd.DataFrame:
         }
     )
 
+
 TOPIC = "Readers and images"
