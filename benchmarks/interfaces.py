@@ -57,10 +57,8 @@ def jobs() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
     rearranging = [each for each in ANALYSES if each not in binary.ANALYSES]
     for analysis in sorted({each.method: each for each in reversed(rearranging)}.values()):
         for n_rows in (500, 100_000):
-            yield (
-                ", ".join(analysis.options) or "defaults",
-                *analysis.on(table(n_rows, 2, "plain"), 2),
-            )
+            frame, job = analysis.on(table(n_rows, 2, "plain"), 2)
+            yield ", ".join(analysis.options) or "defaults", frame, job
 
 
 def time_job(frame: pd.DataFrame, job: dict[str, Any], server: Server, file: Path) -> list[float]:

@@ -24,7 +24,7 @@ def net_agreement(stage_sizes: NDArray[np.intp], ranks: NDArray[np.intp]) -> Cou
     net, highest = np.zeros(ranks.size, np.int32), int(ranks32.max())
     for shift in range(0, highest.bit_length(), DIGIT_BITS):
         balances = np.zeros((highest >> shift) + BASE, np.int32)
-        sweep(ends, ranks32 >> shift, SIGNS, balances, net)
+        sweep(ends, ranks32 >> np.uint32(shift), SIGNS, balances, net)
     return net
 
 
