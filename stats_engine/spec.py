@@ -82,6 +82,48 @@ def as_list(given: Any) -> list[Any]:
     return given if isinstance(given, list) else [given]
 
 
+class Term(Frozen):
+    """One column's part in a panel: weight * (value - centre) / scale."""
+
+    column: Name
+    weight: StrictFloat
+    centre: StrictFloat = 0.0
+    scale: StrictFloat = Field(default=1.0, gt=0)
+    levels: Levels | None = None
+    """The order of a text-valued column, whose values then are 0, 1, 2, ..."""
+    limits: Annotated[Limits, AfterValidator(_usable_limits)] | None = None
+    """Of detection. A result beyond one takes the value that stood in for it at fitting."""
+
+    @model_validator(mode="after")
+    def _is_measured_or_graded(self) -> Self:
+        if self.limits and self.levels:
+            raise ValueError('A term takes "limits" or "levels", not both.')
+        return self
+
+    @property
+    def reading(self) -> "Marker":
+        """Its column as a marker, which is how the values are read."""
+        return Marker(column=self.column, levels=self.levels, limits=self.limits)
+
+
+class Panel(Frozen):
+    """A score worked out from several columns, with coefficients that were fitted earlier."""
+
+    terms: list[Term] = Field(min_length=1, max_length=MAX_MARKERS)
+    intercept: StrictFloat = 0.0
+    max_weight: StrictFloat | None = None
+    """With `min_weight`: the largest and the smallest term are added, in place of all of them."""
+    min_weight: StrictFloat | None = None
+    link: Literal["identity", "logistic"] = "identity"
+    """`logistic` turns the sum s into the risk 1 / (1 + exp(-s))."""
+
+    @model_validator(mode="after")
+    def _has_both_extremes_or_neither(self) -> Self:
+        if (self.max_weight is None) != (self.min_weight is None):
+            raise ValueError('Give both "max_weight" and "min_weight", or neither.')
+        return self
+
+
 class Marker(Frozen):
     """A test, biomarker, rating or risk score."""
 
