@@ -41,6 +41,12 @@ class VersionFilter(filters.NumberFilter):  # type: ignore[misc]  # django-filte
     field_class = forms.IntegerField
 
 
+def true_or_false(**details: Any) -> filters.Filter:
+    """Not a BooleanFilter, which would take a mistyped word for no filter."""
+    words = [("true", "true"), ("false", "false")]
+    return filters.TypedChoiceFilter(choices=words, coerce=lambda word: word == "true", **details)
+
+
 class NameFilter(filters.FilterSet):  # type: ignore[misc]
     name = filters.CharFilter(lookup_expr="icontains", help_text="Part of the name.")
 

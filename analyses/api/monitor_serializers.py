@@ -5,7 +5,7 @@ from typing import Any
 from django_filters import rest_framework as filters
 from rest_framework import serializers
 
-from analyses.api.filters import NameFilter
+from analyses.api.filters import NameFilter, true_or_false
 from analyses.api.openapi import component
 from analyses.api.serializers import OBJECT, RECORD, OwnedSerializer, json_field
 from analyses.models import Alert, Monitor, MonitorRun, PeriodNote, Plan, Verdict
@@ -107,13 +107,7 @@ class MonitorPeriodsSerializer(serializers.Serializer[Any]):
 
 
 def _is_set(field: str) -> filters.Filter:
-    """Not a BooleanFilter, which would take a mistyped word for no filter."""
-    return filters.TypedChoiceFilter(
-        field_name=field,
-        lookup_expr="isnull",
-        choices=[("true", "true"), ("false", "false")],
-        coerce=lambda word: word == "false",
-    )
+    return true_or_false(field_name=field, lookup_expr="isnull", exclude=True)
 
 
 class MonitorFilter(NameFilter):

@@ -7,6 +7,7 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from analyses.api.filters import true_or_false
 from analyses.api.resource import Resource
 from analyses.api.serializers import OBJECT, RECORD, OwnedSerializer, json_field
 from analyses.models import Delivery, Event, Study, Webhook
@@ -60,6 +61,10 @@ class DeliveryFilter(filters.FilterSet):  # type: ignore[misc]  # django-filter 
     subject = filters.UUIDFilter("subject_id", help_text="An alert or an analysis.")
 
 
+class WebhookFilter(filters.FilterSet):  # type: ignore[misc]
+    enabled = true_or_false()
+
+
 class OfAnOwnedStudy(Resource[Row]):
     def get_study(self) -> Study:
         study = super().get_study()
@@ -82,7 +87,7 @@ class Webhooks(OfAnOwnedStudy[Webhook]):
 
     queryset = Webhook.objects.select_related("created_by", "kept_by")
     serializer_class = WebhookSerializer
-    filterset_fields = ["enabled"]
+    filterset_class = WebhookFilter
 
     @extend_schema(
         summary="Create a webhook, and get its secret",

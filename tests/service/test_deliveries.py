@@ -128,6 +128,12 @@ def test_a_secret_is_shown_once_stored_sealed_and_replaced_without_a_gap(
         after.verified(old)
 
 
+def test_a_mistyped_filter_of_webhooks_is_refused(owner, study, hook):
+    path = f"studies/{study}/webhooks/?enabled="
+    assert [len(owner.read(path + word)["results"]) for word in ("true", "false")] == [1, 0]
+    assert "enabled" in refusal(owner.call("GET", path + "385"), 400)
+
+
 def test_a_bad_webhook_is_refused_by_name(owner, study, hook, receiver, monkeypatch):
     def refused(status, **body):
         return refusal(owner.call("POST", f"studies/{study}/webhooks/", body), status)
