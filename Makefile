@@ -1,23 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install --no-compile
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--custom-compile-command "make lock"
 
-.PHONY: install run test kernels lint docs simulate benchmark chaos lock
+.PHONY: install run test test-long kernels lint docs simulate benchmark chaos lock
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --require-hashes -r requirements.txt -r requirements-dev.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(INSTALL) --quiet --require-hashes -r requirements.txt -r requirements-dev.txt
+	$(INSTALL) --quiet --no-deps --editable .
 	touch $@
 
 run: install
 	$(BIN)/rocservice serve --demo
 
 test: lint kernels
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST)
+
+test-long: kernels
+	$(PYTEST) -m long
 
 # Compiled before the tests, so that their processes do not each do it.
 kernels: install

@@ -1,10 +1,13 @@
 """The manual's examples run, and it names everything that users meet."""
 
 import re
+import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from typer.main import get_command
+from typer.testing import CliRunner
 
 from benchmarks.processes import environment
 from rocservice.cli import app
@@ -26,12 +29,31 @@ def examples(language, containing):
     ]
 
 
-@pytest.mark.parametrize(("page", "block"), examples("sh", "rocservice analyze"))
-def test_commands_run_and_print_what_the_page_quotes(page, block, tmp_path):
-    (tmp_path / "rocservice").symlink_to(CHECKOUT / "rocservice")
+def in_a_shell(block):
     script = re.sub(r"source \.venv.*", "", block)
-    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=environment())
-    flowing = " ".join(printed.decode().split())
+    return subprocess.check_output(["bash", "-ec", script], env=environment(), text=True)
+
+
+def in_this_process(block):
+    """Plain commands, with `> FILE` at most. It spares each the start of Python."""
+    printed = ""
+    for command in re.split("^rocservice ", block.replace("\\\n", " "), flags=re.M)[1:]:
+        command, _, file = command.partition(" > ")
+        outcome = CliRunner().invoke(app, shlex.split(command, comments=True))
+        assert outcome.exit_code == 0, outcome.output
+        if file:
+            Path(file.strip()).write_text(outcome.stdout, encoding="utf-8")
+        else:
+            printed += outcome.stdout
+    return printed
+
+
+@pytest.mark.parametrize(("page", "block"), examples("sh", "rocservice analyze"))
+def test_commands_run_and_print_what_the_page_quotes(page, block, tmp_path, monkeypatch):
+    (tmp_path / "rocservice").symlink_to(CHECKOUT / "rocservice")
+    monkeypatch.chdir(tmp_path)
+    is_plain = re.fullmatch(r"(rocservice [^|$\n]*\n( +[^|$\n]*\n)*|\n)+", block)
+    flowing = " ".join((in_this_process if is_plain else in_a_shell)(block).split())
     assert "Methods:" in flowing
     assert [line for line in re.findall("^> (.*)", PAGES[page], re.M) if line not in flowing] == []
 

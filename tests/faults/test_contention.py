@@ -12,7 +12,7 @@ from benchmarks.chaos.work import KINDS, LEASE
 from benchmarks.processes import eventually
 from tests.faults.lab import new_work
 
-pytestmark = pytest.mark.xdist_group("faults")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("faults")]
 
 WEB_PROCESSES, WEB_THREADS = 2, 32
 

@@ -21,7 +21,7 @@ from tests.needs import CHECKOUT
 from tests.service.examples import ENDLESS, TABLE, large_table
 from tests.service.servers import Embedded
 
-pytestmark = pytest.mark.xdist_group("embedded faults")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("embedded faults")]
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from benchmarks.chaos.work import LEASE
 from tests.faults.lab import new_work
 from tests.service.api import refusal
 
-pytestmark = pytest.mark.xdist_group("faults")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("faults")]
 
 
 def test_when_redis_restarts_empty_free_slots_resume_before_a_long_job_ends(stack, lab):

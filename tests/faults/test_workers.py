@@ -11,7 +11,7 @@ from analyses.jobs.lifecycle import MOST_LOSSES
 from benchmarks.processes import eventually
 from tests.faults.lab import new_work
 
-pytestmark = pytest.mark.xdist_group("faults")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("faults")]
 
 
 @pytest.mark.parametrize("victim", ["children", "worker-long", "web", "beat", "worker-control"])

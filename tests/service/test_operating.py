@@ -23,7 +23,7 @@ from tests.service.examples import SPEC, TABLE
 from tests.service.servers import Embedded
 from tests.service.test_monitoring import VALUE, samples
 
-pytestmark = pytest.mark.xdist_group("operating")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("operating")]
 
 METRICS_TOKEN = "0123456789abcdef" * 2
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")

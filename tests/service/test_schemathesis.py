@@ -15,7 +15,7 @@ CHECKS = ["--checks=all", "--exclude-checks=positive_data_acceptance"]
 NO_LIMIT = {"ROCSERVICE_ANONYMOUS_REQUESTS_PER_MINUTE": "1000000"}
 HOSTS = {"ROCSERVICE_OUTBOUND_HOSTS": LISTED_HOST}
 QUICK = ["--seed=1", "--max-examples=15", "--phases=examples,fuzzing,stateful"]
-LONG = ["--max-time=120"]  # a new seed, and also every boundary of every field
+OPEN_ENDED = ["--max-time=120"]  # a new seed, and also every boundary of every field
 
 
 def fuzz(client, folder, *flags):
@@ -43,8 +43,8 @@ def fuzz(client, folder, *flags):
 @pytest.mark.parametrize(
     "effort",
     [
-        pytest.param(QUICK, id="quick"),
-        pytest.param(LONG, id="long", marks=pytest.mark.slow),
+        pytest.param(QUICK, id="quick", marks=pytest.mark.long),
+        pytest.param(OPEN_ENDED, id="open-ended", marks=pytest.mark.slow),
     ],
 )
 def test_no_request_crashes_serve_and_every_reply_fits_the_document(embedded, tmp_path, effort):
@@ -59,4 +59,4 @@ def test_no_request_crashes_serve_and_every_reply_fits_the_document(embedded, tm
 def test_the_same_holds_on_postgresql(tmp_path):
     with Stack(tmp_path, **NO_LIMIT, **HOSTS) as stack:
         stack.client_for(COLLEAGUE)
-        fuzz(stack.client, tmp_path, *LONG)
+        fuzz(stack.client, tmp_path, *OPEN_ENDED)

@@ -172,6 +172,7 @@ def test_a_huge_upload_is_refused_before_it_is_sent(server):
     assert b'"code": "too_large"' in reply.read()
 
 
+@pytest.mark.long
 def test_a_busy_port_is_explained(embedded):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = embedded.run("serve", "--port", str(taken.getsockname()[1]))
@@ -192,6 +193,7 @@ def test_token_refuses_a_bad_name(server):
     assert "valid user name" in words(done.stderr)
 
 
+@pytest.mark.long
 def test_a_killed_import_resumes_and_no_identifier_reaches_the_disk(embedded):
     embedded.start()
     import_and_leave_no_identifier(
@@ -211,6 +213,7 @@ def test_erased_cells_are_gone_from_the_disk(server, client):
     assert files_that_hold(b"Unrepeatable", [server.folder]) == []
 
 
+@pytest.mark.long
 def test_an_independent_client_can_run_the_service(tmp_path):
     script = SHARED / "reference" / "service.py"
     require(script.exists(), "the independent client is not beside the checkout")
@@ -240,6 +243,7 @@ def demo_history(server):
     ]
 
 
+@pytest.mark.long
 def test_the_demos_monitor_has_its_history_after_a_first_start_that_was_killed(embedded):
     embedded.settings["ROCSERVICE_LEASE_SECONDS"] = "3"  # which a run that was cut short waits for
     embedded.start("--demo")

@@ -5,6 +5,7 @@ import pytest
 
 import stats_engine
 from stats_engine.core.lanes import LANES
+from stats_engine.methods.readers.froc import data as marked
 from stats_engine.methods.readers.froc import walks
 from stats_engine.methods.readers.froc.cells import Cell
 from stats_engine.methods.readers.froc.data import MarkedData
@@ -15,7 +16,8 @@ RATES = np.array([0, 0.1, 0.11, 0.5, 1, 30])
 
 
 @pytest.mark.parametrize("digits", [0, 6])
-def test_each_lane_is_the_study_with_its_cases_repeated(digits):
+def test_each_lane_is_the_study_with_its_cases_repeated(digits, monkeypatch):
+    monkeypatch.setattr(marked, "cases_by_content", lambda roles, *_: roles)  # the twin's order
     random = np.random.default_rng(digits)
     frame = twins.simulate_marks(random, 6, 5, [[1, 0.3]], digits=digits)
     roles = {role: role for role in ("reader", "case", "lesion")}

@@ -113,6 +113,7 @@ def test_mail_outlasts_a_server_that_is_away_or_busy(alert_to, mailbox, settings
     assert letter["Message-ID"] == f"<{Delivery.objects.get().pk}@hospital.test>"
 
 
+@pytest.mark.long
 def test_serve_delivers_through_a_crash_and_a_busy_receiver(embedded, receiver):
     with taking_mail() as mailbox:
         embedded.settings |= {

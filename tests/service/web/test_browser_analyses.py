@@ -76,7 +76,17 @@ def run(page):
     page.get_by_role("button", name="Run the analysis").click()
 
 
-@pytest.mark.parametrize("name", METHODS)
+def needs(method):
+    """What its form asks for, options aside. Of methods that are alike in it, one is not `long`."""
+    return method.data.reference_kinds, "case" in method.roles, method.reads_data
+
+
+UNLIKE = {needs(method): name for name, method in METHODS.items()}.values()
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=() if n in UNLIKE else pytest.mark.long) for n in METHODS]
+)
 def test_every_method_runs_from_its_form(page, api, name):
     method = METHODS[name]
     table = method.example_table()

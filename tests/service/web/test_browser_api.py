@@ -24,6 +24,7 @@ def execute(operation):
     return json.loads(reply.inner_text())
 
 
+@pytest.mark.long
 def test_a_newcomer_gets_to_a_result_and_an_upload(browser, site, api, tmp_path):
     table = tmp_path / "table.csv"
     table.write_bytes(TABLE)

@@ -60,6 +60,7 @@ def test_a_colleague_joins_adds_a_second_factor_and_comes_back(browser, site):
         expect(page.get_by_role("link", name="Nursing")).to_contain_text("analyst")
 
 
+@pytest.mark.long
 def test_a_provider_lets_the_invited_in_beside_a_session_on_another_port(page, site, tmp_path):
     with running_provider() as provider:
         server = Embedded(tmp_path, **provider.variables)
