@@ -13,7 +13,7 @@ from stats_engine.methods.generalized.compare_curves.schema import (
 from stats_engine.presentation import aucs, charts, operating_points, words
 from stats_engine.presentation.curve_charts import X, Y, roc_chart
 from stats_engine.presentation.model import Chart, Presentation, Series, Table
-from stats_engine.presentation.panels import stacked
+from stats_engine.presentation.stacking import stacked
 from stats_engine.results import AucEntry
 from stats_engine.spec import Spec
 

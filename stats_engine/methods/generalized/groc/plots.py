@@ -16,7 +16,7 @@ from stats_engine.presentation.curve_charts import X, Y
 from stats_engine.presentation.histograms import histogram_series
 from stats_engine.presentation.hovering import Spot, hover
 from stats_engine.presentation.model import Chart
-from stats_engine.presentation.panels import stacked
+from stats_engine.presentation.stacking import stacked
 from stats_engine.spec import Marker, Spec
 
 MOST_CUTOFF_CHARTS = 3

@@ -17,7 +17,7 @@ from stats_engine.presentation import charts, words, wrapping
 from stats_engine.presentation.charts import Layer
 from stats_engine.presentation.hovering import hover
 from stats_engine.presentation.model import Chart, Series
-from stats_engine.presentation.panels import stacked
+from stats_engine.presentation.stacking import stacked
 
 HEIGHT, COUNTS_HEIGHT = 210, 44
 MOST_PERIODS = 60
