@@ -15,7 +15,7 @@ BOOTSTRAP_REPLICATES = 2000
 PERMUTATIONS = 9999
 
 
-def _number_or_list(given: object) -> object:
+def number_or_list(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given]
 
 
@@ -31,7 +31,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Shares = Annotated[
     list[Share],
     Field(min_length=1, max_length=101),
-    BeforeValidator(_number_or_list, json_schema_input_type=Share | list[Share]),
+    BeforeValidator(number_or_list, json_schema_input_type=Share | list[Share]),
 ]
 Prevalence = Annotated[float, Field(ge=1e-9, lt=1)]
 Level = Annotated[

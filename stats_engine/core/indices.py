@@ -66,6 +66,12 @@ class Index:
     def se(self) -> float | None:
         return None if self.deviations is None else _length(self.deviations)
 
+    def minus(self, other: "Index") -> Difference:
+        """Of an index on the same subjects. Its se is 0 where either has none."""
+        if self.deviations is None or other.deviations is None:
+            return Difference(self.value - other.value, 0.0)
+        return Difference(self.value - other.value, _length(self.deviations - other.deviations))
+
     def estimate(self, options: IndexOptions) -> Estimate:
         value, se, level = self.value, self.se, options.level
         if value <= 0 or value > 1 - ROUNDING:
@@ -90,16 +96,13 @@ def index_pairs(data: GradedData, indices: Sequence[Index], level: float, run: R
     for (one, first), (other, second) in run.track(
         list(combinations(zip(data.markers, indices, strict=True), 2))
     ):
-        se = 0.0
-        if first.deviations is not None and second.deviations is not None:
-            se = _length(first.deviations - second.deviations)
-        if not se:
+        difference = first.minus(second)
+        if not difference.se:
             run.warn(
                 "zero_variance",
                 f"The difference between {quoted(one.name)} and {quoted(other.name)} has no "
                 "standard error, as when two markers rank everybody alike, so it has no interval.",
             )
-        difference = Difference(first.value - second.value, se)
         pairs.append(
             Pair(
                 first=one.name,

@@ -10,6 +10,7 @@ WHERE_TO_GO = {
     "ordinal": 'For ordered grades, use the method "multiclass" or "concordance".',
     "continuous": 'For a measured truth, use the method "concordance".',
     "fuzzy": 'For degrees of membership, use the method "fuzzy".',
+    "survival": 'For an event with its follow-up time, use the method "time_dependent".',
 }
 
 

@@ -16,6 +16,10 @@ from stats_engine.spec import Reference, Spec, as_list
 
 SELF_EXPLAINING = {"1": "0", "true": "false", "yes": "no"}
 CASE, CONTROL, NEITHER = 1, 0, -1
+MEANINGS = {  # of the positive labels, the negative ones and the rest
+    "binary": ("the condition", "the controls", "excluded"),
+    "survival": ("the event", "the censored", "competing events"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
     reference = reference_of(spec, ["binary"])
     declared = [*as_list(reference.positive), *as_list(reference.negative)]
     labels = read_labels(frame[reference.column], declared)
-    positive, negative = _split_labels(reference, labels.spellings)
+    positive, negative = split_labels(reference, labels.spellings)
     roles = dict.fromkeys(positive, CASE) | dict.fromkeys(negative, CONTROL)
     by_row = labels.spread(roles, otherwise=NEITHER)
     classes = Classes(
@@ -47,7 +51,7 @@ def read_truth(frame: pd.DataFrame, spec: Spec) -> Truth:
     return Truth(classes, cases, controls, clusters)
 
 
-def _split_labels(reference: Reference, found: dict[str, str]) -> tuple[list[str], list[str]]:
+def split_labels(reference: Reference, found: dict[str, str]) -> tuple[list[str], list[str]]:
     """The keys of the positive labels, and of the negative ones."""
 
     def refusal(cause: str) -> InputError:
@@ -61,15 +65,16 @@ def _split_labels(reference: Reference, found: dict[str, str]) -> tuple[list[str
         return list(dict.fromkeys(label_key(label) for label in labels))
 
     positive, negative = declared("positive"), declared("negative")
+    condition, controls, others = MEANINGS[reference.kind]
     if not positive:
         obvious = [yes for yes, no in SELF_EXPLAINING.items() if found.keys() <= {yes, no}]
         if not obvious or obvious[0] in negative:
-            also = ', and the controls in "negative"' if len(found) > 2 and not negative else ""
-            raise refusal(f'Name the label of the condition in the reference\'s "positive"{also}.')
+            also = f', and {controls} in "negative"' if len(found) > 2 and not negative else ""
+            raise refusal(f'Name the label of {condition} in the reference\'s "positive"{also}.')
         positive = [key for key in obvious if key in found]
     if not negative and len(found) > 2:
         raise refusal(
-            'With more than two labels, name the controls in the reference\'s "negative"; '
-            "rows with other labels are then excluded."
+            f'With more than two labels, name {controls} in the reference\'s "negative"; '
+            f"rows with other labels are then {others}."
         )
     return positive, negative or [key for key in found if key not in positive]
