@@ -49,6 +49,7 @@ on_cases_and_controls = on_examples_where(lambda spec: spec.get("reference") == 
 on_data_in_any_units = on_examples_where(
     lambda spec: (
         "markers" in spec
+        and METHODS[spec["method"]].data.directions != ("higher",)
         and {*spec.get("options", {}), *spec.get("columns", {})}.isdisjoint(
             declared(spec, "OPTIONS_IN_MARKER_UNITS")
         )

@@ -100,7 +100,7 @@ def describe(cohort: Cohort | TalliedCohort, by_side: Mapping[str, Rows]) -> Cha
     frame = source.load([*chosen, *filter(None, [cohort.repeated])])
     subjects = read_clusters(frame[cohort.repeated]) if cohort.repeated else None
     sides = Sides(list(by_side.values()), subjects)
-    levels = {m.column: m.levels for each in cohort.findings for m in each.spec.markers if m.levels}
+    levels = {m.column: m.levels for each in cohort.findings for m in each.spec.inputs if m.levels}
     by_column = {
         name: rows
         for name in chosen

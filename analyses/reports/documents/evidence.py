@@ -26,6 +26,8 @@ class Topic(Enum):
     SAMPLE_SIZE = auto()
     RESULTS_BY_REFERENCE = auto()
     ESTIMATES = auto()
+    CALIBRATION = auto()
+    CLINICAL_UTILITY = auto()
     WARNINGS = auto()
 
 

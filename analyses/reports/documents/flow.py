@@ -189,11 +189,15 @@ class Census:
         counted = _by_marker(finding, result)
         if len(counted) != len(markers):
             raise Unavailable(UNEXPLAINED)
-        complete = np.logical_and.reduce([self._filled[marker.column] for marker in markers])
-        for marker, (name, entries) in zip(markers, counted, strict=True):
+        tested = [
+            np.logical_and.reduce([self._filled[each.column] for each in marker.inputs])
+            for marker in markers
+        ]
+        complete = np.logical_and.reduce(tested)
+        for has_test, (name, entries) in zip(tested, counted, strict=True):
             steps = [(NO_GROUP, self._filled[group])] if group else []
             steps += [(NO_PERIOD, self._filled[period])] if period else []
-            steps.append((NO_TEST, self._filled[marker.column]))
+            steps.append((NO_TEST, has_test))
             stage = self._stage("Analysed", self._verified, steps)
             if stage.classes != _classes(entries):  # then the method kept its markers paired
                 stage = self._stage("Analysed", self._verified, [*steps, (NO_OTHER_TEST, complete)])

@@ -166,6 +166,18 @@ def test_items_are_filled_by_what_was_run():
     assert fuller["14"] == ("Given", "Analyses 1 and 2.")
 
 
+def test_validated_risks_supply_calibration_and_clinical_utility():
+    method = METHODS["validate"]
+    validated = stats_engine.run(method.example_table(), method.examples[0]).to_dict()
+    without = states(document_of([answer_on(TABLE)], checklist="tripod"))
+    supplied = states(document_of([validated], checklist="tripod"))
+    for item in ("12e", "23a"):
+        assert "Missing: calibration; clinical utility" in without[item][1]
+        assert supplied[item][1].startswith("Analysis 1.")
+        assert "calibration" not in supplied[item][1]
+        assert "utility" not in supplied[item][1]
+
+
 def test_results_by_reference_are_given_only_if_every_marker_has_them():
     counted = answer_on(TABLE, method="accuracy", options={"cutoff": 5})
     for marker, state in (("a", "Given"), ("b", "In part")):

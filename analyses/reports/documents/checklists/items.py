@@ -12,6 +12,8 @@ class Item(NamedTuple):
     """What in a report speaks to it. With none, it is always the authors' to write."""
     remainder: str = ""
     """What is left to the authors even then."""
+    also: tuple[tuple[Topic, str], ...] = ()
+    """Further topics that it asks for, each with its name for a report that lacks it."""
 
 
 class Checklist(NamedTuple):

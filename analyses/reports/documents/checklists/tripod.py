@@ -3,6 +3,11 @@
 from analyses.reports.documents.checklists.items import Checklist, Item
 from analyses.reports.documents.evidence import Topic
 
+BEYOND_DISCRIMINATION = (
+    (Topic.CALIBRATION, "calibration"),
+    (Topic.CLINICAL_UTILITY, "clinical utility"),
+)
+
 OPENING = [
     Item("1", "A title naming the population, the outcome, and development or evaluation"),
     Item("2", "An abstract", Topic.SUMMARY, "all else that the checklist for abstracts asks"),
@@ -64,7 +69,8 @@ METHODS = [
         "12e",
         "The measures and plots that judged or compared performance",
         Topic.METHODS,
-        "why they were chosen, and any of calibration and clinical utility that they omit",
+        "why they were chosen",
+        also=BEYOND_DISCRIMINATION,
     ),
     Item("12f", "Any updating of the model, such as recalibration (evaluation)"),
     Item("12g", "How the predictions were computed (evaluation)"),
@@ -113,7 +119,8 @@ RESULTS = [
         "23a",
         "Performance with confidence intervals, also in key subgroups",
         Topic.ESTIMATES,
-        "any key subgroups and measures, such as calibration, that were not analysed",
+        "any key subgroups that were not analysed",
+        also=BEYOND_DISCRIMINATION,
     ),
     Item(
         "23b",

@@ -31,7 +31,8 @@ def write(draft: Draft, checklist: Checklist) -> None:
 def _row(item: Item, evidence: Evidence) -> Row:
     if not (item.topic and (places := evidence.places(item.topic))):
         return Row(cells=[item.number, item.asks, OPEN, ""], role="open")
-    gaps = [*evidence.gaps(item.topic), *filter(None, [item.remainder])]
+    absent = [name for topic, name in item.also if not evidence.places(topic)]
+    gaps = [*evidence.gaps(item.topic), *absent, *filter(None, [item.remainder])]
     missing = f" Missing: {'; '.join(gaps)}." if gaps else ""
     state = PARTLY if gaps else GIVEN
     return Row(cells=[item.number, item.asks, state, f"{cited(places)}.{missing}"])

@@ -13,6 +13,7 @@ from analyses.reports.documents.material import Finding, Material, Source, Unava
 from analyses.reports.documents.phrases import counted
 from stats_engine import METHODS, Marker, Reference
 from stats_engine.labels import label_text
+from stats_engine.presentation.panels import formula
 from stats_engine.presentation.words import capitalised, paragraph, series
 from stats_engine.results import Classes
 from stats_engine.spec import as_list
@@ -174,6 +175,8 @@ def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
             yield reference.time, reference.time, "Follow-up", "The time to the outcome."
     for marker in spec.markers:
         yield marker.name, marker.column, "Marker", _meaning(marker)
+        for term in marker.panel.terms if marker.panel else ():
+            yield term.column, term.column, "Marker", f"A part of the panel {marker.name}."
     for role, columns in spec.columns.items():
         wording = METHODS[spec.method].asking.wording(role)
         meaning = f"One of the {role}." if wording and wording.many else f"Gives each row's {role}."
@@ -200,6 +203,7 @@ def _labels(labels: Sequence[str]) -> str:
 def _meaning(marker: Marker) -> str:
     levels = [label_text(level) for level in marker.levels or ()]
     return paragraph(
+        f"A panel with fixed coefficients: {formula(marker.panel)}." if marker.panel else None,
         f"The column {marker.column}." if marker.column != marker.name else None,
         f"Its grades, from the lowest, are {series(levels)}." if levels else None,
         DIRECTIONS[marker.direction],

@@ -23,6 +23,8 @@ SHAPES = [
     ({"cutoff", "rule"}, Topic.CUTOFFS),
     ({"intervals"}, Topic.CUTOFFS),
     ({"youden"}, Topic.CUTOFFS),
+    ({"observed_expected"}, Topic.CALIBRATION),
+    ({"net_benefit"}, Topic.CLINICAL_UTILITY),
     ({"groups"}, Topic.SUBGROUPS),
     ({"n_total", "power"}, Topic.SAMPLE_SIZE),
 ]

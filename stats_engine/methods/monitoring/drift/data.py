@@ -14,6 +14,7 @@ from stats_engine.data.base import Data
 from stats_engine.data.cautions import MANY_EXCLUDED, beyond_limits, many_excluded
 from stats_engine.data.columns import read_clusters, read_scores
 from stats_engine.data.limits import refuse_undecidable
+from stats_engine.data.risks import refuse_unless_risks
 from stats_engine.data.samples import BinaryData, Sample, read_groups
 from stats_engine.data.truth import read_truth
 from stats_engine.effort import Size
@@ -128,7 +129,7 @@ class DriftData(Data):
         timeline = read_timeline(frame[period], options.baseline_until, options.mature_until)
         scores = read_scores(frame[marker.column], marker)
         if options.risks:
-            _refuse_unless_risks(marker, scores)
+            refuse_unless_risks(marker, scores, 'turn "risks" off')
         members = read_clusters(frame[cluster]) if cluster else None
 
         kinds = np.full(len(frame), UNKNOWN, np.int16)
@@ -187,19 +188,6 @@ def _one_of_each(spec: Spec) -> tuple[Marker, str, str | None, str | None]:
             "date, or its period, such as 2024-03."
         )
     return BinaryData.as_read(spec.markers[0]), period, columns.get("group"), columns.get("cluster")
-
-
-def _refuse_unless_risks(marker: Marker, scores: Floats) -> None:
-    if marker.direction == "lower" or marker.levels:
-        raise InputError(
-            f'With "risks", {quoted(marker.name)} must be a number that rises with the chance of '
-            'the condition: it can have neither "levels" nor the direction "lower".'
-        )
-    if n_outside := np.count_nonzero((scores < 0) | (scores > 1)):
-        raise InputError(
-            f"Risks lie between 0 and 1, but column {quoted(marker.column)} has {n_outside:,} "
-            'value(s) outside. Divide percentages by 100, or turn "risks" off.'
-        )
 
 
 def _rows_by_group(column: pd.Series, n_places: int) -> tuple[dict[str, NDArray[np.intp]], int]:

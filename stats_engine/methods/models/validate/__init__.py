@@ -1,0 +1,1 @@
+"""Whether the risks of a model that was fitted elsewhere are right, and worth acting on."""
