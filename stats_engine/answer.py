@@ -14,8 +14,10 @@ import ormsgpack
 import pydantic_core
 from llvmlite import binding
 
+from stats_engine.errors import InputError
 from stats_engine.results import Caution, Output
-from stats_engine.spec import Spec
+from stats_engine.spec import Panel, PanelOrigin, Spec
+from stats_engine.validation import validated
 
 PACKAGES = ("rocservice", "numpy", "scipy", "pandas", "pyarrow", "numba", "llvmlite", "pydantic")
 
@@ -26,9 +28,12 @@ class Answer:
     warnings: list[Caution]
     spec: Spec
     method_version: int
+    fitted_to: PanelOrigin | None = None
+    """Only if the result has a `panel`."""
 
     def to_dict(self) -> dict[str, Any]:
         result = self.result.model_dump(mode="json")
+        origin = self.fitted_to and {"fitted_to": self.fitted_to.model_dump(exclude_none=True)}
         return {
             "result": result,
             "warnings": [warning.model_dump() for warning in self.warnings],
@@ -39,11 +44,23 @@ class Answer:
                 "seed": self.spec.seed,
                 "software": {**software(), **machine()},
                 "result_sha256": result_sha256(result),
+                **(origin or {}),
             },
         }
 
     def to_json(self) -> bytes:
         return pydantic_core.to_json(self.to_dict())
+
+
+def fitted_panel(answer: Mapping[str, Any]) -> Panel:
+    """The panel in a stored answer, with its origin: what a marker's `panel` takes."""
+    match answer:
+        case {"result": {"panel": {**panel}}, "provenance": {"fitted_to": {**origin}, **known}}:
+            match known:
+                case {"analysis": analysis, "dataset": {"version": version}}:
+                    origin |= {"analysis": analysis, "version": version}
+            return validated(Panel, panel | {"origin": origin}, at="panel")
+    raise InputError('This is no answer with a fitted panel, such as the method "combine" gives.')
 
 
 def result_sha256(result: Mapping[str, Any]) -> str:

@@ -8,12 +8,15 @@ from typing import Any, TypeVar
 from stats_engine.errors import InputError, listed, needs_independence, quoted, unknown
 from stats_engine.labels import ColumnNames
 from stats_engine.options import Options
+from stats_engine.patterns import expanded, refuse_idle_patterns
 from stats_engine.registry import METHODS, Method
-from stats_engine.spec import Limits, Marker, Reference, Spec, as_list
+from stats_engine.spec import Limits, Marker, Reference, Spec, Term, as_list
 from stats_engine.validation import validated
 
 GivenSpec = Mapping[str, Any] | Spec
-Part = TypeVar("Part", Marker, Reference)
+Part = TypeVar("Part", Marker, Reference, Term)
+
+MAX_TERMS = 5000
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Plan:
     method: Method
     spec: Spec
     options: Options
+    columns: Sequence[str]
+    """All that the table has."""
 
 
 def complete_spec(
@@ -60,16 +65,22 @@ def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
     names = ColumnNames(columns)
     completed = {
         "reference": spec.reference and _as_in_table(spec.reference, names),
-        "markers": [_as_in_table(marker, names) for marker in spec.markers],
+        "markers": [_marker_in_table(marker, names) for marker in spec.markers],
         "columns": _role_columns(spec, method, names),
         "options": options.model_dump(mode="json"),
     }
     spec = spec.model_copy(update=completed)
+    if spec.patterns:
+        refuse_idle_patterns(spec, columns)
+        spec = spec if method.data.screens else expanded(spec, columns)
     _refuse_confusable_markers(spec)
-    return Plan(method, spec, options)
+    _refuse_unusable_panels(spec)
+    return Plan(method, spec, options, columns)
 
 
 def _as_in_table(part: Part, names: ColumnNames) -> Part:
+    if isinstance(part, Pattern):
+        return part
     found = {
         field: column
         for field in ("column", "time")
@@ -78,9 +89,19 @@ def _as_in_table(part: Part, names: ColumnNames) -> Part:
     return part.model_copy(update=found) if found else part
 
 
+def _marker_in_table(marker: Marker, names: ColumnNames) -> Marker:
+    if marker.panel is None:
+        return _as_in_table(marker, names)
+    try:
+        terms = [_as_in_table(term, names) for term in marker.panel.terms]
+    except InputError as error:
+        raise InputError(f"Panel {quoted(marker.name)} needs all its columns. {error}") from None
+    return marker.model_copy(update={"panel": marker.panel.model_copy(update={"terms": terms})})
+
+
 def _within(marker: Marker, limits: Limits | None) -> Marker:
     """The narrower limit holds on each side, since what an import has tied cannot be untied."""
-    if limits is None:
+    if limits is None or marker.panel:
         return marker
     lows, highs = (
         [limit for limit in side if limit is not None]
@@ -129,6 +150,26 @@ def _refuse_unusable_cluster(spec: Spec, method: Method, options: Options) -> No
     else:
         return
     raise InputError(needs_independence(column, cause, f"{remedy} one row per subject"))
+
+
+def _refuse_unusable_panels(spec: Spec) -> None:
+    panels = [(marker, marker.panel) for marker in spec.markers if marker.panel]
+    if not panels:
+        return
+    if sum(len(panel.terms) for _, panel in panels) > MAX_TERMS:
+        raise InputError(f"markers: The panels have over {MAX_TERMS:,} terms. Analyse fewer.")
+    read, by_column = set(spec.used_columns), {marker.column: panel for marker, panel in panels}
+    for marker, panel in panels:
+        if marker.column in read or by_column[marker.column] != panel:
+            raise InputError(
+                f"{quoted(marker.column)} names both a panel and another column of this analysis. "
+                "Rename the panel."
+            )
+        if spec.reference and spec.reference.column in {term.column for term in panel.terms}:
+            raise InputError(
+                f"Column {quoted(spec.reference.column)} cannot be both the reference and a part "
+                f"of the panel {quoted(marker.name)}."
+            )
 
 
 def _refuse_confusable_markers(spec: Spec) -> None:

@@ -1,6 +1,6 @@
 """Checking, running and presenting an analysis."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,16 @@ from stats_engine.core.ranking import rank
 from stats_engine.core.shards import Gathering, Shard, Slicing, StageOver
 from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
+from stats_engine.data.panels import origin_cautions, origin_in, with_panel_scores
 from stats_engine.data.samples import BinaryData
 from stats_engine.effort import Size
+from stats_engine.patterns import columns_read
 from stats_engine.planning import GivenSpec, Plan, make_plan
-from stats_engine.presentation import words
+from stats_engine.presentation import panels, words
 from stats_engine.presentation.model import Presentation
 from stats_engine.registry import METHODS
 from stats_engine.results import CurvePoints
-from stats_engine.spec import Spec
+from stats_engine.spec import Panel, Spec
 from stats_engine.workload import Extent, Workload, refuse_oversized, size_up
 
 UNLIMITED = Budget()
@@ -33,12 +35,15 @@ STAND_INS = (
 
 def run(frame: pd.DataFrame | None, spec: GivenSpec, driver: Driver | None = None) -> Answer:
     """Analyse `frame` as `spec` says. Bad data or a bad spec raises `InputError`."""
+    frame = _as_table(frame)
     plan, data = _prepare(frame, spec)
     this_run = Run(plan.spec.seed, driver or Driver())
     with this_run.driver.stage(1):
         result = plan.method.compute(data, plan.options, this_run)
-    cautions = data.cautions(plan.options) + this_run.cautions
-    return Answer(result, cautions, plan.spec, plan.method.version)
+    cautions = origin_cautions(frame, plan.spec) + data.cautions(plan.options) + this_run.cautions
+    fitted = getattr(result, "panel", None)
+    origin = origin_in(frame, fitted) if isinstance(fitted, Panel) else None
+    return Answer(result, cautions, plan.spec, plan.method.version, origin)
 
 
 def run_shard(
@@ -68,9 +73,9 @@ def check(frame: pd.DataFrame | None, spec: GivenSpec, budget: Budget = UNLIMITE
     return workload
 
 
-def check_memory(n_rows: int, spec: Spec, budget: Budget) -> None:
+def check_memory(n_rows: int, spec: Spec, budget: Budget, columns: Sequence[str] = ()) -> None:
     """Before the columns of a completed spec are loaded: as if no value were missing or tied."""
-    plan, n_markers = make_plan(spec, spec.used_columns), len(spec.markers)
+    plan, n_markers = make_plan(spec, columns or spec.used_columns), len(spec.markers)
     grouped, clustered = (bool(spec.columns.get(role)) for role in ("group", "cluster"))
     size = Size(n_rows, n_rows, n_samples=n_markers, grouped=grouped, clustered=clustered)
     extent = _extent(plan, n_rows, [size] * n_markers, budget)
@@ -90,7 +95,9 @@ def present(answer: Mapping[str, Any]) -> Presentation:
         f"(method {method.name}, version {provenance['method_version']})."
     )
     limited = options.uses_values and any(marker.limits for marker in spec.markers)
-    methods = words.paragraph(shown.methods, STAND_INS if limited else None, software)
+    methods = words.paragraph(
+        shown.methods, *panels.sentences(spec.markers), STAND_INS if limited else None, software
+    )
     return shown.model_copy(update={"methods": methods})
 
 
@@ -121,17 +128,22 @@ def warm_up(names: Iterable[str] = METHODS) -> None:
 
 def _extent(plan: Plan, n_rows: int, sizes: list[Size], budget: Budget) -> Extent:
     threads = Driver(budget.threads).threads
-    return Extent(n_rows, len(plan.spec.used_columns), sizes, plan.options, threads)
+    n_columns = len(plan.spec.used_columns) + sum(bool(each.panel) for each in plan.spec.markers)
+    return Extent(n_rows, n_columns, sizes, plan.options, threads)
+
+
+def _as_table(frame: pd.DataFrame | None) -> pd.DataFrame:
+    if frame is None:  # for a method that reads no data
+        return pd.DataFrame()
+    names = frame.columns.tolist()
+    if all(isinstance(name, str) for name in names):
+        return frame
+    return frame.set_axis([str(name) for name in names], axis="columns")
 
 
 def _prepare(frame: pd.DataFrame | None, spec: GivenSpec) -> tuple[Plan, Data]:
-    if frame is None:  # for a method that reads no data
-        frame = pd.DataFrame()
-    names = frame.columns.tolist()
-    if not all(isinstance(name, str) for name in names):
-        names = [str(name) for name in names]
-        frame = frame.set_axis(names, axis="columns")
-    plan = make_plan(spec, names)
-    data = plan.method.data.prepare(frame, plan.spec, plan.options)
+    frame = _as_table(frame)
+    plan = make_plan(spec, frame.columns.tolist())
+    data = plan.method.data.prepare(with_panel_scores(frame, plan.spec), plan.spec, plan.options)
     refuse_oversized(data.sizes, plan.options)
     return plan, data

@@ -4,12 +4,21 @@ import math
 import secrets
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
+from uuid import UUID
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictFloat, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    StrictFloat,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
 
 from stats_engine.errors import listed, quoted
 from stats_engine.labels import label_key
-from stats_engine.validation import Frozen
+from stats_engine.validation import Frozen, validated
 
 MAX_MARKERS = 1000
 MAX_LABELS = 1000
@@ -106,6 +115,17 @@ class Term(Frozen):
         return Marker(column=self.column, levels=self.levels, limits=self.limits)
 
 
+class PanelOrigin(Frozen):
+    """The table that a panel was fitted to, on which it looks better than it is."""
+
+    rows: int = Field(ge=1, le=MAX_SEED)
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    """Of the panel's sorted sums in that table."""
+    analysis: UUID | None = None
+    version: int | None = Field(default=None, ge=1, le=MAX_SEED)
+    """Of the study's data. This and `analysis` are null unless a server fitted it."""
+
+
 class Panel(Frozen):
     """A score worked out from several columns, with coefficients that were fitted earlier."""
 
@@ -116,6 +136,7 @@ class Panel(Frozen):
     min_weight: StrictFloat | None = None
     link: Literal["identity", "logistic"] = "identity"
     """`logistic` turns the sum s into the risk 1 / (1 + exp(-s))."""
+    origin: PanelOrigin | None = Field(default=None, exclude_if=lambda origin: origin is None)
 
     @model_validator(mode="after")
     def _has_both_extremes_or_neither(self) -> Self:
@@ -136,12 +157,22 @@ class Marker(Frozen):
     """The order of a text-valued marker, lowest first."""
     limits: Annotated[Limits, AfterValidator(_usable_limits)] | None = None
     """Of detection, as [low, high]; either may be null. The values beyond each are tied."""
+    # Absent rather than null, so that other specs keep their JSON and their hashes.
+    panel: Panel | None = Field(default=None, exclude_if=lambda panel: panel is None)
+    """Works the marker out from other columns. `column` then only names the scores."""
 
     @model_validator(mode="after")
     def _is_measured_or_graded(self) -> Self:
         if self.limits and self.levels:
             raise ValueError('A marker takes "limits" or "levels", not both.')
+        if self.panel and (self.limits or self.levels):
+            raise ValueError('A panel has no "limits" or "levels" but those of its terms.')
         return self
+
+    @property
+    def inputs(self) -> "list[Marker] | list[Term]":
+        """What is read from the table: its own column, or its panel's."""
+        return self.panel.terms if self.panel else [self]
 
     @property
     def measurable(self) -> tuple[float, float]:
@@ -154,6 +185,43 @@ class Marker(Frozen):
         """The same for its scores, which rise towards the condition."""
         low, high = self.measurable
         return (-high, -low) if self.direction == "lower" else (low, high)
+
+
+class Pattern(Marker):
+    """Every column whose name matches, each as a marker."""
+
+    pattern: Name
+    """`*` stands for any text, and `?` for one character."""
+    column: SkipJsonSchema[str] = Field(default="", exclude=True)
+    """The pattern again, for whatever only shows a marker's column."""
+    exclude: list[Name] = Field(default_factory=list, max_length=MAX_MARKERS)
+    """Columns, or patterns, to leave out."""
+    unusable: list[str] | None = None
+    """The matches that an import could not read with certainty. Completing the spec sets it."""
+    column_limits: dict[str, Annotated[Limits, AfterValidator(_usable_limits)]] | None = None
+    """The detection limits that an import found among the matches. Likewise set."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _stands_for_plain_columns(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in Marker.model_fields.keys() - {"name", "direction"}:
+            if given.get(key) is not None:
+                raise ValueError(f'A "pattern" takes no "{key}". List such a marker by itself.')
+        text = given.get("pattern")
+        shown = text if isinstance(text, str) and 0 < len(text) <= MAX_NAME_LENGTH else "pattern"
+        return {"name": shown} | given | {"column": shown}
+
+    def member(self, column: str) -> Marker:
+        limits = (self.column_limits or {}).get(column)
+        marker = {"column": column, "direction": self.direction, "limits": limits}
+        return validated(Marker, marker, at=f"The match {quoted(column)}")
+
+
+def _column_or_pattern(given: object) -> object:
+    is_pattern = isinstance(given, dict) and "pattern" in given
+    return Pattern.model_validate(given) if is_pattern else _bare_column(given)
 
 
 class Reference(Frozen):
@@ -182,7 +250,10 @@ class Reference(Frozen):
         return self
 
 
-GivenMarker = Annotated[Marker, BeforeValidator(_bare_column, json_schema_input_type=str | Marker)]
+GivenMarker = Annotated[
+    SerializeAsAny[Marker],
+    BeforeValidator(_column_or_pattern, json_schema_input_type=str | Marker | Pattern),
+]
 GivenReference = Annotated[
     Reference, BeforeValidator(_bare_column, json_schema_input_type=str | Reference)
 ]
@@ -210,9 +281,18 @@ class Spec(Frozen):
         return {key: value for key, value in given.items() if value is not None or key not in known}
 
     @property
+    def inputs(self) -> list[Marker | Term]:
+        """Of all the markers."""
+        return [each for marker in self.markers for each in marker.inputs]
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        return [marker for marker in self.markers if isinstance(marker, Pattern)]
+
+    @property
     def used_columns(self) -> list[str]:
-        """Every column that the analysis reads, once."""
-        names = [marker.column for marker in self.markers]
+        """Every column that it names, once. `columns_read` adds those of its patterns."""
+        names = [each.column for each in self.inputs]
         if self.reference:
             names += [self.reference.column, *as_list(self.reference.time)]
         for columns in self.columns.values():

@@ -15,17 +15,20 @@ from analyses.api.serializers import (
     StudyRecipeSerializer,
     StudyReferenceSerializer,
 )
-from analyses.models import Definition, Marker, Recipe, ReferenceStandard
+from analyses.models import Analysis, Definition, Marker, Recipe, ReferenceStandard, Role
 from analyses.services.definitions import define, redefine, undefine
+from analyses.services.panels import FittedPanel, save_panel
+from analyses.services.roles import require_role
 
 
-def documented(noun: str, body: str, example: dict[str, Any]) -> Callable[[Any], Any]:
+def documented(noun: str, body: str, example: dict[str, Any], *others: str) -> Callable[[Any], Any]:
+    bodies = [component(name) for name in (f"{body}Details", *others)]
     return extend_schema_view(
         list=extend_schema(summary=f"List a study's {noun}s"),
         retrieve=extend_schema(summary=f"Get a {noun}"),
         create=extend_schema(
             summary=f"Define a {noun}",
-            request=json_body(component(f"{body}Details")),
+            request=json_body({"oneOf": bodies} if others else bodies[0]),
             examples=[OpenApiExample(noun, example, request_only=True)],
         ),
         partial_update=extend_schema(
@@ -57,12 +60,25 @@ class Definitions(Resource[Definition]):
 
 
 @extend_schema(tags=["markers"])
-@documented("marker", "Marker", {"name": "area", "column": "mean_area"})
+@documented("marker", "Marker", {"name": "area", "column": "mean_area"}, "FittedPanel")
 class Markers(Definitions):
     """A marker is declared once, with its direction. Specs then give only its name."""
 
     queryset = Marker.objects.select_related("created_by")
     serializer_class = StudyMarkerSerializer
+
+    def create(self, request: Request, **address: UUID) -> Response:
+        if "analysis" not in self.data:
+            return super().create(request, **address)
+        study = self.get_study()
+        require_role(self.actor, study.group_id, Role.ANALYST)
+        given = self.body(FittedPanel)
+        analysis = self.find(Analysis.objects.filter(study=study), given.analysis)
+        return self.created(
+            lambda receipt: save_panel(
+                actor=self.actor, analysis=analysis, naming=given, receipt=receipt
+            )
+        )
 
 
 @extend_schema(tags=["reference standards"])

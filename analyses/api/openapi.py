@@ -17,6 +17,7 @@ from analyses.importing.summary import ColumnSummary
 from analyses.models.base import NAME_LENGTH
 from analyses.services.analyses import AnalysisDetails
 from analyses.services.definitions import MarkerDetails, RecipeDetails, ReferenceStandardDetails
+from analyses.services.panels import FittedPanel
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.discrepancy import Discrepancy
 from stats_engine.presentation.beside import Beside
@@ -128,10 +129,9 @@ def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
     for stored, details in DEFINITIONS.items():
         properties = added[f"{details}Details"]["properties"]
         schemas[stored]["properties"] |= properties
-        # A recipe comes back with only the keys that it was given.
-        schemas[stored]["required"] += (
-            ["name", "description"] if details == "Recipe" else properties
-        )
+        # A recipe comes back with only the keys that it was given, and so does a marker's panel.
+        always = [key for key in properties if key != "panel"]
+        schemas[stored]["required"] += ["name", "description"] if details == "Recipe" else always
         if details == "Recipe":  # null takes a key out
             properties = {key: nullable(schema) for key, schema in properties.items()}
             added["RecipeDetails"]["properties"] = properties
@@ -149,6 +149,7 @@ def _engine_schemas() -> dict[str, JSONSchema]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         (Spec, "validation"),
         (MarkerDetails, "validation"),
+        (FittedPanel, "validation"),
         (ReferenceStandardDetails, "validation"),
         (RecipeDetails, "validation"),
         (Recipe, "validation"),

@@ -8,7 +8,7 @@ from analyses.importing.cells import TEXT
 from analyses.importing.cells.detection import MEASURED, with_stand_ins
 from analyses.importing.cells.numbers import Results, read_results
 from analyses.importing.traits import DetectionLimits, Traits
-from stats_engine import Frozen, InputError, Spec
+from stats_engine import Frozen, InputError, Marker, Spec
 from stats_engine.errors import quoted
 from stats_engine.labels import label_text
 
@@ -17,7 +17,7 @@ LABEL_KEYS = ("levels", "positive", "negative")
 
 def with_stored_labels(spec: Spec, traits: Traits) -> Spec:
     """The spec with one spelling, which the engine knows, for the results beyond each limit."""
-    markers = [_as_stored(marker, marker.column, traits) for marker in spec.markers]
+    markers = [_marker_as_stored(marker, traits) for marker in spec.markers]
     reference = spec.reference and _as_stored(spec.reference, spec.reference.column, traits)
     return spec.model_copy(update={"markers": markers, "reference": reference})
 
@@ -26,6 +26,13 @@ def stored_labels(labels: list[Any], column: str, traits: Traits) -> list[Any]:
     """Likewise for some labels of one column."""
     limits = traits.limits.get(column)
     return [_stored_label(label, column, limits) for label in labels] if limits else labels
+
+
+def _marker_as_stored(marker: Marker, traits: Traits) -> Frozen:
+    if marker.panel is None:
+        return _as_stored(marker, marker.column, traits)
+    terms = [_as_stored(term, term.column, traits) for term in marker.panel.terms]
+    return marker.model_copy(update={"panel": marker.panel.model_copy(update={"terms": terms})})
 
 
 def _as_stored(role: Frozen, column: str, traits: Traits) -> Frozen:

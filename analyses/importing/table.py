@@ -49,7 +49,7 @@ def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits
     if limits:
         from analyses.importing.grades import with_stored_labels  # Arrow is slow to load
 
-        measured = {marker.column for marker in spec.markers if not marker.levels}
+        measured = {each.column for each in spec.inputs if not each.levels}
         limits = {name: limits[name] for name in measured & limits.keys()}
         spec = complete_spec(with_stored_labels(spec, traits).to_dict(), names, limits=limits)
     for column in spec.used_columns:
@@ -62,7 +62,7 @@ def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits
 
 
 def _declares_labels(spec: Spec, column: str) -> bool:
-    uses = [marker.levels for marker in spec.markers if marker.column == column]
+    uses = [each.levels for each in spec.inputs if each.column == column]
     if spec.reference and spec.reference.column == column:
         uses.append(spec.reference.levels or as_list(spec.reference.negative))
     return bool(uses) and all(uses)

@@ -54,6 +54,12 @@ class Definition(Owned):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that hold a marker or a reference standard: one, or the terms of a panel."""
+        panel = self.meaning.get("panel")
+        return [part["column"] for part in (panel["terms"] if panel else [self.meaning])]
+
 
 class Marker(Definition):
     """A test under evaluation: its column, and which way it points."""

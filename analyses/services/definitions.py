@@ -61,12 +61,13 @@ def define(
     study: Study,
     details: Mapping[str, Any],
     receipt: Receipt | None = None,
+    **for_audit: str,
 ) -> Kind:
     require_role(actor, study.group_id, Role.ANALYST)
     lock_study(study.pk)
     definition = kind(study=study, created_by=actor)
     _save(definition, details)
-    _record(actor, "defined", definition)
+    _record(actor, "defined", definition, **for_audit)
     keep(receipt, definition)
     return definition
 
@@ -81,7 +82,12 @@ def redefine(*, actor: User, definition: Definition, changes: Mapping[str, Any])
     before = details_of(current)
     _save(current, {**before, **changes})
     after = details_of(current)
-    if changed := [key for key in before | after if before.get(key) != after.get(key)]:
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    if "panel" in before | after and {*changed} - {"column", *Naming.model_fields}:
+        raise Conflict(
+            "A panel is frozen: only its name and description can change. Define another marker."
+        )
+    if changed:
         _record(actor, "edited", current, changed=changed)  # keys only: a value may quote a cell
 
 
@@ -149,6 +155,8 @@ def _save(definition: Definition, given: Mapping[str, Any]) -> None:
     kind = type(definition)
     if kind is Recipe:  # null takes a key out
         given = {key: value for key, value in given.items() if value is not None}
+    if given.get("panel") and isinstance(name := given.get("name"), str):
+        given = {**given, "column": name.strip()}  # it only names the scores
     details = stats_engine.validated(DETAILS[kind], given)
     siblings = kind.objects.filter(study=definition.study_id).exclude(pk=definition.pk)
     for name in siblings.values_list("name", flat=True):

@@ -170,7 +170,10 @@ def _without_values(spec: dict[str, Any]) -> dict[str, Any]:
     """All options go, since any method's may hold a cutoff or a label that came from a cell."""
 
     def bare(part: dict[str, Any]) -> dict[str, Any]:
-        return {key: None if key in QUOTING_KEYS else value for key, value in part.items()}
+        kept = {key: None if key in QUOTING_KEYS else value for key, value in part.items()}
+        if panel := part.get("panel"):
+            kept["panel"] = panel | {"terms": [bare(term) for term in panel["terms"]]}
+        return kept
 
     return spec | {
         "reference": spec["reference"] and bare(spec["reference"]),

@@ -52,6 +52,13 @@ def analyze(
     marker: Annotated[
         list[str] | None, _flag("A marker; repeat for more.", "--marker", "-m", metavar="COLUMN")
     ] = None,
+    panel: Annotated[
+        list[Path] | None,
+        _flag(
+            "A marker: the panel in an answer that `--method combine --json` printed.",
+            metavar="FILE",
+        ),
+    ] = None,
     lower: Annotated[
         list[str] | None,
         _flag("One of the markers, if low values suggest disease.", metavar="COLUMN"),
@@ -118,6 +125,7 @@ def analyze(
         kind=kind,
         time=time,
         markers=marker or [],
+        panels=[inputs.panel_marker(path) for path in panel or []],
         lower=lower or [],
         both=both or [],
         levels=levels or [],

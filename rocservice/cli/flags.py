@@ -21,6 +21,7 @@ class SpecFlags:
     kind: str | None
     time: str | None
     markers: list[str]
+    panels: list[dict[str, Any]]
     lower: list[str]
     both: list[str]
     levels: list[str]
@@ -90,7 +91,7 @@ class SpecFlags:
 
     def _markers(self) -> list[dict[str, Any]]:
         """In the order of `--marker`, on which one-sided questions depend."""
-        markers = [{"column": column} for column in self.markers]
+        markers = [{"column": column} for column in self.markers] + self.panels
         for direction, columns in (("lower", self.lower), ("both", self.both)):
             for column in columns:
                 _named(markers, column, f"--{direction}")["direction"] = direction

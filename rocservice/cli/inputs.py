@@ -46,6 +46,15 @@ def json_object(file: BinaryIO | None, flag: str) -> dict[str, Any] | None:
     return written
 
 
+def panel_marker(path: Path) -> dict[str, Any]:
+    """The panel in a saved answer, as a marker that is named after the file."""
+    from stats_engine import fitted_panel
+
+    with refusing_bad_input(), path.open("rb") as file:
+        panel = fitted_panel(json_object(file, "--panel") or {})
+    return {"column": path.stem, "panel": panel.model_dump(mode="json")}
+
+
 def check_output(path: Path, formats: Collection[str], flag: str) -> str:
     """The format that its name asks for. Call it before the work, which a slip would waste."""
     if (ending := path.suffix[1:].lower()) not in formats:

@@ -1,7 +1,9 @@
 """A panel's formula in words."""
 
+from collections.abc import Iterable
+
 from stats_engine.labels import label_text
-from stats_engine.spec import Panel, Term, stand_in
+from stats_engine.spec import Marker, Panel, Term, stand_in
 
 
 def formula(panel: Panel) -> str:
@@ -12,6 +14,16 @@ def formula(panel: Panel) -> str:
     else:
         rule = f"score = {total}"
     return "; ".join([rule, *(note for term in panel.terms for note in _codings(term))])
+
+
+def sentences(markers: Iterable[Marker]) -> list[str]:
+    """For a methods paragraph."""
+    return [
+        f"The marker {marker.name} was a panel whose coefficients were fixed beforehand, and was "
+        f"missing where any of its columns was: {formula(marker.panel)}."
+        for marker in markers
+        if marker.panel
+    ]
 
 
 def _sum(panel: Panel) -> str:

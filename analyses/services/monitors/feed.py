@@ -117,9 +117,9 @@ def _is_out_of_line(n_rows: int, expected: int) -> bool:
 
 
 def _of_declarations(feed: Feed, now: Profile, earlier: Profile) -> Iterator[str]:
-    for marker in feed.spec.markers:
-        if marker.column in {*now.text_columns} - {*earlier.text_columns}:
-            yield f"Column {quoted(marker.column)} held numbers, and now holds text."
+    for name in dict.fromkeys(each.column for each in feed.spec.inputs):
+        if name in {*now.text_columns} - {*earlier.text_columns}:
+            yield f"Column {quoted(name)} held numbers, and now holds text."
     for name, unit in now.units.items():
         if earlier.units.get(name, unit) != unit:
             yield (

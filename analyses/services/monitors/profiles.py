@@ -99,7 +99,7 @@ class Feed:
     @property
     def measured_columns(self) -> set[str]:
         """Those whose numbers keep to a scale."""
-        names, reference = {marker.column for marker in self.spec.markers}, self.spec.reference
+        names, reference = {each.column for each in self.spec.inputs}, self.spec.reference
         is_measured = reference and reference.kind in ("continuous", "fuzzy")
         return names | {reference.column} if reference and is_measured else names
 

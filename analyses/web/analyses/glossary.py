@@ -48,7 +48,9 @@ class Glossary:
     def of_spec(cls, spec: Spec, groups: Collection[str] = ()) -> Self:
         words = {*spec.used_columns, *groups}
         for marker in spec.markers:
-            words |= {marker.name, *map(label_text, marker.levels or [])}
+            words.add(marker.name)
+        for each in spec.inputs:
+            words.update(map(label_text, each.levels or []))
         return cls.of(METHODS[spec.method], words)
 
     def keys_in(self, message: str) -> list[str]:

@@ -17,6 +17,7 @@ from analyses.services.roles import require_role
 from analyses.web.data.wording import in_page_words
 from analyses.web.pages import actor, find, find_study, study_page
 from analyses.web.refusals import REFUSED_FORM, refusals_on
+from analyses.web.studies import panels
 from analyses.web.studies.definition_forms import (
     DIRECTIONS,
     KINDS,
@@ -56,7 +57,7 @@ def definitions(request: HttpRequest, pk: UUID) -> HttpResponse:
     page = Paginator(study.marker_set.order_by("name"), PAGE_SIZE).get_page(request.GET.get("page"))
 
     def line(definition: Definition) -> Line:
-        is_in_data = definition.meaning["column"].casefold() in columns
+        is_in_data = all(name.casefold() in columns for name in definition.columns)
         return Line(definition, _in_words(definition.meaning), is_in_data)
 
     context = {
@@ -76,6 +77,8 @@ def create(request: HttpRequest, pk: UUID, kind: type[Definition]) -> HttpRespon
 @require_http_methods(["GET", "POST"])
 def edit(request: HttpRequest, pk: UUID, kind: type[Definition]) -> HttpResponse:
     definition = find(request, kind.objects.select_related("study__group"), pk)
+    if "panel" in definition.meaning:
+        return panels.show(request, definition)
     return _form_page(request, definition.study, kind, definition)
 
 

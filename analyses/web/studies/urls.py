@@ -1,7 +1,7 @@
 from django.urls import path
 
 from analyses.models import Marker, Recipe, ReferenceStandard
-from analyses.web.studies import definitions, studies
+from analyses.web.studies import definitions, panels, studies
 
 DEFINED = {"marker": Marker, "reference": ReferenceStandard}
 
@@ -11,6 +11,7 @@ urlpatterns = [
     path("studies/<uuid:pk>/", studies.overview, name="study"),
     path("studies/<uuid:pk>/edit/", studies.edit, name="edit-study"),
     path("studies/<uuid:pk>/markers/", definitions.definitions, name="definitions"),
+    path("analyses/<uuid:pk>/panel/", panels.save, name="save-panel"),
     *(
         path(f"studies/<uuid:pk>/{noun}s/new/", definitions.create, {"kind": kind}, f"new-{noun}")
         for noun, kind in DEFINED.items()

@@ -52,12 +52,15 @@ class MarkerForm(Part):
     name = forms.CharField(label="Name in the results", required=False, max_length=MAX_NAME_LENGTH)
     low = ValuesField(Grammar(fractions=True), label="Lower detection limit")
     high = ValuesField(Grammar(fractions=True), label="Upper detection limit")
+    panel = forms.JSONField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, typed: Typed, prefix: str, setting: Setting, *, look: bool) -> None:
         super().__init__(typed, prefix)
         name = self["column"].value() or ""
         unseen = setting.columns.get(name, ColumnChoice(name, "unknown"))
         self.facts = setting.looked_at(name) if look else unseen
+        if self.panel_json:  # a column of the same name has nothing to do with it
+            self.facts = ColumnChoice(name, "number")
         self.limits_found = setting.traits.limits.get(name)
         choices = {each: DIRECTIONS[each] for each in setting.offer.method.data.directions}
         direction = self.fields["direction"]
@@ -72,6 +75,10 @@ class MarkerForm(Part):
     @property
     def title(self) -> str:
         return str(self["name"].value() or self.facts.name)
+
+    @property
+    def panel_json(self) -> str:
+        return "".join(self.entered("panel")[-1:])
 
     @property
     def is_graded(self) -> bool:
@@ -94,6 +101,7 @@ class MarkerForm(Part):
             "direction": cleaned["direction"],
             "levels": as_labels(lines_of(cleaned["levels"]), self.facts) or None,
             "limits": limits,
+            "panel": cleaned["panel"],
         }
 
     def full_clean(self) -> None:
@@ -125,7 +133,7 @@ def marker_entries(setting: Setting, markers: Sequence[Marker]) -> Entries:
     entries: Entries = {ROWS: []}
     for marker in markers:
         prefix = f"{ROWS}-{secrets.token_hex(4)}"
-        column = setting.spelt(marker.column) or marker.column
+        column = marker.column if marker.panel else setting.spelt(marker.column) or marker.column
         found = setting.traits.limits.get(column)
         # A limit that the import found must not pass for the marker's own in another version.
         limits = zip(
@@ -139,6 +147,7 @@ def marker_entries(setting: Setting, markers: Sequence[Marker]) -> Entries:
             "levels": "\n".join(map(label_text, marker.levels or [])),
             "low": low,
             "high": high,
+            "panel": marker.panel.model_dump_json() if marker.panel else "",
         }
         entries[ROWS].append(prefix)
         entries |= {f"{prefix}-{name}": [text] for name, text in texts.items()}
@@ -159,7 +168,7 @@ def candidates(setting: Setting, search: str = "") -> list[Candidate]:
         Candidate(
             f"marker:{marker.pk}",
             marker.name,
-            setting.spelt(marker.meaning["column"]) or "",
+            marker.name if "panel" in marker.meaning else setting.spelt(marker.columns[0]) or "",
             {"name": marker.name, **marker.meaning},
             is_defined=True,
         )

@@ -61,7 +61,7 @@ class Setting:
     def markers(self) -> list[Marker]:
         """The study's, as far as this version has their columns."""
         defined = self.study.marker_set.order_by("name")
-        return [marker for marker in defined if self.spelt(marker.meaning["column"])]
+        return [marker for marker in defined if all(map(self.spelt, marker.columns))]
 
     @cached_property
     def standards(self) -> list[ReferenceStandard]:
