@@ -48,6 +48,8 @@ class Question:
     """What is first offered for a column that the study has not defined as a marker."""
     without_data: bool = False
     """For a method whose data are optional: whether this is the way in that needs none."""
+    by_pattern: bool = False
+    """Whether its markers are given by a pattern rather than picked."""
 
     @property
     def is_specialist(self) -> bool:

@@ -17,6 +17,8 @@ class Size(NamedTuple):
     clustered: bool = False
     n_terms: int = 0
     """Of a regression on its rows, but for the intercept."""
+    has_curve: bool = True
+    """Most markers of a screen have none in the result, and cost far less."""
 
     @property
     def n_pairs(self) -> float:

@@ -10,7 +10,7 @@ from stats_engine.labels import ColumnNames
 from stats_engine.options import Options
 from stats_engine.patterns import expanded, refuse_idle_patterns
 from stats_engine.registry import METHODS, Method
-from stats_engine.spec import Limits, Marker, Reference, Spec, Term, as_list
+from stats_engine.spec import Limits, Marker, Pattern, Reference, Spec, Term, as_list
 from stats_engine.validation import validated
 
 GivenSpec = Mapping[str, Any] | Spec
@@ -79,8 +79,6 @@ def make_plan(given: GivenSpec, columns: Sequence[str]) -> Plan:
 
 
 def _as_in_table(part: Part, names: ColumnNames) -> Part:
-    if isinstance(part, Pattern):
-        return part
     found = {
         field: column
         for field in ("column", "time")
@@ -90,6 +88,8 @@ def _as_in_table(part: Part, names: ColumnNames) -> Part:
 
 
 def _marker_in_table(marker: Marker, names: ColumnNames) -> Marker:
+    if isinstance(marker, Pattern):
+        return marker
     if marker.panel is None:
         return _as_in_table(marker, names)
     try:

@@ -120,6 +120,14 @@ class Tallied(Protocol):
     def tallies(self) -> list[Tally]: ...
 
 
+@runtime_checkable
+class Screening(Protocol):
+    """A result that may have too many markers to account for the rows of each."""
+
+    def screen_tallies(self) -> list[Tally]:
+        """Empty if its markers were listed."""
+
+
 class CurvePoints(Output):
     """An empirical ROC curve, from calling nobody positive to calling everybody positive."""
 

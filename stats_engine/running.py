@@ -128,7 +128,8 @@ def warm_up(names: Iterable[str] = METHODS) -> None:
 
 def _extent(plan: Plan, n_rows: int, sizes: list[Size], budget: Budget) -> Extent:
     threads = Driver(budget.threads).threads
-    n_columns = len(plan.spec.used_columns) + sum(bool(each.panel) for each in plan.spec.markers)
+    n_panels = sum(bool(each.panel) for each in plan.spec.markers)
+    n_columns = len(columns_read(plan.spec, plan.columns)) + n_panels
     return Extent(n_rows, n_columns, sizes, plan.options, threads)
 
 

@@ -213,6 +213,11 @@ class Pattern(Marker):
         shown = text if isinstance(text, str) and 0 < len(text) <= MAX_NAME_LENGTH else "pattern"
         return {"name": shown} | given | {"column": shown}
 
+    @property
+    def inputs(self) -> list[Marker]:
+        """None by name."""
+        return []
+
     def member(self, column: str) -> Marker:
         limits = (self.column_limits or {}).get(column)
         marker = {"column": column, "direction": self.direction, "limits": limits}

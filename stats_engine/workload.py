@@ -9,6 +9,7 @@ from stats_engine.errors import InputError
 from stats_engine.options import CurveOptions, Options
 
 NANOSECONDS_PER_SAMPLE = 500_000
+NANOSECONDS_PER_SCREENED, BYTES_PER_SCREENED = 50_000, 6000
 NANOSECONDS_PER_CELL, BYTES_PER_CELL = 10, 16
 NANOSECONDS_PER_ROW, BYTES_PER_ROW = 70, 24
 NANOSECONDS_PER_CLUSTERED_ROW, BYTES_PER_CLUSTERED_ROW = 100, 160  # their labels may be text
@@ -52,7 +53,7 @@ def size_up(extent: Extent) -> Workload:
     working = replicates = 0
     for size, count in Counter(map(_rounded_up, extent.sizes)).items():
         effort = extent.options.effort(size)
-        points = _curve_points(size.distinct, extent.options)
+        points = size.has_curve * _curve_points(size.distinct, extent.options)
         repeated += count * _repeated_nanoseconds(size, effort, points)
         slowdown = 1 + min(size.rows / ROWS_IN_CACHE, 1) ** 2
         resampling += count * effort.replicates * effort.each * slowdown
@@ -79,7 +80,7 @@ def refuse_oversized(sizes: Sequence[int], options: Options) -> None:
 
 def _repeated_nanoseconds(size: Size, effort: Effort, points: int) -> float:
     return (
-        NANOSECONDS_PER_SAMPLE
+        (NANOSECONDS_PER_SAMPLE if size.has_curve else NANOSECONDS_PER_SCREENED)
         + effort.once
         + size.rows * (NANOSECONDS_PER_ROW + size.clustered * NANOSECONDS_PER_CLUSTERED_ROW)
         + points * NANOSECONDS_PER_POINT
@@ -90,7 +91,7 @@ def _repeated_nanoseconds(size: Size, effort: Effort, points: int) -> float:
 
 def _held_bytes(size: Size, effort: Effort, points: int) -> int:
     in_result = points * BYTES_PER_POINT + int(effort.figures * BYTES_PER_FIGURE)
-    return size.rows * effort.memory.held + in_result
+    return size.rows * effort.memory.held + in_result + (not size.has_curve) * BYTES_PER_SCREENED
 
 
 def _working_bytes(size: Size, effort: Effort, threads: int) -> int:

@@ -3,11 +3,11 @@
 Only then can the same question be put to other data, with their own limits and repeats.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from analyses.importing.traits import DetectionLimits, Traits
-from stats_engine import Frozen, Spec, validated
+from stats_engine import Frozen, complete_spec
 from stats_engine.spec import Limits
 
 
@@ -18,8 +18,8 @@ class Declared(Frozen):
     """Whether the author gave the role `cluster`, be it null."""
 
     @classmethod
-    def in_spec(cls, given: Mapping[str, Any]) -> Self:
-        spec = validated(Spec, dict(given))
+    def in_spec(cls, given: Mapping[str, Any], columns: Sequence[str]) -> Self:
+        spec = complete_spec(given, columns)  # in which a pattern may have become many markers
         return cls(limits=[each.limits for each in spec.markers], cluster="cluster" in spec.columns)
 
     @classmethod
@@ -27,7 +27,7 @@ class Declared(Frozen):
         """Where it was not recorded: whatever equals what the import learned came from there."""
         limits: list[Limits | None] = []
         for marker in completed["markers"]:
-            learned = traits.limits.get(marker["column"], DetectionLimits()).bounds
+            learned = traits.limits.get(marker.get("column"), DetectionLimits()).bounds
             sides = zip(marker.get("limits") or (None, None), learned, strict=True)
             low, high = (None if own == found else own for own, found in sides)
             limits.append(None if low is None and high is None else (low, high))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from analyses.importing.traits import DetectionLimits, Traits
 from stats_engine import InputError, Spec, complete_spec
 from stats_engine.errors import quoted
-from stats_engine.spec import as_list
+from stats_engine.patterns import columns_by_marker
+from stats_engine.spec import Pattern, as_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +59,18 @@ def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits
             raise InputError(
                 f"Column {quoted(column)} cannot be analysed. {traits.unusable[column]}"
             )
-    return spec
+    return _with_learned_patterns(spec, names, traits) if spec.patterns else spec
+
+
+def _with_learned_patterns(spec: Spec, names: Sequence[str], traits: Traits) -> Spec:
+    """A screen passes over an unusable column, where a listed marker is refused."""
+    markers, doubted = [], {*traits.unusable, *traits.identifiers}
+    for marker, matched in zip(spec.markers, columns_by_marker(spec, names), strict=True):
+        limits = {name: traits.limits[name].bounds for name in matched if name in traits.limits}
+        unusable = [name for name in matched if name in doubted]
+        learned = {"unusable": unusable or None, "column_limits": limits or None}
+        markers.append(marker.model_copy(update=learned) if isinstance(marker, Pattern) else marker)
+    return spec.model_copy(update={"markers": markers})
 
 
 def _declares_labels(spec: Spec, column: str) -> bool:

@@ -58,7 +58,7 @@ def _load(analysis: Analysis) -> tuple[pd.DataFrame | None, stats_engine.Spec]:
         return None, stats_engine.complete_spec(analysis.spec, [])
     dataset = Dataset.objects.only("columns", "rows").get(pk=analysis.dataset_id)
     spec = stats_engine.complete_spec(analysis.spec, dataset.columns)
-    return storage.load_columns(dataset, spec.used_columns), spec
+    return storage.load_columns(dataset, stats_engine.columns_read(spec, dataset.columns)), spec
 
 
 def import_upload(dataset: Dataset, claim: Claim, heartbeat: Heartbeat) -> None:

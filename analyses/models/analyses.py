@@ -103,7 +103,8 @@ class Analysis(Job):
 
     def index_for_search(self) -> None:
         """Case is folded here, because SQLite would fold only that of ASCII letters."""
-        markers = [marker[key] for marker in self.spec["markers"] for key in ("name", "column")]
+        keys = ("name", "column", "pattern")
+        markers = [each[key] for each in self.spec["markers"] for key in keys if key in each]
         texts = [self.title, self.notes, self.method, self.method_title, *dict.fromkeys(markers)]
         self.search_text = "\n".join(texts).casefold()
 

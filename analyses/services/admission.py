@@ -30,6 +30,10 @@ class Candidate(NamedTuple):
     def n_rows(self) -> int:
         return (self.dataset and self.dataset.rows) or 0
 
+    @property
+    def columns_read(self) -> list[str]:
+        return stats_engine.columns_read(self.spec, self.dataset.columns if self.dataset else [])
+
 
 @contextmanager
 def refusing_at(place: str) -> Iterator[None]:
@@ -64,14 +68,14 @@ def check_all(candidates: Sequence[Candidate]) -> list[Workload]:
     by_dataset: dict[Dataset | None, list[Candidate]] = defaultdict(list)
     for each in candidates:
         by_dataset[each.dataset].append(each)
-        if each.n_rows * len(each.spec.used_columns) > FEW_CELLS:
+        if each.n_rows * len(each.columns_read) > FEW_CELLS:
             with refusing_at(each.at):
-                stats_engine.check_memory(each.n_rows, each.spec, budget)
+                stats_engine.check_memory(each.n_rows, each.spec, budget, each.columns_read)
     if len(candidates) > 1:
         _refuse_too_much_at_once(candidates)
     workloads: dict[str, Workload] = {}
     for dataset, sharing in by_dataset.items():
-        names = {name for each in sharing for name in each.spec.used_columns}
+        names = {name for each in sharing for name in each.columns_read}
         with turn_to_read(len(names) * sharing[0].n_rows):
             workloads |= _check_on(dataset, names, sharing, budget)
     return [workloads[each.at] for each in candidates]
@@ -92,7 +96,7 @@ def _refuse_too_much_at_once(candidates: Sequence[Candidate]) -> None:
     loaded: set[tuple[Dataset | None, str]] = set()
     n_loaded = n_checked = 0
     for n_fitting, each in enumerate(candidates):
-        columns = {(each.dataset, name) for name in each.spec.used_columns}
+        columns = {(each.dataset, name) for name in each.columns_read}
         n_loaded += each.n_rows * len(columns - loaded)
         n_checked += each.n_rows * len(columns)
         loaded |= columns

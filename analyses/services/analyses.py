@@ -160,9 +160,10 @@ def _complete(
             return Candidate(stats_engine.complete_spec(spec, []), None, at), None
         dataset = find_dataset(dataset_id)
         traits = Traits.model_validate(dataset.traits)
-        spelt = spell_out(spec, study, [*dataset.columns, *traits.unusable])
+        names = list(dict.fromkeys([*dataset.columns, *traits.unusable]))
+        spelt = spell_out(spec, study, names)
         candidate = Candidate(usable_spec(spelt, dataset.columns, traits), dataset, at)
-        return candidate, Declared.in_spec(spelt) if teaches(traits) else None
+        return candidate, Declared.in_spec(spelt, names) if teaches(traits) else None
 
 
 def _queue(

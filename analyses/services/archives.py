@@ -58,7 +58,7 @@ def download_archive(*, actor: User, analysis: Analysis, choice: ArchiveChoice) 
 def _columns(answer: dict[str, Any], dataset: Dataset | None, choice: ArchiveChoice) -> list[str]:
     if dataset is None or dataset.erased_at or choice.table == "none":
         return []
-    return list(dataset.columns) if choice.table == "all" else used_columns(answer)
+    return list(dataset.columns) if choice.table == "all" else used_columns(answer, dataset.columns)
 
 
 def _data(dataset: Dataset) -> Data:

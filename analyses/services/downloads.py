@@ -96,6 +96,6 @@ def _analysed_columns(analysis: Analysis) -> pd.DataFrame | None:
     spec = stats_engine.complete_spec(analysis.spec, dataset.columns)
     try:
         storage.refuse_erased(dataset)
-        return storage.load_columns(dataset, spec.used_columns)
+        return storage.load_columns(dataset, stats_engine.columns_read(spec, dataset.columns))
     except storage.Erased:
         raise Conflict(f"The whole curves need the data, which were erased. {AS_DRAWN}") from None

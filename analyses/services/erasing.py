@@ -25,7 +25,7 @@ from analyses.services.roles import require_role
 from stats_engine import Frozen
 
 DETAILS_ERASED = "The details have been erased."
-QUOTING_KEYS = ("positive", "negative", "levels", "limits")
+QUOTING_KEYS = ("positive", "negative", "levels", "limits", "column_limits")
 
 Fate = Literal["erase", "keep"]
 

@@ -18,7 +18,7 @@ from analyses.services.datasets import find_version, with_data
 from analyses.services.errors import Conflict, Missing
 from analyses.services.roles import require_role
 from analyses.services.text import LONGEST_DESCRIPTION
-from stats_engine import Frozen, InputError, Spec, Workload
+from stats_engine import Frozen, InputError, Spec, Workload, columns_read
 
 MOST_RERUNS = 500
 MOST_CELLS = 300_000_000  # each analysis loads its own; about half a minute
@@ -108,7 +108,8 @@ def _standing(target: Dataset, olds: Sequence[Analysis]) -> set[UUID]:
 def _refuse_too_much(due: Sequence[Analysis], target: Dataset) -> None:
     n_cells = 0
     for n_fitting, old in enumerate(due):
-        n_cells += (target.rows or 0) * len(Spec.model_validate(old.spec).used_columns)
+        read = columns_read(Spec.model_validate(old.spec), target.columns)
+        n_cells += (target.rows or 0) * len(read)
         if n_fitting and n_cells > MOST_CELLS:
             raise InputError(
                 "These analyses read too much data to be checked in one step. Choose "

@@ -37,7 +37,7 @@ def analyze(
         list[str] | None, _flag("A label of the condition.", "--positive", "-p", metavar="LABEL")
     ] = None,
     negative: Annotated[
-        list[str] | None, _flag("A label of controls, if there are over two.", metavar="LABEL")
+        list[str] | None, _flag("A label of controls, or of the censored.", metavar="LABEL")
     ] = None,
     kind: Annotated[
         str | None,
@@ -58,6 +58,12 @@ def analyze(
             "A marker: the panel in an answer that `--method combine --json` printed.",
             metavar="FILE",
         ),
+    ] = None,
+    pattern: Annotated[
+        list[str] | None, _flag("Every column that matches, such as 'gene_*'.", metavar="PATTERN")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, _flag("Columns that no --pattern takes.", metavar="PATTERN")
     ] = None,
     lower: Annotated[
         list[str] | None,
@@ -126,6 +132,8 @@ def analyze(
         time=time,
         markers=marker or [],
         panels=[inputs.panel_marker(path) for path in panel or []],
+        patterns=pattern or [],
+        exclude=exclude or [],
         lower=lower or [],
         both=both or [],
         levels=levels or [],

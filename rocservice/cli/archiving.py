@@ -47,7 +47,7 @@ def save(
     from analyses.reports.archives.writing import Data, used_columns, write_archive
 
     data = None
-    if table and (columns := used_columns(answer)):
+    if table and (columns := used_columns(answer, table.frame.columns.tolist())):
         frame = table.frame
         record = DatasetRecord(version=None, sha256=table_sha256(frame), rows=len(frame))
         data = Data(

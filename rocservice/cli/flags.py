@@ -22,6 +22,8 @@ class SpecFlags:
     time: str | None
     markers: list[str]
     panels: list[dict[str, Any]]
+    patterns: list[str]
+    exclude: list[str]
     lower: list[str]
     both: list[str]
     levels: list[str]
@@ -44,7 +46,8 @@ class SpecFlags:
             if not (self.method or (self.reference and markers)):
                 raise typer.BadParameter("Give --reference and --marker, or --spec.")
             alone, compared = ("groc", "compare_groc") if self.both else ("roc", "compare")
-            written = {"method": compared if markers[1:] or self.group else alone}
+            is_comparison = (markers[1:] or self.group) and not self.patterns
+            written = {"method": compared if is_comparison else alone}
         method = _registered(self.method or written.get("method"))
         reference = self._reference(written.get("reference"), orders, method)
         for column, levels in orders.items():
@@ -91,7 +94,10 @@ class SpecFlags:
 
     def _markers(self) -> list[dict[str, Any]]:
         """In the order of `--marker`, on which one-sided questions depend."""
+        if self.exclude and not self.patterns:
+            raise typer.BadParameter("It needs a --pattern.", param_hint="--exclude")
         markers = [{"column": column} for column in self.markers] + self.panels
+        markers += [{"pattern": pattern, "exclude": self.exclude} for pattern in self.patterns]
         for direction, columns in (("lower", self.lower), ("both", self.both)):
             for column in columns:
                 _named(markers, column, f"--{direction}")["direction"] = direction
@@ -100,7 +106,7 @@ class SpecFlags:
 
 def _named(markers: list[dict[str, Any]], column: str, flag: str) -> dict[str, Any]:
     for marker in markers:
-        if marker["column"] == column:
+        if column in (marker.get("column"), marker.get("pattern")):
             return marker
     raise typer.BadParameter(f"Also give {column!r} as a --marker.", param_hint=flag)
 

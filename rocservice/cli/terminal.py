@@ -30,7 +30,7 @@ def plain(text: str, style: str = "") -> Text:
 def show(presentation: "Presentation", warnings: Sequence["Caution"], reading: str | None) -> None:
     show_finding(presentation.headline, warnings)
     for table in presentation.tables:
-        show_table(table)
+        show_table(table.leading)
     if reading:
         _show_paragraph("Data", "bold", reading)
     _show_paragraph("Methods", "bold", presentation.methods)

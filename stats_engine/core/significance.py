@@ -54,6 +54,15 @@ def with_holm(pairs: Sequence[AnyPair]) -> list[AnyPair]:
     ]
 
 
+def benjamini_hochberg(p_values: Floats) -> Floats:
+    """For each test, the lowest false discovery rate that selects it (Benjamini, Hochberg 1995)."""
+    order = p_values.argsort()[::-1]
+    adjusted = np.empty(order.size)
+    adjusted[order] = p_values[order] * (order.size / np.arange(order.size, 0, -1))
+    adjusted[order] = np.minimum.accumulate(adjusted[order])
+    return adjusted
+
+
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Holm's (1979) adjustment. A test without a p-value still counts as one that was made."""
     adjusted: list[float | None] = [None] * len(p_values)

@@ -28,6 +28,9 @@ class Data(ABC):
 
     takes_markers: ClassVar[bool] = True
 
+    screens: ClassVar[bool] = False
+    """Whether it reads a pattern's columns itself. For any other, the spec comes to list them."""
+
     directions: ClassVar[tuple[str, ...]] = ("higher", "lower")
     """Those that a marker may have. None if its direction makes no difference."""
 

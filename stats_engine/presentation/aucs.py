@@ -1,10 +1,10 @@
 """What every method that reports AUCs says of them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from stats_engine.presentation import words
-from stats_engine.results import AucEntry, BinaryResult, Classes, Entry
+from stats_engine.results import AucEntry, BinaryResult, CiMethod, Classes, Entry
 from stats_engine.spec import Marker, Spec
 
 AUC_TITLE = "Area under the ROC curve"
@@ -42,7 +42,7 @@ def marker_of(entry: Entry, spec: Spec) -> Marker:
 
 def count_columns(entries: Sequence[Entry], spec: Spec) -> dict[str, list[str]]:
     """How a table with a row for each entry begins."""
-    clusters = [f"{entry.n_clusters:,}" for entry in entries if entry.n_clusters]
+    clusters = [f"{entry.n_clusters:,}" for entry in entries if entry.n_clusters is not None]
     return {
         entry_heading(spec): [entry.name for entry in entries],
         "Cases": [f"{entry.n_cases:,}" for entry in entries],
@@ -131,7 +131,16 @@ def _limit_sentences(markers: Sequence[Marker]) -> list[str]:
     ]
 
 
-def interval_sentence(entries: Sequence[AucEntry], level: float) -> str:
+class WithInterval(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def n_clusters(self) -> int | None: ...
+    @property
+    def ci_method(self) -> CiMethod | None: ...
+
+
+def interval_sentence(entries: Sequence[WithInterval], level: float) -> str:
     names: dict[str, list[str]] = {}
     for entry in entries:
         if entry.ci_method:

@@ -21,6 +21,16 @@ class Table(Output):
     columns: list[str]
     rows: list[list[str]]
     note: str = ""
+    n_leading: int | None = Field(default=None, exclude_if=lambda n: n is None)
+    """Of a ranked table, the rows worth showing. Its files have them all."""
+
+    @property
+    def leading(self) -> Self:
+        if self.n_leading is None or len(self.rows) <= self.n_leading:
+            return self
+        cut = f"The first {self.n_leading} of {len(self.rows):,} rows; the table's file has all."
+        shorter = {"rows": self.rows[: self.n_leading], "note": f"{cut} {self.note}"}
+        return self.model_copy(update=shorter)
 
     @classmethod
     def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]], note: str = "") -> Self:

@@ -1,7 +1,7 @@
 """Whether an archive's table and spec still give its result."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import stats_engine
 from analyses.reports.archives.manifest import Manifest
@@ -56,7 +56,7 @@ def _rerun(archive: Archive, driver: Driver | None) -> Verification:
     except InputError as error:
         release = provenance["software"].get("rocservice")
         return _not_rerun(archive, f"It was made by rocservice {release}, and now: {error}")
-    _refuse_unread_columns(archive, used_columns(again))
+    _refuse_unread_columns(archive, again)
     differences = discrepancy(archive.answer, again)
     if again["provenance"]["result_sha256"] != manifest.result_sha256:
         return _intact(archive, "different", f"{NOT_IDENTICAL} another result.", differences)
@@ -67,10 +67,10 @@ def _rerun(archive: Archive, driver: Driver | None) -> Verification:
     return _intact(archive, "identical", IDENTICAL, differences)
 
 
-def _refuse_unread_columns(archive: Archive, used: list[str]) -> None:
+def _refuse_unread_columns(archive: Archive, answer: dict[str, Any]) -> None:
     """Or a whole table could be altered, and then escape its version's hash by another name."""
     held = set() if archive.frame is None else set(archive.frame.columns)
-    if archive.manifest.data == "used_columns" and held != set(used):
+    if archive.manifest.data == "used_columns" and held != set(used_columns(answer, [*held])):
         raise Damaged("its table has more than the columns that the analysis read")
 
 

@@ -16,7 +16,7 @@ from analyses.reports.archives import manifest as names
 from analyses.reports.archives.exact_table import write_table
 from analyses.reports.archives.manifest import Checksum, DatasetRecord, Holding, Manifest
 from analyses.reports.origin import Origin
-from stats_engine import Spec
+from stats_engine import Spec, columns_read
 
 CELLS_AT_ONCE = 4_000_000
 UNIX, OWNER_ONLY = 3, 0o100600 << 16
@@ -54,8 +54,8 @@ class Data:
     report: Mapping[str, Any]
 
 
-def used_columns(answer: Mapping[str, Any]) -> list[str]:
-    return Spec.model_validate(answer["provenance"]["spec"]).used_columns
+def used_columns(answer: Mapping[str, Any], columns: Sequence[str]) -> list[str]:
+    return columns_read(Spec.model_validate(answer["provenance"]["spec"]), columns)
 
 
 def write_archive(

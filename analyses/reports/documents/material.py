@@ -15,7 +15,16 @@ from analyses.importing import Traits
 from analyses.importing.recipe import Recipe
 from stats_engine import METHODS, Presentation, Spec
 from stats_engine.presentation.words import series
-from stats_engine.results import BinaryResult, Caution, Entry, InPeriods, Output, Tallied, Tally
+from stats_engine.results import (
+    BinaryResult,
+    Caution,
+    Entry,
+    InPeriods,
+    Output,
+    Screening,
+    Tallied,
+    Tally,
+)
 
 MOST_MARKERS_IN_TITLE = 3
 
@@ -131,7 +140,7 @@ class Finding:
     @property
     def binary_result(self) -> BinaryResult[Entry] | None:
         """Its result, if each row that it used is one case or one control."""
-        if isinstance(self.result, Tallied):
+        if isinstance(self.result, Tallied) or self.tallies:
             return None
         if isinstance(self.result, InPeriods):
             return self.result.pooled(self.spec.markers[0].name)
@@ -140,6 +149,8 @@ class Finding:
     @cached_property
     def tallies(self) -> list[Tally]:
         """Its own account of the rows, if it gives one."""
+        if isinstance(self.result, Screening):
+            return self.result.screen_tallies()
         return self.result.tallies() if isinstance(self.result, Tallied) else []
 
     @cached_property

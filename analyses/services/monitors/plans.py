@@ -64,7 +64,10 @@ def _frozen(given: dict[str, Any], monitor: Monitor, dataset: Dataset | None) ->
     traits = Traits.model_validate(dataset.traits)
     names = [*dataset.columns, *traits.unusable]
     spelt = spell_out(given, monitor.study, names)
-    check_all([Candidate(usable_spec(spelt, dataset.columns, traits), dataset)])
+    usable = usable_spec(spelt, dataset.columns, traits)
+    if usable.patterns:
+        raise InputError('A monitor follows chosen "markers". List them in place of the "pattern".')
+    check_all([Candidate(usable, dataset)])
     return stats_engine.complete_spec(spelt, dataset.columns)
 
 

@@ -16,7 +16,7 @@ from analyses.services.errors import Conflict, Missing
 from analyses.services.receipts import create_once
 from analyses.services.roles import require_role
 from analyses.web.analyses import chart_script
-from analyses.web.analyses.forms import markers, reference
+from analyses.web.analyses.forms import markers, patterns, reference
 from analyses.web.analyses.forms.part import Setting, Typed
 from analyses.web.analyses.forms.question import QuestionForm, blank_entries, entries_like
 from analyses.web.analyses.forms.spec import SpecForm
@@ -97,6 +97,13 @@ def marker_rows(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
     meant = [Marker.model_validate(each.meaning) for each in picked[:MOST_ADDED_AT_ONCE]]
     rows = markers.marker_forms(Typed.of(markers.marker_entries(setting, meant)), setting)
     return render(request, "web/analyses/form/markers.html", {"markers": rows})
+
+
+@require_safe
+def pattern_matches(request: HttpRequest, pk: UUID, method: str) -> HttpResponse:
+    setting = _setting_of_piece(request, pk, method)
+    pattern = patterns.PatternForm(Typed(request.GET), request.GET.get(patterns.ROWS, ""), setting)
+    return render(request, "web/analyses/form/matches.html", {"pattern": pattern})
 
 
 def redirect_when_quick(analysis: Analysis) -> HttpResponse:

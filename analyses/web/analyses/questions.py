@@ -48,7 +48,8 @@ def offer_behind(spec: Spec) -> Offer:
         has_roles = all(spec.columns.get(role) for role in question.roles)
         has_presets = question.presets.items() <= spec.options.items()
         is_alike_in_data = Offer(method, question).reads_data == method.reads_data_for(spec)
-        return has_roles and has_presets and is_alike_in_data
+        is_alike_in_markers = question.by_pattern == bool(spec.patterns)
+        return has_roles and has_presets and is_alike_in_data and is_alike_in_markers
 
     method = METHODS[spec.method]
     fitting = [question for question in method.asking.questions if fits(question)]

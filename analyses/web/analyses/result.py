@@ -158,7 +158,7 @@ def _differences(analysis: Analysis, answer: dict[str, Any]) -> dict[str, Any]:
 def _result(answer: dict[str, Any]) -> dict[str, Any]:
     presentation = stats_engine.present(answer)
     tables = [
-        ShownTable(number, table, table.rows[:MOST_ROWS])
+        ShownTable(number, table, table.leading.rows[:MOST_ROWS])
         for number, table in enumerate(presentation.tables, start=1)
     ]
     glossary = Glossary.of_answer(answer)

@@ -11,6 +11,7 @@ urlpatterns = [
     path(f"{ASK}reference/", ask.reference_details, name="ask-reference"),
     path(f"{ASK}candidates/", ask.marker_candidates, name="ask-candidates"),
     path(f"{ASK}markers/", ask.marker_rows, name="ask-markers"),
+    path(f"{ASK}matches/", ask.pattern_matches, name="ask-matches"),
     path("analyses/<uuid:pk>/", result.show, name="analysis"),
     path("analyses/<uuid:pk>/progress/", result.progress, name="analysis-progress"),
     path("analyses/<uuid:pk>/tables/<int:number>/", result.whole_table, name="analysis-table"),

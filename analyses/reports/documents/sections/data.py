@@ -16,7 +16,7 @@ from stats_engine.labels import label_text
 from stats_engine.presentation.panels import formula
 from stats_engine.presentation.words import capitalised, paragraph, series
 from stats_engine.results import Classes
-from stats_engine.spec import as_list
+from stats_engine.spec import Pattern, as_list
 
 RECIPE_KEY = re.compile("`([^`]+)`")
 DIRECTIONS = {
@@ -204,6 +204,7 @@ def _meaning(marker: Marker) -> str:
     levels = [label_text(level) for level in marker.levels or ()]
     return paragraph(
         f"A panel with fixed coefficients: {formula(marker.panel)}." if marker.panel else None,
+        f"Every column that matches {marker.column}." if isinstance(marker, Pattern) else None,
         f"The column {marker.column}." if marker.column != marker.name else None,
         f"Its grades, from the lowest, are {series(levels)}." if levels else None,
         DIRECTIONS[marker.direction],

@@ -41,7 +41,7 @@ def write(draft: Draft, findings: Sequence[Finding]) -> None:
         draft.say(shown.headline, tone="finding")
         for warning in warnings_of(finding):
             draft.say(warning, lead="Warning.", tone="warning")
-        for table in shown.tables:
+        for table in (each.leading for each in shown.tables):
             caption = f"{table.title} ({name.lower()})"
             draft.table(caption, table.columns, plain_rows(table.rows), table.note)
         draft.figures([_picture(chart, finding) for chart in shown.charts[:MOST_FIGURES]])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django import forms
 
 from analyses.models import Receipt, User
-from analyses.web.analyses.forms import reference
+from analyses.web.analyses.forms import patterns, reference
 from analyses.web.analyses.forms.fields import Grammar, ValuesField
 from analyses.web.analyses.forms.markers import (
     MarkerForm,
@@ -25,7 +25,7 @@ from analyses.web.analyses.glossary import QUOTED, Glossary
 from analyses.web.analyses.questions import Offer
 from stats_engine import InputError, Spec
 from stats_engine.options import Options
-from stats_engine.spec import MAX_SEED
+from stats_engine.spec import MAX_SEED, Pattern
 
 REFERENCE_KEYS = ("reference", "positive", "negative", "levels", "time")
 
@@ -61,6 +61,7 @@ class SpecForm(Part):
         self.markers: list[MarkerForm] = (
             marker_forms(typed, setting) if setting and self.asks_markers else []
         )
+        self.patterns = patterns.pattern_forms(typed, setting) if setting else []
         self.markers_fault = ""
         self.asks_directions = bool(offer.method.data.directions)
         self.roles = RolesForm(typed, setting) if setting else None
@@ -69,7 +70,7 @@ class SpecForm(Part):
 
     @property
     def parts(self) -> list[Part]:
-        everything = [self.reference, *self.markers, self.roles, self.options, self]
+        everything = [self.reference, *self.markers, *self.patterns, self.roles, self.options, self]
         return [part for part in everything if part is not None]
 
     @property
@@ -95,14 +96,14 @@ class SpecForm(Part):
         for part in self.parts:
             part.full_clean()
         options = self._read_options()
-        if self.asks_markers and not self.markers:
+        if self.asks_markers and not (self.markers or self.patterns):
             self.markers_fault = "Pick at least one marker."
         if options is None or self.faults:
             return None
         return {
             "method": self.offer.method.name,
             "reference": self.reference and self.reference.read(),
-            "markers": [marker.read() for marker in self.markers],
+            "markers": [each.read() for each in self.markers] + [p.read() for p in self.patterns],
             "columns": self.roles and self.roles.read(),
             "options": options.model_dump(mode="json"),
             "seed": self.cleaned_data["seed"],
@@ -177,7 +178,7 @@ def first_entries(offer: Offer, setting: Setting | None) -> Entries:
     entries = option_entries(offer.method, offer.question.presets) | _ticket()
     if setting:
         entries |= reference.first_entries(setting) | rating_entries(setting)
-        entries |= usual_entries(setting)
+        entries |= usual_entries(setting) | (patterns.BLANK if offer.question.by_pattern else {})
     return entries
 
 
@@ -186,7 +187,9 @@ def spec_entries(spec: Spec, offer: Offer, setting: Setting | None) -> Entries:
     entries = option_entries(offer.method, without_defaults(offer.method, spec.options))
     entries |= _ticket() | {"seed": [str(spec.seed)]}
     if setting:
-        entries |= marker_entries(setting, spec.markers) | role_entries(spec.columns)
+        listed = [marker for marker in spec.markers if not isinstance(marker, Pattern)]
+        entries |= marker_entries(setting, listed) | role_entries(spec.columns)
+        entries |= patterns.pattern_entries(spec.patterns)
         entries |= reference.reference_entries(setting, spec.reference)
     return entries
 

@@ -11,7 +11,14 @@ ASKING = Asking(
             "The ROC curve and the area under it (AUC), for one marker or many.",
             rank=10,
             shown=["at_specificity", "band"],
-        )
+        ),
+        Question(
+            "screen",
+            "Which of thousands of markers stand out?",
+            "A screen of every column that matches a pattern, ranked, with false discovery rates.",
+            rank=65,
+            by_pattern=True,
+        ),
     ],
     {
         "ci": AUC_INTERVAL,

@@ -16,6 +16,7 @@ from stats_engine.methods.empirical.roc.asking import ASKING
 from stats_engine.methods.empirical.roc.data import RocData
 from stats_engine.methods.empirical.roc.describe import describe
 from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
+from stats_engine.methods.empirical.roc.screening import screen_markers
 from stats_engine.registry import method
 from stats_engine.results import Estimate
 
@@ -51,14 +52,18 @@ def roc(data: RocData, options: RocOptions, run: Run) -> RocResult:
 
     The empirical curve and its area, P(case > control) + P(case = control)/2 (Bamber 1975).
     """
-    entries = [_analyse(sample, options, run) for sample in run.track(data.samples)]
+    if data.screen:
+        result = screen_markers(data.screen, options, run, _analyse)
+    else:
+        entries = [_analyse(sample, options, run) for sample in run.track(data.samples)]
+        result = RocResult(**data.shared_fields(entries))
     if options.precision_recall and options.prevalence is None:
         run.warn(
             "sample_prevalence",
             "Precision is computed at the sample's share of cases. Unless the sample mirrors the "
             'population that will be tested, set "prevalence".',
         )
-    return RocResult(**data.shared_fields(entries))
+    return result
 
 
 def _analyse(sample: Sample, options: RocOptions, run: Run) -> RocEntry:

@@ -1,28 +1,32 @@
 """`roc` in words, tables and charts."""
 
+import math
 from collections.abc import Iterator, Sequence
 
-from stats_engine.methods.empirical.roc.schema import RocEntry, RocOptions, RocResult
+from stats_engine.methods.empirical.roc import describe_screen
+from stats_engine.methods.empirical.roc.schema import (
+    RocEntry,
+    RocOptions,
+    RocResult,
+    ScreenEntry,
+    ScreenSummary,
+)
 from stats_engine.presentation import aucs, words
 from stats_engine.presentation.curve_charts import precision_recall_chart, roc_chart
-from stats_engine.presentation.model import Presentation, Table
+from stats_engine.presentation.model import Chart, Presentation, Table
 from stats_engine.presentation.parts import named_parts, parts_table
 from stats_engine.spec import Spec
 
 
 def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation:
-    entries = result.entries
-    bands = {entry.name: entry.band for entry in entries if entry.band}
-    charts = [roc_chart(entries, options.level, bands=bands, partial=options.partial)]
-    if curves := {
-        entry.name: entry.precision_recall for entry in entries if entry.precision_recall
-    }:
-        charts.append(precision_recall_chart(entries, curves, options.level))
+    if result.screen:
+        return _describe_screen(result, result.screen, options, spec)
+    entries = [entry for entry in result.entries if isinstance(entry, RocEntry)]
     tables = [_auc_table(entries, options, spec), _measures_table(entries, options, spec)]
     return Presentation(
         headline=_headline(entries, options, spec),
         tables=[table for table in tables if table.rows],
-        charts=charts,
+        charts=_curve_charts(entries, options),
         methods=words.paragraph(
             aucs.design_sentences(result, spec),
             aucs.interval_sentence(entries, options.level),
@@ -30,6 +34,42 @@ def describe(result: RocResult, options: RocOptions, spec: Spec) -> Presentation
             aucs.bootstrap_sentence(options.replicates, spec) if options.resampled() else None,
         ),
     )
+
+
+def _describe_screen(
+    result: RocResult, summary: ScreenSummary, options: RocOptions, spec: Spec
+) -> Presentation:
+    entries = [entry for entry in result.entries if isinstance(entry, ScreenEntry)]
+    ranked = sorted(entries, key=lambda entry: entry.rank or math.inf)
+    tested = ranked[: summary.n_tested]
+    best = [RocEntry.model_validate(entry.model_dump()) for entry in tested if entry.curve]
+    tables = [
+        describe_screen.ranked_table(ranked, options, spec),
+        _measures_table(best, options, spec),
+    ]
+    charts = best and [describe_screen.volcano(tested, summary), *_curve_charts(best, options)]
+    return Presentation(
+        headline=describe_screen.headline(ranked, summary, options),
+        tables=[table for table in tables if table.rows],
+        charts=charts,
+        methods=words.paragraph(
+            *aucs.truth_sentences(result.reference, spec),
+            *describe_screen.sentences(summary, spec),
+            aucs.interval_sentence(tested, options.level),
+            *(_method_sentences(tested, options) if tested else ()),
+            aucs.bootstrap_sentence(options.replicates, spec) if options.resampled() else None,
+        ),
+    )
+
+
+def _curve_charts(entries: Sequence[RocEntry], options: RocOptions) -> list[Chart]:
+    bands = {entry.name: entry.band for entry in entries if entry.band}
+    charts = [roc_chart(entries, options.level, bands=bands, partial=options.partial)]
+    if curves := {
+        entry.name: entry.precision_recall for entry in entries if entry.precision_recall
+    }:
+        charts.append(precision_recall_chart(entries, curves, options.level))
+    return charts
 
 
 def _headline(entries: Sequence[RocEntry], options: RocOptions, spec: Spec) -> str:
@@ -66,7 +106,9 @@ def _measures_table(entries: Sequence[RocEntry], options: RocOptions, spec: Spec
     return parts_table(parts, spec, f"{words.percent(options.level)} CI")
 
 
-def _method_sentences(entries: Sequence[RocEntry], options: RocOptions) -> Iterator[str]:
+def _method_sentences(
+    entries: Sequence[RocEntry | ScreenEntry], options: RocOptions
+) -> Iterator[str]:
     sides = "two-sided" if options.alternative == "two_sided" else "one-sided"
     clustered = entries[0].n_clusters
     test = (

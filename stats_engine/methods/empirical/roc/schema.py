@@ -1,8 +1,9 @@
 """The options and the result of `roc`."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from stats_engine.core import estimates
 from stats_engine.core.bootstrap import bootstrap_bytes, bootstrap_nanoseconds
@@ -23,12 +24,20 @@ from stats_engine.results import (
     AucEntry,
     Band,
     BinaryResult,
+    CiMethod,
+    CurvePoints,
+    Entry,
+    OpenEstimate,
+    Output,
     PartialAuc,
     PrecisionRecall,
     SensitivityAt,
     SpecificityAt,
+    Tally,
     Test,
 )
+
+BEST_FEW = 8  # of a screen, the markers that keep their curves
 
 
 class RocOptions(AucOptions):
@@ -65,6 +74,19 @@ class RocOptions(AucOptions):
             *([Measure(Kind.AVERAGE_PRECISION, prevalence)] if self.precision_recall else []),
         ]
 
+    @property
+    def resampling(self) -> list[str]:
+        """The options that ask for the bootstrap."""
+        asks = {
+            "ci": self.ci in RESAMPLED_INTERVALS,
+            "partial": self.partial,
+            "at_specificity": self.at_specificity,
+            "at_sensitivity": self.at_sensitivity,
+            "band": self.band != "none",
+            "precision_recall": self.precision_recall,
+        }
+        return [name for name, is_asking in asks.items() if is_asking]
+
     def effort(self, size: Size) -> Effort:
         measures = self.resampled()
         return Effort(
@@ -87,5 +109,69 @@ class RocEntry(AucEntry):
     precision_recall: PrecisionRecall | None
 
 
-class RocResult(BinaryResult[RocEntry]):
+class ScreenEntry(Entry):
+    """One marker of a screen: a `RocEntry`, but only the best few have curves."""
+
+    auc: OpenEstimate
+    ci_method: CiMethod | None
+    test: Test
+    q_value: float | None
+    """Benjamini and Hochberg's, over the markers that have a p-value."""
+    rank: int | None
+    """By p-value, from 1."""
+    untested: Literal["constant", "no_variance", "too_sparse", "unreadable"] | None = None
+    """Why it has no p-value."""
+    curve: CurvePoints | None
+    partial_auc: PartialAuc | None = None
+    sensitivity_at: list[SensitivityAt] | None = None
+    specificity_at: list[SpecificityAt] | None = None
+    band: Band | None
+    precision_recall: PrecisionRecall | None
+
+    @property
+    def is_below_chance(self) -> bool:
+        return self.auc.estimate is not None and self.auc.estimate < 0.5
+
+
+class ScreenSummary(Output):
+    n_markers: int
+    n_tested: int
+    n_discoveries: int
+    """The markers whose `q_value` is at most `false_discovery_rate`."""
+    false_discovery_rate: float
+    """1 - `level`."""
+    n_cases: int
+    """With a usable reference. A marker may lack some of them."""
+    n_controls: int
+
+    @classmethod
+    def of(
+        cls, entries: Sequence[ScreenEntry], n_cases: int, n_controls: int, options: RocOptions
+    ) -> Self:
+        rate = round(1 - options.level, 12)
+        q_values = [entry.q_value for entry in entries if entry.q_value is not None]
+        return cls(
+            n_markers=len(entries),
+            n_tested=len(q_values),
+            n_discoveries=sum(q_value <= rate for q_value in q_values),
+            false_discovery_rate=rate,
+            n_cases=n_cases,
+            n_controls=n_controls,
+        )
+
+
+class RocResult(BinaryResult[ScreenEntry | RocEntry]):
     """An entry for each marker, or for each group."""
+
+    screen: ScreenSummary | None = Field(default=None, exclude_if=lambda screen: screen is None)
+    """Only where a pattern chose markers."""
+
+    def screen_tallies(self) -> list[Tally]:
+        if not (screen := self.screen):
+            return []
+        first, n_used = self.entries[0], screen.n_cases + screen.n_controls
+        n_lost = first.n_cases + first.n_controls + first.n_excluded - n_used
+        makeup = f"{screen.n_cases:,} cases and {screen.n_controls:,} controls"
+        if any(entry.n_excluded > n_lost for entry in self.entries):
+            makeup += ", less those who lack each marker"
+        return [Tally("the screen", n_used, {"No usable reference or cluster": n_lost}, makeup)]
