@@ -1,0 +1,1 @@
+"""How well does the marker separate cases from controls who share their covariates?"""
