@@ -160,6 +160,8 @@ class Marker(Frozen):
     # Absent rather than null, so that other specs keep their JSON and their hashes.
     panel: Panel | None = Field(default=None, exclude_if=lambda panel: panel is None)
     """Works the marker out from other columns. `column` then only names the scores."""
+    narrowed: list[Name] | None = Field(default=None, exclude_if=lambda columns: not columns)
+    """The panel's columns in which an import found narrower detection limits. It sets this."""
 
     @model_validator(mode="after")
     def _is_measured_or_graded(self) -> Self:

@@ -82,7 +82,7 @@ def test_every_field_of_a_result_is_explained(name):
     }
     manual = "".join(
         PAGES[f"docs/{page}.md"]
-        for page in ("analyses", "methods/roc", "methods/compare", f"methods/{name}")
+        for page in ("analyses", "panels", "methods/roc", "methods/compare", f"methods/{name}")
     )
     assert {field for field in fields if f"`{field}`" not in manual} == set()
 

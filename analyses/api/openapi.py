@@ -130,7 +130,7 @@ def add_engine_schemas(result: JSONSchema, **_: object) -> JSONSchema:
         properties = added[f"{details}Details"]["properties"]
         schemas[stored]["properties"] |= properties
         # A recipe comes back with only the keys that it was given, and so does a marker's panel.
-        always = [key for key in properties if key != "panel"]
+        always = [key for key in properties if key not in ("panel", "narrowed")]
         schemas[stored]["required"] += ["name", "description"] if details == "Recipe" else always
         if details == "Recipe":  # null takes a key out
             properties = {key: nullable(schema) for key, schema in properties.items()}

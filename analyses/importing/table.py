@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from analyses.importing.traits import DetectionLimits, Traits
-from stats_engine import InputError, Spec, complete_spec
+from stats_engine import InputError, Marker, Spec, complete_spec
 from stats_engine.errors import quoted
 from stats_engine.patterns import columns_by_marker
 from stats_engine.spec import Pattern, as_list
@@ -59,7 +59,24 @@ def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits
             raise InputError(
                 f"Column {quoted(column)} cannot be analysed. {traits.unusable[column]}"
             )
+    spec = spec.model_copy(update={"markers": [_noting_limits(m, traits) for m in spec.markers]})
     return _with_learned_patterns(spec, names, traits) if spec.patterns else spec
+
+
+def _noting_limits(marker: Marker, traits: Traits) -> Marker:
+    """A frozen panel cannot take on an import's limits, as other markers do, so it warns."""
+    if marker.panel is None:
+        return marker
+    narrowed = []
+    for term in marker.panel.terms:
+        if not term.levels and term.column in traits.limits:
+            (low, high), (lowest, highest) = (
+                traits.limits[term.column].bounds,
+                term.reading.measurable,
+            )
+            if (low is not None and low > lowest) or (high is not None and high < highest):
+                narrowed.append(term.column)
+    return marker.model_copy(update={"narrowed": narrowed or None})
 
 
 def _with_learned_patterns(spec: Spec, names: Sequence[str], traits: Traits) -> Spec:

@@ -1,6 +1,7 @@
 """The scores of a panel whose coefficients are frozen, and the rows that it was fitted to."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.special import expit
 from stats_engine.data.columns import read_scores
 from stats_engine.errors import InputError, listed, quoted
 from stats_engine.results import Caution
-from stats_engine.spec import Panel, PanelOrigin, Spec
+from stats_engine.spec import Marker, Panel, PanelOrigin, Spec
 
 
 def panel_scores(frame: pd.DataFrame, panel: Panel) -> NDArray[np.float64]:
@@ -31,7 +32,8 @@ def with_panel_scores(frame: pd.DataFrame, spec: Spec) -> pd.DataFrame:
                 raise InputError(f"Panel {quoted(marker.name)}: {error}") from None
     if not scores:
         return frame
-    return pd.concat([frame[spec.used_columns], pd.DataFrame(scores, frame.index)], axis="columns")
+    others = frame.drop(columns=list(scores), errors="ignore")
+    return pd.concat([others, pd.DataFrame(scores, frame.index)], axis="columns")
 
 
 def origin_in(frame: pd.DataFrame, panel: Panel) -> PanelOrigin:
@@ -41,20 +43,27 @@ def origin_in(frame: pd.DataFrame, panel: Panel) -> PanelOrigin:
     return PanelOrigin(rows=len(frame), sha256=hashlib.sha256(ordered.tobytes()).hexdigest())
 
 
-def origin_cautions(frame: pd.DataFrame, spec: Spec) -> list[Caution]:
-    """Knows the table of the fit, also when rows were appended to it."""
-    cautions = []
-    for marker in spec.markers:
-        if not (marker.panel and (origin := marker.panel.origin)):
-            continue
-        if origin_in(frame.iloc[: origin.rows], marker.panel).sha256 == origin.sha256:
-            rows = f"the first {origin.rows:,} of these" if len(frame) > origin.rows else "these"
-            message = (
-                f"The panel {quoted(marker.name)} was fitted to {rows} rows, so it looks better "
-                "in them than it will in new patients. To validate it, use other patients' data."
-            )
-            cautions.append(Caution(code="fitted_here", message=message))
-    return cautions
+def panel_cautions(frame: pd.DataFrame, spec: Spec) -> list[Caution]:
+    return [c for each in spec.markers if each.panel for c in _cautions(frame, each, each.panel)]
+
+
+def _cautions(frame: pd.DataFrame, marker: Marker, panel: Panel) -> Iterator[Caution]:
+    name, origin = quoted(marker.name), panel.origin
+    # Only the first rows, so that the table is still known when others were appended to it.
+    if origin and origin_in(frame.iloc[: origin.rows], panel).sha256 == origin.sha256:
+        rows = f"the first {origin.rows:,} of these" if len(frame) > origin.rows else "these"
+        yield Caution(
+            code="fitted_here",
+            message=f"The panel {name} was fitted to {rows} rows, so it looks better in them than "
+            "it will in new patients. To validate it, use other patients' data.",
+        )
+    if marker.narrowed:
+        yield Caution(
+            code="narrower_limits",
+            message=f"These data have narrower detection limits in {listed(marker.narrowed)} than "
+            f"the panel {name} was fitted with. Its formula took a stand-in for each result "
+            "beyond them, so those patients' scores may be off.",
+        )
 
 
 def _sums(frame: pd.DataFrame, panel: Panel) -> NDArray[np.float64]:

@@ -61,13 +61,13 @@ def _form(request: HttpRequest, saved: dict[str, Any]) -> NamingForm:
 def _page(
     request: HttpRequest, study: Study, panel: Panel, form: NamingForm, marker: Definition | None
 ) -> HttpResponse:
-    fits = Analysis.objects.filter(study=study, pk=panel.origin and panel.origin.analysis)
+    fit = panel.origin.analysis if panel.origin else None
     context = {
         "form": form,
         "marker": marker,
         "formula": formula(panel),
         "origin": panel.origin,
-        "fit": fits.first(),
+        "fit": fit and Analysis.objects.filter(study=study, pk=fit).first(),
     }
     status = REFUSED_FORM if form.errors else 200
     return study_page(request, study, "web/studies/panel.html", context, status)
