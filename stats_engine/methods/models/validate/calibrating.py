@@ -12,11 +12,7 @@ from stats_engine.core.kernels import Counts, Floats
 from stats_engine.core.logistic import NoFit
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.roots import root
-from stats_engine.methods.models.validate.schema import (
-    Calibration,
-    CalibrationCurve,
-    RiskHistogram,
-)
+from stats_engine.methods.models.validate.schema import Calibration, CalibrationCurve, RiskHistogram
 from stats_engine.methods.models.validate.smoothing import lowess
 from stats_engine.results import NO_ESTIMATE, NO_TEST, Estimate, OpenEstimate, Test
 

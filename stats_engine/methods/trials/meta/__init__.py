@@ -1,0 +1,1 @@
+"""What several studies of one test say together."""

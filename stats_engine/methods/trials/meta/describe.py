@@ -1,0 +1,144 @@
+"""`meta` in words, tables and charts."""
+
+from collections.abc import Iterator
+
+from stats_engine.methods.trials.meta.plots import forest_charts, summary_chart
+from stats_engine.methods.trials.meta.schema import MetaOptions, MetaResult
+from stats_engine.presentation import words
+from stats_engine.presentation.model import Presentation, Table
+from stats_engine.spec import Spec
+
+
+def describe(result: MetaResult, options: MetaOptions, spec: Spec) -> Presentation:
+    level = options.level
+    return Presentation(
+        headline=_headline(result, level),
+        tables=[*_fitted_tables(result, level), _studies_table(result, level)],
+        charts=[summary_chart(result, level), *forest_charts(result, level)],
+        methods=words.paragraph(
+            *_model_sentences(result, options), *_interval_sentences(result, options)
+        ),
+    )
+
+
+def _headline(result: MetaResult, level: float) -> str:
+    if not (result.sensitivity and result.specificity and (ahead := result.prediction_region)):
+        return f"The model could not be fitted to the {result.makeup}, so there is no summary."
+    sensitivities, specificities = (
+        " to ".join(map(words.rounded_percent, ends))
+        for ends in (ahead.sensitivity_range, ahead.specificity_range)
+    )
+    return (
+        f"Over {result.makeup}, the summary sensitivity is "
+        f"{words.percent_with_interval(result.sensitivity, level)} and the specificity "
+        f"{words.percent_with_interval(result.specificity)}. In a new setting, the sensitivity "
+        f"could be {sensitivities} and the specificity {specificities} "
+        f"({words.percent(level)} prediction region)."
+    )
+
+
+def _fitted_tables(result: MetaResult, level: float) -> Iterator[Table]:
+    if not (spread := result.heterogeneity):
+        return
+    summaries = {
+        "Sensitivity": result.sensitivity,
+        "Specificity": result.specificity,
+        "Positive likelihood ratio": result.lr_positive,
+        "Negative likelihood ratio": result.lr_negative,
+        "Diagnostic odds ratio": result.diagnostic_odds_ratio,
+    }
+    yield Table(
+        title="Summary point",
+        columns=["Measure", "Estimate", f"{words.percent(level)} CI"],
+        rows=[[name, words.point(e), words.interval(e)] for name, e in summaries.items() if e],
+        note="That of a typical study. If the studies used different cutoffs, it belongs to none "
+        "of them, and the curve says more.",
+    )
+    held = " (held at 0)" * (result.covariance == "independent")
+    spreads = {
+        "SD of logit sensitivity": spread.sd_logit_sensitivity,
+        "SD of logit specificity": spread.sd_logit_specificity,
+        f"Correlation{held}": spread.correlation,
+    }
+    note = "A negative correlation suggests that the studies differ in their cutoffs."
+    yield _figures("Variation between studies", spreads, note * (not held))
+    if (model := result.hsroc) and result.summary_curve:
+        parameters = {
+            "Accuracy": model.accuracy,
+            "Threshold": model.threshold,
+            "Shape": model.shape,
+            "Variance of accuracy": model.var_accuracy,
+            "Variance of threshold": model.var_threshold,
+            "Area under the curve (extrapolated)": result.summary_curve.auc,
+        }
+        note = "The area runs over all specificities, also those that no study had."
+        yield _figures("Summary ROC curve (HSROC)", parameters, note)
+
+
+def _figures(title: str, figures: dict[str, float | None] | dict[str, float], note: str) -> Table:
+    rows = [[name, words.number(value)] for name, value in figures.items()]
+    return Table(title=title, columns=["Parameter", "Estimate"], rows=rows, note=note)
+
+
+def _studies_table(result: MetaResult, level: float) -> Table:
+    return Table(
+        title="Studies",
+        columns=["Study", "TP", "FP", "FN", "TN", "Sensitivity", "Specificity"],
+        rows=[
+            [
+                study.name,
+                *(f"{count:,}" for count in (study.tp, study.fp, study.fn, study.tn)),
+                *map(words.with_interval, (study.sensitivity, study.specificity)),
+            ]
+            for study in result.studies
+        ],
+        note="TP, FP, FN, TN: true and false positives and negatives. With exact "
+        f"{words.percent(level)} intervals.",
+    )
+
+
+def _model_sentences(result: MetaResult, options: MetaOptions) -> Iterator[str]:
+    yield (
+        f"The counts from {result.makeup} were pooled by a bivariate random-effects model of the "
+        "logits of sensitivity and specificity."
+    )
+    if result.n_excluded:
+        yield (
+            "Studies that lacked a count, or had no cases or no controls, were excluded "
+            f"({result.n_excluded:,})."
+        )
+    if result.model == "binomial":
+        n = options.quadrature_points
+        quadrature = f"adaptive Gauss-Hermite quadrature ({n} points in each dimension)"
+        yield (
+            "Counts were binomial within studies (Chu and Cole 2006), and the likelihood was "
+            f"maximised with {quadrature if n > 1 else 'the Laplace approximation'}."
+        )
+    else:
+        yield (
+            "The observed logits were taken as normal with known variances, and the model was "
+            "fitted by restricted maximum likelihood (Reitsma et al. 2005)."
+        )
+    if result.n_corrected:
+        which = "each study with a zero" if options.correction_scope == "study" else "every study"
+        yield f"A correction of {options.correction:g} was added to the four counts of {which}."
+    if result.covariance == "independent":
+        yield "The correlation between the two logits was held at 0."
+
+
+def _interval_sentences(result: MetaResult, options: MetaOptions) -> Iterator[str]:
+    percent, df = words.percent(options.level), result.n_studies - 2
+    yield f"Each study has {percent} intervals after Clopper and Pearson (1934)."
+    if not result.sensitivity:
+        yield "The fit did not converge."
+        return
+    kind = "Wald intervals" if options.ci == "wald" else f"intervals from Student's t ({df} df)"
+    yield (
+        f"The summaries have {kind} on the logit scale, or the log scale for ratios. Confidence "
+        f"and prediction regions are ellipses on the logit scale, from F on 2 and {df} df."
+    )
+    if result.hsroc:
+        yield (
+            "The summary curve is that of the equivalent hierarchical model (Rutter and Gatsonis "
+            "2001; Harbord et al. 2007)."
+        )
