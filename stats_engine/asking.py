@@ -57,12 +57,29 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Sides:
+    """Words for a binary reference that is no diagnosis, such as the arms of a trial."""
+
+    column: str
+    """The question that asks for it; and likewise for the labels of each side."""
+    positive: str
+    negative: str
+    role: str
+    """What a report calls the column."""
+    names: tuple[str, str]
+    """Of the patients on each side, as a sentence would begin and go on with them."""
+    meaning: str
+    """Completes "Higher values ...", of a marker."""
+
+
+@dataclass(frozen=True)
 class Asking:
     title: str
     """A short name for the method, which also starts the title of an analysis that has none."""
     questions: Sequence[Question]
     words: Mapping[str, Wording] = field(default_factory=dict)
     """By option or role, in place of the shared ones. A key within an option is `option.key`."""
+    sides: Sides | None = None
 
     def wording(self, name: str) -> Wording | None:
         return self.words.get(name) or SHARED_WORDS.get(name)

@@ -12,6 +12,7 @@ from analyses.reports.documents.flow import requirements
 from analyses.reports.documents.material import Finding, Material, Source, Unavailable
 from analyses.reports.documents.phrases import counted
 from stats_engine import METHODS, Marker, Reference
+from stats_engine.asking import Sides
 from stats_engine.labels import label_text
 from stats_engine.presentation.panels import formula
 from stats_engine.presentation.words import capitalised, paragraph, series
@@ -164,17 +165,19 @@ def _write_variables(draft: Draft, source: Source, findings: Sequence[Finding]) 
 def _variables(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
     """The name, column, role and meaning of each."""
     spec = finding.spec
+    sides = METHODS[spec.method].asking.sides
     if reference := spec.reference:
         meaning = _as_declared(reference)
         classes = getattr(finding.binary_result or finding.result, "reference", None)
         if reference.kind == "binary" and isinstance(classes, Classes):
             cases, controls = map(_labels, (classes.positive, classes.negative))
-            meaning = f"Cases had the value {cases}, and controls {controls}."
-        yield reference.column, reference.column, "Outcome", meaning
+            first, second = sides.names if sides else ("Cases", "controls")
+            meaning = f"{first} had the value {cases}, and {second} {controls}."
+        yield reference.column, reference.column, sides.role if sides else "Outcome", meaning
         if reference.time:
             yield reference.time, reference.time, "Follow-up", "The time to the outcome."
     for marker in spec.markers:
-        yield marker.name, marker.column, "Marker", _meaning(marker)
+        yield marker.name, marker.column, "Marker", _meaning(marker, sides)
         for term in marker.panel.terms if marker.panel else ():
             yield term.column, term.column, "Marker", f"A part of the panel {marker.name}."
     for role, columns in spec.columns.items():
@@ -200,14 +203,16 @@ def _labels(labels: Sequence[str]) -> str:
     return series([f"“{label}”" for label in labels], "or")
 
 
-def _meaning(marker: Marker) -> str:
+def _meaning(marker: Marker, sides: Sides | None) -> str:
     levels = [label_text(level) for level in marker.levels or ()]
     return paragraph(
         f"A panel with fixed coefficients: {formula(marker.panel)}." if marker.panel else None,
         f"Every column that matches {marker.column}." if isinstance(marker, Pattern) else None,
         f"The column {marker.column}." if marker.column != marker.name else None,
         f"Its grades, from the lowest, are {series(levels)}." if levels else None,
-        DIRECTIONS[marker.direction],
+        f"{capitalised(marker.direction)} values {sides.meaning}."
+        if sides
+        else DIRECTIONS[marker.direction],
     )
 
 

@@ -63,6 +63,8 @@ class MarkerForm(Part):
             self.facts = ColumnChoice(name, "number")
         self.limits_found = setting.traits.limits.get(name)
         choices = {each: DIRECTIONS[each] for each in setting.offer.method.data.directions}
+        if sides := setting.offer.method.asking.sides:
+            choices = {each: f"{each.capitalize()} values {sides.meaning}" for each in choices}
         direction = self.fields["direction"]
         assert isinstance(direction, forms.ChoiceField)  # noqa: S101 - as declared
         if not choices:

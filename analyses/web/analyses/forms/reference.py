@@ -63,6 +63,7 @@ class ReferenceForm(Part):
         self.standard = next((s for s in setting.standards if _source(s) == source), None)
         is_column = source.startswith(COLUMN)
         self.column = setting.looked_at(source.removeprefix(COLUMN)) if is_column else None
+        self.sides = setting.offer.method.asking.sides
         picked = (kind for kind in self.entered("kind") if kind in self.kinds)
         self.kind = next(picked, None) or _likely_kind(self.kinds, self.column)
         self.fields["source"] = self._source_field()
@@ -122,11 +123,12 @@ class ReferenceForm(Part):
             choices[NONE] = "Nothing: there is none"
         is_short = len(choices) <= MOST_BUTTONS
         return forms.ChoiceField(
-            label="What holds the true diagnosis?",
+            label=self.sides.column if self.sides else "What holds the true diagnosis?",
             choices=choices if is_short else {"": "Choose…"} | choices,
             widget=forms.RadioSelect if is_short else LongSelect,
             error_messages=dict.fromkeys(
-                ["required", "invalid_choice"], "Pick what holds the true diagnosis."
+                ["required", "invalid_choice"],
+                "Pick one." if self.sides else "Pick what holds the true diagnosis.",
             ),
         )
 
@@ -154,13 +156,17 @@ class ReferenceForm(Part):
 
     def _class_fields(self, column: ColumnChoice) -> dict[str, forms.Field]:
         present, absent = ASKING_FOR_CLASSES[self.kind]
+        unpicked = "Pick the label of the cases.", "Pick the controls' labels."
+        if self.sides:
+            present, absent = self.sides.positive, self.sides.negative
+            unpicked = "Pick a label.", "Pick a label."
         if not column.labels:
             return {
                 "positive": _lines(f"{present} Write one on each line."),
                 "negative": _lines(absent),
             }
         counted = {each.label: f"{each.label} ({each.count:,} rows)" for each in column.labels}
-        needed = {"required": "Pick the label of the cases."}
+        needed = {"required": unpicked[0]}
         if len(counted) <= 2:
             radios = forms.RadioSelect
             field = forms.ChoiceField(
@@ -171,7 +177,7 @@ class ReferenceForm(Part):
         return {
             "positive": forms.MultipleChoiceField(label=present, error_messages=needed, **boxes),
             "negative": forms.MultipleChoiceField(
-                label=absent, error_messages={"required": "Pick the controls' labels."}, **boxes
+                label=absent, error_messages={"required": unpicked[1]}, **boxes
             ),
         }
 
