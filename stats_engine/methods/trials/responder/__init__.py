@@ -1,0 +1,1 @@
+"""What change in a score matters to patients, and how many in each arm reach it?"""

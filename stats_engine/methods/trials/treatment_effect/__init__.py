@@ -1,0 +1,1 @@
+"""How likely is a treated patient to do better than a control?"""

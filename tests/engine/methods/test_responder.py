@@ -1,0 +1,127 @@
+"""`responder` against its definitions, scikit-learn and scipy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import special, stats
+from sklearn.linear_model import LogisticRegression
+
+import stats_engine
+from stats_engine import InputError
+from stats_engine.core.ranking import rank
+from stats_engine.methods.trials.example_trial import trial_table
+from stats_engine.methods.trials.responder.cutoffs import Anchored, find_cutoffs
+
+OPTIONS_IN_MARKER_UNITS = ("cutoff", "baseline")
+FIELDS_MOVED_BY_MIRRORING = ("cutoff", "rule", "cdf", "by_criterion")
+ANCHOR = {"column": "felt", "positive": "better"}
+
+
+def answer(frame, marker="change", reference=ANCHOR, columns=None, **options):
+    spec = {"method": "responder", "reference": reference, "columns": columns or {}, "seed": 1}
+    spec |= {"markers": [{"column": marker, "direction": "lower"}]}
+    return stats_engine.run(frame, spec | {"options": {"replicates": 99} | options}).to_dict()
+
+
+def codes(found):
+    return {warning["code"] for warning in found["warnings"]}
+
+
+def by_definition(u, y):
+    """The four cutoffs, and the correlation."""
+    values = np.unique(u)
+    middles = (values[1:] + values[:-1]) / 2
+    gains = [(u[y] > c).sum() * (~y).sum() - (u[~y] > c).sum() * y.sum() for c in middles]
+    fit = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-10).fit(u[:, None], y)
+    log_odds, r = special.logit(y.mean()), np.corrcoef(u, y)[0, 1]
+    predictive = (log_odds - fit.intercept_[0]) / fit.coef_[0, 0]
+    adjusted = predictive - (0.09 + 0.103 * r) * u.std(ddof=1) * log_odds
+    return np.array([middles[np.argmax(gains)], predictive, adjusted, u[y].mean(), r])
+
+
+def test_the_cutoffs_follow_their_definitions_in_the_changes_own_sign():
+    rows = trial_table().dropna()
+    [entry] = answer(trial_table())["result"]["markers"]
+    *cutoffs, r = by_definition(-rows["change"].to_numpy(), (rows["felt"] == "better").to_numpy())
+    assert [-each["estimate"] for each in entry["by_criterion"].values()] == approx(cutoffs)
+    assert (entry["anchor_correlation"], entry["cutoff"]) == approx((r, -cutoffs[2]))
+
+
+@pytest.mark.parametrize("n", [25, 200])
+def test_a_replicate_is_the_analysis_of_the_rows_that_it_drew(n):
+    random = np.random.default_rng(n)
+    y = np.arange(n) % 3 == 0
+    u = (random.normal(size=n) + y).round(1)
+    anchored = Anchored.of(rank(u[y], u[~y]))
+    scores, found = anchored.ranking.scores, np.empty((1, 5))
+    for _ in range(10):
+        counts = random.multinomial(n, anchored.counts / n).astype(np.int32)
+        find_cutoffs(counts[None], scores, anchored.centre, anchored.start, found)
+        drawn = np.tile(scores, 2).repeat(counts), np.repeat([True, False], scores.size)
+        if drawn[0][(improved := drawn[1].repeat(counts))].mean() > drawn[0].mean():
+            assert found[0] == approx(by_definition(drawn[0], improved), abs=2e-3)
+
+
+def test_a_fixed_cutoff_needs_no_anchor_and_includes_those_on_it():
+    after = [0.35, 0.1, 0.6, 0.7, np.nan, 1, 0.35, 0.5, 0.6, 0.9]
+    frame = pd.DataFrame({"before": 0.7, "after": after, "arm": [*"aaaaaabbbb"]})
+    frame.loc[5, "before"] = 0
+    columns = {"baseline": "before", "group": "arm"}
+    found = answer(frame, "after", None, columns, cutoff=-50, change="percent", groups=["B", "a"])
+    result = found["result"]
+    counts = [(arm["name"], arm["n_responders"], arm["n_excluded"]) for arm in result["groups"]]
+    assert counts == [("b", 1, 0), ("a", 2, 2)]
+    assert result["markers"][0]["rule"] == "percent change in after <= -50"
+    assert codes(found) == {"invalid_baseline", "missing_outcome", "small_sample"}
+    assert "25.0% in arm b" in stats_engine.present(found).headline
+
+
+def test_arms_are_compared_as_newcombe_did():  # 1998, Stat Med 17:873, table II, 56/70 − 48/80
+    change = np.repeat([-1, 0, -1, 0], [56, 14, 48, 32])
+    frame = pd.DataFrame({"change": change, "arm": np.repeat(["a", "b"], [70, 80])})
+    [pair] = answer(frame, reference=None, columns={"group": "arm"}, cutoff=-1)["result"]["pairs"]
+    pearson = stats.chi2_contingency([[56, 14], [48, 32]], correction=False)
+    assert pair["difference"]["ci"] == approx([0.0524, 0.3339], abs=5e-5)
+    assert pair["test"]["p_value"] == approx(pearson.pvalue)
+    assert pair["auc"]["estimate"] == approx(0.6)
+
+
+def test_a_thinned_distribution_keeps_true_points_and_both_ends():
+    change = trial_table()["change"].dropna()
+    cdf = answer(trial_table(), max_points=10)["result"]["overall"]["cdf"]
+    assert cdf["proportion"] == approx([(change <= each).mean() for each in cdf["change"]])
+    assert (cdf["change"][0], cdf["proportion"][-1], cdf["thinned"]) == (change.min(), 1, True)
+
+
+def test_a_cutoff_from_noise_is_not_offered_with_confidence():
+    noise = trial_table().assign(change=np.arange(160) % 7)
+    found = answer(noise, criterion="youden")
+    assert "weak_anchor" in codes(found)
+    assert "means little" in stats_engine.present(found).headline
+
+
+def test_a_separating_change_has_no_fitted_cutoff():
+    frame = pd.DataFrame({"change": [-5, -4, -3, -3, -1, 0], "felt": ["better"] * 3 + ["no"] * 3})
+    with pytest.raises(InputError, match=r"separates.*youden"):
+        answer(frame)
+    found = answer(frame, criterion="youden")
+    assert found["result"]["markers"][0]["by_criterion"]["adjusted"] is None
+    assert "cutoff_not_estimable" in codes(found)
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"reference": None}, r'"reference".*"cutoff"'),
+        ({"change": "percent"}, "baseline"),
+        ({"groups": ["active"]}, "columns.group"),
+        ({"columns": {"group": "arm"}, "groups": ["sham"]}, '"sham".*"placebo"'),
+        ({"columns": {"group": "arm"}, "groups": ["active", "Active"]}, "twice"),
+        ({"reference": ANCHOR | {"positive": "not better"}}, "direction"),
+        ({"marker": "centre"}, "needs numbers"),
+    ],
+)
+def test_what_cannot_be_analysed_is_refused(given, said):
+    with pytest.raises(InputError, match=said):
+        answer(trial_table(), **given)

@@ -1,0 +1,152 @@
+"""`treatment_effect` against scipy, and against its definitions over all pairs."""
+
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import optimize, special, stats
+
+import stats_engine
+from stats_engine import InputError
+
+REFERENCE = {"column": "arm", "positive": "new"}
+
+
+def trial(treated, controls, **columns):
+    arm = ["new"] * len(treated) + ["old"] * len(controls)
+    return pd.DataFrame({"arm": arm, "y": [*treated, *controls], **columns})
+
+
+def answer(frame, columns=None, **options):
+    spec = {"method": "treatment_effect", "reference": REFERENCE, "markers": ["y"], "seed": 1}
+    return stats_engine.run(frame, spec | {"columns": columns or {}, "options": options}).to_dict()
+
+
+def effect(frame, columns=None, **options):
+    found = answer(frame, columns, **options)
+    return found["result"]["markers"][0] | {"warnings": {w["code"] for w in found["warnings"]}}
+
+
+def tied_arms(m, n):
+    random = np.random.default_rng(m)
+    return random.normal(0.4, 2, m).round(), random.normal(0, 1, n).round()
+
+
+def psi(x, y):
+    return (np.sign(np.subtract.outer(x, y)) + 1) / 2
+
+
+def delong(kernel):
+    return sum(kernel.mean(axis=k).var(ddof=1) / kernel.shape[1 - k] for k in (0, 1))
+
+
+def studentized(x, y):
+    lead, se = psi(x, y).mean() - 0.5, math.sqrt(delong(psi(x, y)))
+    return lead / se if se else math.copysign(math.inf, lead)
+
+
+@pytest.mark.parametrize("alternative", ["two_sided", "greater", "less"])
+def test_the_test_is_scipys(alternative):
+    x, y = tied_arms(31, 44)
+    theirs = stats.brunnermunzel(x, y, alternative=alternative.replace("_", "-"))
+    ours = effect(trial(x, y), alternative=alternative)["test"]
+    assert (ours["statistic"], ours["p_value"]) == approx((-theirs.statistic, theirs.pvalue))
+
+
+def test_win_statistics_count_the_pairs():
+    x, y = tied_arms(31, 44)
+    won, lost, found = psi(x, y) == 1, psi(x, y) == 0, effect(trial(x, y))
+    ratio, se = won.sum() / lost.sum(), math.sqrt(delong(won / won.mean() - lost / lost.mean()))
+    assert (found["wins"], found["losses"]) == approx((won.mean(), lost.mean()))
+    assert found["win_ratio"]["ci"] == approx(np.exp(stats.norm.interval(0.95, np.log(ratio), se)))
+    assert found["win_odds"]["estimate"] == approx(psi(x, y).sum() / psi(y, x).sum())
+
+
+@pytest.mark.parametrize(("alternative", "turn"), [("two_sided", abs), ("less", np.negative)])
+def test_small_arms_are_enumerated(alternative, turn):
+    x, y = tied_arms(4, 6)
+    both = np.concatenate([x, y])
+    every = [
+        turn(studentized(both[list(some)], np.delete(both, some)))
+        for some in itertools.combinations(range(10), 4)
+    ]
+    found = effect(trial(x, y), test="permutation", alternative=alternative)["test"]
+    assert found["p_value"] == approx(np.mean(np.array(every) >= every[0] - 1e-9))
+
+
+@pytest.mark.parametrize("digits", [0, 6], ids=["drawn by blocks", "drawn by patients"])
+def test_sampled_permutations_agree_with_the_t_distribution_in_large_arms(digits):
+    random = np.random.default_rng(3)
+    x, y = random.normal([[0.05], [0]], 1, (2, 900)).round(digits)
+    found = effect(trial(x, y), test="permutation")["test"]["p_value"]
+    assert found == approx(stats.brunnermunzel(x, y).pvalue, abs=0.02)
+
+
+def test_strata_are_weighted_after_van_elteren_and_thin_ones_left_out():
+    x, y = tied_arms(31, 44)
+    sites = np.array(["a", "b", "b"] * 25)
+    sites[0] = "c"
+    found = effect(trial(x, y, site=sites), {"strata": ["site"]})
+    kernels = [psi(x[sites[:31] == site], y[sites[31:] == site]) for site in "ab"]
+    weights = np.array([each.size / (sum(each.shape) + 1) for each in kernels])
+    weights /= weights.sum()
+    means, variances = np.array([(each.mean(), delong(each)) for each in kernels]).T
+    assert found["auc"]["estimate"] == approx(weights @ means)
+    assert found["auc"]["se"] ** 2 == approx(weights**2 @ variances)
+    assert found["heterogeneity_test"]["statistic"] == approx(np.ptp(means) ** 2 / variances.sum())
+    assert (found["n_excluded"], found["warnings"]) == (1, {"strata_excluded"})
+    shown = stats_engine.present(answer(trial(x, y, site=sites), {"strata": "site"}))
+    assert [series.name for series in shown.charts[-1].coordinates] == ["a", "b", "All strata"]
+
+
+def test_the_regression_solves_its_equations_over_all_pairs():
+    x, y = tied_arms(31, 44)
+    z = 500 + 40 * (np.concatenate([x, y]) + np.random.default_rng(1).normal(0, 2, 75))
+    d = np.stack([np.ones((31, 44)), np.subtract.outer(z[:31], z[31:])], axis=-1)
+
+    def scores(beta):
+        return d * (psi(x, y) - special.expit(d @ beta))[..., None]
+
+    beta = optimize.root(lambda beta: scores(beta).sum(axis=(0, 1)), [0, 0], tol=1e-12).x
+    u, p = scores(beta), special.expit(d @ beta)
+    meat = sum(s.T @ s for s in (u.sum(0), u.sum(1))) - np.einsum("ijk,ijl->kl", u, u)
+    inverse = np.linalg.inv(np.einsum("ij,ijk,ijl->kl", p * (1 - p), d, d))
+    found = effect(trial(x, y, z=z), {"covariates": ["z"]})["regression"]["coefficients"]
+    assert [each["estimate"] for each in found] == approx(beta)
+    assert [each["se"] ** 2 for each in found] == approx(np.diag(inverse @ meat @ inverse))
+
+
+def test_a_covariate_that_decides_every_pair_leaves_no_regression():
+    x, y = tied_arms(31, 44)
+    found = effect(trial(x, y, z=[*x, *y]), {"covariates": ["z"]})
+    assert (found["regression"], found["warnings"]) == (None, {"separation"})
+
+
+@pytest.mark.parametrize(
+    ("treated", "alternative", "p"),
+    [(2, "two_sided", 2 / 35), (2, "greater", 1 / 35), (2, "less", 1), (1, "greater", 1)],
+)
+def test_without_variance_the_p_value_is_exact(treated, alternative, p):
+    found = effect(trial([treated] * 3, [1] * 4), alternative=alternative)
+    assert found["test"] == {"statistic": None, "df": None, "p_value": approx(p)}
+    assert "zero_variance" in found["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "said"),
+    [
+        ({"strata": "row", "covariates": "same"}, {}, "not both"),
+        ({"strata": "row"}, {"test": "permutation"}, "takes no"),
+        ({"strata": "row"}, {}, "at least 2 patients in each arm"),
+        ({"covariates": "dose"}, {}, 'collinear with "the arm"'),
+        ({"covariates": "same"}, {}, "one value"),
+        ({"covariates": "y"}, {}, "cannot also"),
+    ],
+)
+def test_what_cannot_be_analysed_is_refused(columns, options, said):
+    frame = trial([1, 3, 5], [2, 4, 4], row=range(6), same="a", dose=[5, 5, 5, 0, 0, 0])
+    with pytest.raises(InputError, match=said):
+        effect(frame, columns, **options)
