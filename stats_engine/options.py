@@ -11,6 +11,7 @@ from stats_engine.validation import Frozen
 
 FEWEST_REPLICATES = 99
 MAX_REPLICATES = 1_000_000
+MAX_CURVE_POINTS = 1_000_000  # in all the curves of one result
 BOOTSTRAP_REPLICATES = 2000
 PERMUTATIONS = 9999
 

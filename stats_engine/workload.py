@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from stats_engine.effort import Effort, Size
 from stats_engine.errors import InputError
-from stats_engine.options import CurveOptions, Options
+from stats_engine.options import MAX_CURVE_POINTS, CurveOptions, Options
 
 NANOSECONDS_PER_SAMPLE = 500_000
 NANOSECONDS_PER_SCREENED, BYTES_PER_SCREENED = 50_000, 6000
@@ -23,7 +23,6 @@ REPEATED_SHARE = 0.2  # of a shard's time, at the most
 FEWEST_REPLICATES_IN_SHARD = 4
 
 MAX_REPLICATE_VALUES = 50_000_000
-MAX_CURVE_POINTS = 1_000_000
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ EXAMPLES: list[dict[str, Any]] = [
         "options": {"times": [12, 36]},
     },
     {
-        "reference": FOLLOWED | {"column": "event"},
+        "reference": FOLLOWED | {"column": "event", "positive": 1},
         "markers": ["assay"],
         "options": {"times": [24], "estimator": "nne", "replicates": 99},
     },

@@ -26,7 +26,7 @@ from stats_engine.methods.models.time_dependent.follow_up import (
     FollowUp,
 )
 from stats_engine.methods.models.time_dependent.schema import Events, TimeDependentOptions
-from stats_engine.options import Options
+from stats_engine.options import MAX_CURVE_POINTS, Options
 from stats_engine.results import Caution
 from stats_engine.spec import Marker, Reference, Spec, as_list
 
@@ -34,7 +34,6 @@ UNKNOWN = -1
 FEWEST_SUBJECTS = 3
 MAX_COMPETING_LABELS = 50
 MAX_CURVES = 500
-MAX_POINTS = 1_000_000
 MAX_HEAGERTY_STEPS = 10**9  # about two seconds, for each bootstrap sample
 
 
@@ -92,8 +91,8 @@ class SurvivalData(Data):
                 f'{len(self.markers)} "markers" at {len(options.times)} "times" make '
                 f"{n_curves:,} curves, but there can be at most {MAX_CURVES}. Ask for fewer."
             )
-        if n_curves * min(self.n_used, options.max_points) > MAX_POINTS:
-            most = MAX_POINTS // n_curves
+        if n_curves * min(self.n_used, options.max_points) > MAX_CURVE_POINTS:
+            most = MAX_CURVE_POINTS // n_curves
             raise InputError(f'With this many curves, "max_points" can be at most {most:,}.')
 
     def _refuse_beyond_heagerty(self, estimator: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from stats_engine.errors import quoted
 from stats_engine.labels import label_text
 from stats_engine.methods.models.time_dependent.plots import time_charts
 from stats_engine.methods.models.time_dependent.schema import (
@@ -16,6 +17,7 @@ from stats_engine.presentation.pairs import leader_first, pairs_table
 from stats_engine.spec import Spec
 
 MOST_IN_HEADLINE = 3
+MEANINGS = "the event", "censoring", "a competing event"
 
 
 def describe(
@@ -60,10 +62,11 @@ def _finding(entry: TimeDependentEntry, level: float) -> str:
         return f"Harrell's C of {entry.name} is {words.with_interval(entry.harrell_c, level)}."
     shown = times if len(times) <= MOST_IN_HEADLINE else [times[0], times[-1]]
     areas = [
-        f"{words.with_interval(at.auc, None if k else level)} by time {label_text(at.time)}"
+        f"{words.with_interval(at.auc, None if k else level)} "
+        f"{'by' if k else 'for the event by'} time {label_text(at.time)}"
         for k, at in enumerate(shown)
     ]
-    return f"For telling who has the event, {entry.name} has AUC {words.series(areas)}."
+    return f"The AUC of {entry.name} is {words.series(areas)}."
 
 
 def _auc_table(result: TimeDependentResult, level: float) -> Table:
@@ -110,25 +113,20 @@ def _counts_table(result: TimeDependentResult) -> Table:
 def _pairs_tables(pairs: list[TimeDependentPair], level: float) -> list[Table]:
     by_time = [at for pair in pairs for at in pair.times]
     note = "The null hypothesis is no difference."
-    of_aucs = pairs_table(by_time, "AUC", level, f"{note} No p allows for the number of times.")
-    rows = [
-        [row[0], label_text(at.time), *row[1 : None if pairs[1:] else 4]]
-        for row, at in zip(of_aucs.rows, by_time, strict=True)
-    ]
-    columns = [of_aucs.columns[0], "Time", *of_aucs.columns[1 : len(rows[0]) - 1]]
     return [
-        of_aucs.model_copy(update={"columns": columns, "rows": rows}),
+        pairs_table(by_time, "AUC", level, f"{note} No p allows for the number of times."),
         pairs_table(pairs, "Uno's C", level, note),
     ]
 
 
 def _design_sentences(result: TimeDependentResult, options: TimeDependentOptions) -> Iterator[str]:
     events, first = result.reference, result.markers[0]
-    meanings = [f"{words.series(events.positive, 'or')} meant the event"]
-    if events.negative:
-        meanings.append(f"{words.series(events.negative, 'or')} censoring")
-    if events.competing:
-        meanings.append(f"{words.series(events.competing, 'or')} a competing event")
+    labels = events.positive, events.negative, events.competing
+    meanings = [
+        f"{words.series(list(map(quoted, each)), 'or')} meant {meaning}"
+        for each, meaning in zip(labels, MEANINGS, strict=True)
+        if each
+    ]
     yield f"Follow-up was read from {events.time}. In {events.column}, {words.series(meanings)}."
     yield f"There were {first.n_cases + first.n_controls:,} subjects: {result.makeup}."
     if first.n_excluded:

@@ -37,7 +37,7 @@ class FollowUp:
     def n_exposed(self) -> Floats:
         """To censoring at each step. At least 1, so that it can divide."""
         n_later = self.times.size - np.bincount(self.steps).cumsum()
-        return np.maximum(n_later + self.n_censored, 1)
+        return np.asarray(np.maximum(n_later + self.n_censored, 1))
 
     @cached_property
     def uncensored(self) -> Floats:

@@ -58,4 +58,5 @@ class Weights:
         jumps[steps[self.n_ended - 1] + 1 :] = 0
         expected = jumps * follow_up.n_censored / follow_up.n_exposed
         before = expected.cumsum() - expected
-        return (follow_up.status == CENSORED) * (jumps - expected)[steps] - before[steps]
+        own = (follow_up.status == CENSORED) * (jumps - expected)[steps]
+        return np.asarray(own - before[steps])

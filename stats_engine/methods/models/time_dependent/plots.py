@@ -49,9 +49,10 @@ def _auc_chart(entries: list[TimeDependentEntry], column: str, level: float) -> 
     ends = [end for e in shown for at in e.times for end in (at.auc.estimate, *(at.auc.ci or ()))]
     known = [end for end in ends if end is not None]
     x = charts.quantity("x", f"Time ({column})", scale={"padding": 16, "zero": False})
-    y = charts.quantity("y", "AUC", scale={"domain": [min(0.4, *known), max(1, *known)]})
+    scale = {"domain": [min(0.4, *known), max(1, *known)], "zero": False}
+    y = charts.quantity("y", "AUC", scale=scale)
     layers = [
-        charts.horizontal([0.5], {"color": "#AAAAAA"}),
+        charts.layer([{"y": 0.5}], {"type": "rule", "color": "#AAAAAA"}, y=y),
         lines_through([entry.name for entry in shown], spots, None, x, y),
         hover(joined(spots), x, y),
     ]

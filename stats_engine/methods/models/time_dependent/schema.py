@@ -5,11 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from stats_engine.effort import Effort, Memory, Size
+from stats_engine.labels import label_text
 from stats_engine.options import BOOTSTRAP_REPLICATES, CurveOptions, Replicates, number_or_list
 from stats_engine.results import Classes, CurvePoints, Entry, OpenEstimate, Output, Pair, Tally
 
 MAX_TIMES = 100
-POINTS_PER_FIGURE = 20  # of a curve, which cost as much to report as one estimate
+POINTS_PER_FIGURE = 3  # of a curve, which take as much memory to report as one estimate
 
 Time = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Times = Annotated[
@@ -98,6 +99,10 @@ class TimeDependentEntry(Entry):
 
 class PairAtTime(Pair):
     time: float
+
+    @property
+    def title(self) -> str:
+        return f"{super().title}, time {label_text(self.time)}"
 
 
 class TimeDependentPair(Pair):
