@@ -1,0 +1,41 @@
+"""Coverage and size for `validate`, by simulation from risks that are right."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+import stats_engine
+
+pytestmark = pytest.mark.slow
+
+N_STUDIES, THRESHOLD = 600, 0.2
+SPEC = {"method": "validate", "reference": "sick", "markers": ["risk"]}
+
+
+@pytest.mark.parametrize(("n", "centre"), [(60, -0.5), (200, -2.3), (400, -1)])
+def test_intervals_cover_and_the_test_keeps_its_size(n, centre):
+    random = np.random.default_rng(n)
+    everybody = special.expit(centre + special.ndtri((np.arange(100_000) + 0.5) / 100_000))
+    brier, prevalence = np.mean(everybody * (1 - everybody)), everybody.mean()
+    truths = {
+        "intercept": 0,
+        "slope": 1,
+        "observed_expected": 1,
+        "brier": brier,
+        "scaled_brier": 1 - brier / (prevalence * (1 - prevalence)),
+        "model": np.maximum(everybody - THRESHOLD, 0).mean() / (1 - THRESHOLD),
+    }
+    covered, rejected = [], []
+    for _ in range(N_STUDIES):
+        risks = random.choice(everybody, n)
+        frame = pd.DataFrame({"sick": random.random(n) < risks, "risk": risks})
+        answer = stats_engine.run(frame, SPEC | {"options": {"thresholds": THRESHOLD}})
+        [entry] = answer.to_dict()["result"]["markers"]
+        found = entry | entry["calibration"] | entry["net_benefit"][0]
+        covered.append([found[k]["ci"][0] <= v <= found[k]["ci"][1] for k, v in truths.items()])
+        rejected.append(found["test"]["p_value"] < 0.05)
+    coverage = np.mean(covered, axis=0)
+    print(n, dict(zip(truths, coverage.round(3).tolist(), strict=True)), np.mean(rejected))
+    assert coverage.min() >= 0.9
+    assert np.mean(rejected) <= 0.065
