@@ -8,6 +8,7 @@ import pytest
 
 from analyses.models import Analysis, AuditEntry
 from analyses.reports.archives.verifying import verify
+from analyses.reports.documents.flow import UNEXPLAINED
 from analyses.web.analyses import ask
 from tests.service.api import refusal, work
 from tests.service.monitors import watching
@@ -90,7 +91,9 @@ def test_it_is_validated_reported_and_archived_on_a_later_version(
     assert not {"fitted_here", "narrower_limits"} & {*codes(done)}
 
     report = docx.Document(io.BytesIO(owner.call("GET", f"analyses/{done['id']}/report/").content))
-    assert "risk = 1 / (1 + exp(−s))" in " ".join(each.text for each in report.paragraphs)
+    text = " ".join(each.text for each in report.paragraphs)
+    assert "risk = 1 / (1 + exp(−s))" in text
+    assert UNEXPLAINED not in text
     archive = tmp_path / "archive.zip"
     archive.write_bytes(owner.call("GET", f"analyses/{done['id']}/archive/").getvalue())
     assert verify(archive).verdict == "identical"
@@ -114,7 +117,7 @@ def test_a_monitor_follows_it_and_checks_its_columns(bare, saved):
     bare.push(months(*BASELINE), append=False)
     bare.create(DRIFT | {"markers": ["Risk"]}, on_new_data=True)
     bare.deliver("2024-02-05", months("2024-01", lead=watching.BROKEN))
-    assert bare.states["2024-01"] == "alarm"
+    assert bare.states["2024-01"] == "alert"
     table = months("2024-02")
     bare.deliver("2024-03-05", table.assign(score=table.score * 100))
     assert 'column \\"score\\" is on quite another scale' in bare.call("GET", "alerts/").text
