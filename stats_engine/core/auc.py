@@ -126,17 +126,23 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
     if ranking.scores.size == 1:
         return NO_TEST
     if auc in (0, 1):
-        ties = np.diff(np.add(*ranking.curve, dtype=np.float64))
-        total = m + n
-        variance = (total + 1 - (ties**3 - ties).sum() / (total * (total - 1))) / (12 * m * n)
-        i, j = ranking.n_independent
-        variance *= (i + j + 1) * m * n / ((total + 1) * i * j)
-        return wald_test((auc - 0.5) / math.sqrt(variance), alternative)
+        return mann_whitney_test(ranking, alternative)
     if ranking.clusters:
         return _clustered_chance_test(ranking, ranking.clusters, alternative)
     from_cases, from_controls, _ = variance_parts(ranking.curve, auc)
     df = welch_df((from_cases, from_controls), (m, n))
     return wald_test((auc - 0.5) / math.sqrt(from_cases + from_controls), alternative, df)
+
+
+def mann_whitney_test(ranking: Ranking, alternative: Alternative) -> Test:
+    """By the normal approximation, allowing for ties. Clusters count as its subjects."""
+    auc, m, n = ranking.auc, ranking.n_cases, ranking.n_controls
+    ties = np.diff(np.add(*ranking.curve, dtype=np.float64))
+    total = m + n
+    variance = (total + 1 - (ties**3 - ties).sum() / (total * (total - 1))) / (12 * m * n)
+    i, j = ranking.n_independent
+    variance *= (i + j + 1) * m * n / ((total + 1) * i * j)
+    return wald_test((auc - 0.5) / math.sqrt(variance), alternative)
 
 
 def _clustered_chance_test(ranking: Ranking, clusters: Clusters, alternative: Alternative) -> Test:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import false_discovery_control
+from scipy.stats import false_discovery_control, mannwhitneyu
 
 import stats_engine
 from stats_engine import InputError
@@ -81,9 +81,24 @@ def test_q_values_and_ranks_go_by_p_whichever_way_a_marker_runs():
     assert p_values == sorted(p_values)
     assert [entry["q_value"] for entry in ranked] == pytest.approx(q_values, rel=1e-12, abs=0)
     assert answer["result"]["screen"]["n_discoveries"] == np.count_nonzero(q_values <= 0.05)
+    columns = [FRAME[entry["name"]].astype(float) for entry in ranked]
+    sides = [[each[FRAME["gene_truth"] == k].dropna() for k in (1, 0)] for each in columns]
+    stricter = [mannwhitneyu(*two, use_continuity=False, method="asymptotic")[1] for two in sides]
+    kept = false_discovery_control(np.where(q_values <= 0.05, stricter, 1)) <= 0.05
+    assert answer["result"]["screen"]["n_robust"] == np.count_nonzero(kept) > 0
     assert ranked[0]["auc"]["estimate"] < 0.1
     [table] = stats_engine.present(answer).tables
     assert [row[0] for row in table.rows] == [e["name"] for e in ranked] + list(UNTESTED)
+
+
+def test_noise_in_a_small_sample_is_not_announced_as_a_finding():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(20, 500))).add_prefix("gene_")
+    fluke = [*range(9), 10, 9, *range(11, 20)]  # one pair is out of order
+    answer = run([GENES], noise.assign(gene_fluke=fluke, gene_truth=np.arange(20) > 9))
+    screen = answer["result"]["screen"]
+    assert screen["n_discoveries"] > screen["n_robust"] == 0
+    assert answer["warnings"][0]["code"] == "fragile_discoveries"
+    assert "none is clearly associated" in stats_engine.present(answer).headline
 
 
 def test_the_frozen_spec_keeps_the_pattern_and_reproduces_in_any_order_of_rows():

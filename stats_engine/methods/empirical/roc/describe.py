@@ -47,7 +47,9 @@ def _describe_screen(
         describe_screen.ranked_table(ranked, options, spec),
         _measures_table(best, options, spec),
     ]
-    charts = best and [describe_screen.volcano(tested, summary), *_curve_charts(best, options)]
+    charts = (
+        [describe_screen.volcano(tested, summary), *_curve_charts(best, options)] if best else []
+    )
     return Presentation(
         headline=describe_screen.headline(ranked, summary, options),
         tables=[table for table in tables if table.rows],

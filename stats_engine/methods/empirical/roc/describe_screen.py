@@ -33,10 +33,16 @@ def headline(ranked: Sequence[ScreenEntry], summary: ScreenSummary, options: Roc
             f"{among}, none is associated with the condition {rate}. The first in rank, "
             f"{best.name}, has {figures}, which chance can explain."
         )
+    if not summary.n_robust:
+        return (
+            f"{among}, none is clearly associated with the condition. The q-values select {n:,} "
+            f"{rate}, led by {best.name} with {figures}, but a stricter test keeps none."
+        )
+    kept = f" (by a stricter test, {summary.n_robust:,})" if summary.n_robust < n else ""
     falling = " Below 0.5, it runs against its declared direction." * best.is_below_chance
     return (
-        f"{among}, {n:,} {'is' if n == 1 else 'are'} associated with the condition {rate}. The "
-        f"evidence is strongest for {best.name}: {figures}.{falling} The best of many look "
+        f"{among}, {n:,} {'is' if n == 1 else 'are'} associated with the condition {rate}{kept}. "
+        f"The evidence is strongest for {best.name}: {figures}.{falling} The best of many look "
         "better than they are, so confirm them in new subjects."
     )
 
@@ -65,7 +71,8 @@ def sentences(summary: ScreenSummary, spec: Spec) -> list[str]:
         f"screened: {summary.n_markers:,} in all, each on the rows that had a value for it.",
         *([f"Rows with the same {cluster} formed a cluster."] if cluster else []),
         f"The p-values of the {summary.n_tested:,} that could be tested were adjusted for the "
-        "false discovery rate by the method of Benjamini and Hochberg (1995).",
+        "false discovery rate by the method of Benjamini and Hochberg (1995). As a stricter "
+        "check, those selected were put to the Mann-Whitney test, with the same adjustment.",
     ]
 
 

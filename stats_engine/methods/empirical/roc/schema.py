@@ -1,6 +1,5 @@
 """The options and the result of `roc`."""
 
-from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -138,26 +137,13 @@ class ScreenSummary(Output):
     n_tested: int
     n_discoveries: int
     """The markers whose `q_value` is at most `false_discovery_rate`."""
+    n_robust: int
+    """Of those, the ones that the Mann-Whitney test selects too."""
     false_discovery_rate: float
     """1 - `level`."""
     n_cases: int
     """With a usable reference. A marker may lack some of them."""
     n_controls: int
-
-    @classmethod
-    def of(
-        cls, entries: Sequence[ScreenEntry], n_cases: int, n_controls: int, options: RocOptions
-    ) -> Self:
-        rate = round(1 - options.level, 12)
-        q_values = [entry.q_value for entry in entries if entry.q_value is not None]
-        return cls(
-            n_markers=len(entries),
-            n_tested=len(q_values),
-            n_discoveries=sum(q_value <= rate for q_value in q_values),
-            false_discovery_rate=rate,
-            n_cases=n_cases,
-            n_controls=n_controls,
-        )
 
 
 class RocResult(BinaryResult[ScreenEntry | RocEntry]):

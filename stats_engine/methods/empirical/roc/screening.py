@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stats_engine.core.auc import chance_test, estimate_auc
+from stats_engine.core.auc import chance_test, estimate_auc, mann_whitney_test
 from stats_engine.core.clusters import clustered
 from stats_engine.core.curves import Curve, area
 from stats_engine.core.driver import Driver, Run
@@ -22,7 +22,10 @@ from stats_engine.methods.empirical.roc.schema import (
     ScreenEntry,
     ScreenSummary,
 )
-from stats_engine.methods.empirical.roc.screen_cautions import warn_of_screen
+from stats_engine.methods.empirical.roc.screen_cautions import (
+    warn_of_fragile_discoveries,
+    warn_of_screen,
+)
 from stats_engine.results import NO_ESTIMATE, NO_TEST
 
 AT_ONCE = 256  # markers, between two reports of progress
@@ -47,8 +50,9 @@ def screen_markers(screen: Screen, options: RocOptions, run: Run, analyse: Analy
         if "curve" not in found[i]:
             found[i] = vars(analyse(screen.sample(i), options, Run(run.seed, Driver(1))))
     entries = list(_entries(found, ranked))
+    summary = _summary(entries, screen, options)
+    warn_of_fragile_discoveries(summary, run)
     warn_of_screen(entries, screen, aside.cautions, run)
-    summary = ScreenSummary.of(entries, screen.cases.shape[1], screen.controls.shape[1], options)
     return RocResult(
         reference=screen.truth.classes, markers=entries, groups=None, n_ungrouped=0, screen=summary
     )
@@ -56,8 +60,7 @@ def screen_markers(screen: Screen, options: RocOptions, run: Run, analyse: Analy
 
 def _without_resampling(screen: Screen, some: range, options: RocOptions) -> Iterator[Fields]:
     """Only the ranking is quicker than for a marker alone: the statistics are the same code."""
-    rankings = _clustered_rankings if screen.truth.clusters else _rankings
-    for i, ranking in zip(some, rankings(screen, some), strict=True):
+    for i, ranking in zip(some, _rankings(screen, some), strict=True):
         if ranking is None:
             yield _left_out(screen, i)
             continue
@@ -69,9 +72,12 @@ def _without_resampling(screen: Screen, some: range, options: RocOptions) -> Ite
         }
 
 
-def _rankings(screen: Screen, some: range) -> Iterator[Ranking | None]:
+def _rankings(screen: Screen, some: Sequence[int]) -> Iterator[Ranking | None]:
     """All are sorted in one call, which puts missing values last. None for one that is unfit."""
-    sides = [np.sort(side[some.start : some.stop]) for side in (screen.cases, screen.controls)]
+    if screen.truth.clusters:
+        yield from _clustered_rankings(screen, some)
+        return
+    sides = [np.sort(side[list(some)]) for side in (screen.cases, screen.controls)]
     counts = [np.count_nonzero(~np.isnan(side), axis=1).tolist() for side in sides]
     for cases, controls, m, n in zip(*sides, *counts, strict=True):
         yield _of_sorted(cases[:m], controls[:n]) if min(m, n) >= 2 else None
@@ -85,10 +91,38 @@ def _of_sorted(cases: Floats, controls: Floats) -> Ranking:
     return Ranking(scores[:n_blocks], curve, m, n, area(curve), (np.arange(m), np.arange(n)))
 
 
-def _clustered_rankings(screen: Screen, some: range) -> Iterator[Ranking | None]:
+def _clustered_rankings(screen: Screen, some: Sequence[int]) -> Iterator[Ranking | None]:
     for i in some:
-        sample = None if screen.unfit(i) else screen.sample(i)
-        yield sample and clustered([rank(sample.cases, sample.controls)], sample.clusters)[0]
+        if screen.unfit(i):
+            yield None
+        else:
+            sample = screen.sample(i)
+            yield from clustered([rank(sample.cases, sample.controls)], sample.clusters)
+
+
+def _summary(entries: Sequence[ScreenEntry], screen: Screen, options: RocOptions) -> ScreenSummary:
+    """Far in its tails, Brunner and Munzel's p is too small unless both classes are large.
+
+    Mann and Whitney's errs the other way, so the discoveries are put to that test as well.
+    """
+    rate = round(1 - options.level, 12)
+    q_values = {i: entry.q_value for i, entry in enumerate(entries) if entry.q_value is not None}
+    selected = [i for i, q_value in q_values.items() if q_value <= rate]
+    stricter = np.ones(len(q_values))
+    stricter[: len(selected)] = [
+        mann_whitney_test(ranking, options.alternative).p_value
+        for ranking in _rankings(screen, selected)
+        if ranking
+    ]
+    return ScreenSummary(
+        n_markers=len(entries),
+        n_tested=len(q_values),
+        n_discoveries=len(selected),
+        n_robust=int(np.count_nonzero(benjamini_hochberg(stricter) <= rate)),
+        false_discovery_rate=rate,
+        n_cases=screen.cases.shape[1],
+        n_controls=screen.controls.shape[1],
+    )
 
 
 def _left_out(screen: Screen, i: int) -> Fields:
