@@ -79,14 +79,16 @@ class ResponderData(Data):
         if n_ungrouped > MANY_EXCLUDED * len(frame):
             noticed.append(many_excluded(n_ungrouped, len(frame), "for want of an arm"))
         truth = read_truth(frame, spec) if spec.reference else None
-        anchored = truth and _anchored(truth, scores, options)
+        classes, anchored = (
+            (truth.classes, _anchored(truth, scores, options)) if truth else (None, None)
+        )
         change = marker.model_copy(
             update={
                 "name": measure_name(spec, options),
                 "limits": None if baseline else marker.limits,
             }
         )
-        return cls(change, everybody, arms, n_ungrouped, truth and truth.classes, anchored, noticed)
+        return cls(change, everybody, arms, n_ungrouped, classes, anchored, noticed)
 
     @property
     def sizes(self) -> list[int]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from scipy import special
 
@@ -29,7 +30,7 @@ from stats_engine.options import Alternative
 from stats_engine.registry import method
 from stats_engine.results import NO_TEST, Test
 
-TRIAL = {
+TRIAL: dict[str, Any] = {
     "reference": {"column": "arm", "positive": "active"},
     "markers": [{"column": "after", "direction": "lower"}],
 }

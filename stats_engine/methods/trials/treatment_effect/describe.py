@@ -40,10 +40,12 @@ def _arms(result: EffectResult) -> tuple[str, str]:
 def _headline(result: EffectResult, options: EffectOptions) -> str:
     (treated, control), entry = _arms(result), result.markers[0]
     sided = "" if options.alternative == "two_sided" else "one-sided "
-    adjusted = entry.regression and (
-        "Between patients with the same covariates it is "
-        f"{words.percent_with_interval(entry.regression.auc, options.level)}."
-    )
+    adjusted = None
+    if entry.regression:
+        adjusted = (
+            "Between patients with the same covariates it is "
+            f"{words.percent_with_interval(entry.regression.auc, options.level)}."
+        )
     return words.paragraph(
         f"On {entry.name}, the chance that a patient in arm {treated} does better than one in arm "
         f"{control}{' of the same stratum' if entry.strata else ''} is "

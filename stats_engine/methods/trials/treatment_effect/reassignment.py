@@ -72,7 +72,7 @@ def reassigned(key: Key, first: int, out: Floats, ends: Counts, m: int, ways: in
         stream = word(key, first + r)
         if by_block:
             for k in range(ends.size - 1):
-                size, left = np.int64(ends[k + 1] - ends[k]), m - treated[k]
+                size, left = ends[k + 1] - ends[k], m - treated[k]
                 drawn = hypergeometric(uniform(stream, k), size, left, total - ends[k])
                 treated[k + 1] = treated[k] + drawn
         else:

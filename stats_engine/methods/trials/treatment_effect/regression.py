@@ -81,7 +81,7 @@ def _solve(treated: Arm, controls: Arm, run: Run) -> tuple[Floats, Floats] | Non
         eigenvalues = np.linalg.eigvalsh(bread)
         if not eigenvalues[0] > SINGULAR * eigenvalues[-1]:
             return None
-        inverse = np.linalg.inv(bread)
+        inverse = np.asarray(np.linalg.inv(bread), np.float64)
         step = np.einsum("jk,k->j", inverse, score)
         beta, length = beta + step, float((step**2).sum())
         if length < SETTLED:
