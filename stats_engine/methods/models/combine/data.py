@@ -90,8 +90,8 @@ class CombineData(Data):
             _refuse_short_folds(fold, [fold_names[k] for k in occurring], own_folds, subjects)
         _refuse_unfittable(subjects, names[: len(terms)], options)
         samples = [
-            Sample(marker, *scores, len(frame))
-            for marker, *scores in zip(markers, *subjects.by_class, strict=False)
+            Sample(marker, in_cases, in_controls, len(frame))
+            for marker, in_cases, in_controls in zip(markers, *subjects.by_class, strict=False)
         ]
         return cls(truth.classes, samples, baseline, subjects, own_folds, n_lacking, frame, rows)
 
@@ -148,7 +148,7 @@ def _complete(
     counts = gaps[:, np.concatenate(sides)].sum(axis=1)
     worst = np.argsort(-counts, kind="stable")[:MOST_LISTED]
     n_lacking = {names[j]: int(counts[j]) for j in worst if counts[j]}
-    cases, controls = (rows[~gaps.any(axis=0)[rows]] for rows in sides)
+    cases, controls = (rows[~gaps[:, rows].any(axis=0)] for rows in sides)
     if min(cases.size, controls.size) < 2:
         cause = f"; {quoted(names[worst[0]])} lacks the most" if n_lacking else ""
         raise InputError(

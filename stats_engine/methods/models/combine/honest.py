@@ -123,4 +123,4 @@ def _without_failures(records: NDArray[np.void], run: Run) -> NDArray[np.void]:
             f"The fit did not converge in {failed.sum():,} of {failed.size:,} training sets. They "
             "were left out, which may bias the AUC. Use fewer markers.",
         )
-    return records[~failed]
+    return records.compress(~failed)
