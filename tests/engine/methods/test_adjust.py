@@ -6,6 +6,7 @@ from scipy import special
 
 import stats_engine
 from stats_engine import InputError
+from stats_engine.core import intervals
 from stats_engine.example import REFERENCE
 from stats_engine.methods.models.adjust.example import example_table
 from tests.engine import adjust_twins as twins
@@ -134,6 +135,14 @@ def test_a_perfect_marker_keeps_some_doubt():
     assert entry["auc"]["ci"][0] < entry["auc"]["estimate"] == 1
     assert entry["sensitivity_at"][0]["sensitivity"]["ci"][0] < 0.98
     assert "perfect_separation" in entry["warnings"]
+
+
+def test_a_cutoff_among_the_last_controls_may_be_off_by_one_of_them():
+    frame = STUDY[SICK | (STUDY.groupby("outcome").cumcount() < 20)].assign(site="one")
+    [at] = adjusted(frame, ["site"], at_specificity=0.95, **STRATIFIED)["sensitivity_at"]
+    cases, controls = (frame["assay"][frame["outcome"] == each] for each in ("sick", "well"))
+    lowest, _ = intervals.wilson((cases > controls.max()).mean(), cases.size, 0.95)
+    assert at["sensitivity"]["ci"][0] == pytest.approx(lowest)
 
 
 def test_a_separated_roc_regression_is_left_out():

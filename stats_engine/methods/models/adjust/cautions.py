@@ -37,9 +37,8 @@ def warn_of_design(data: AdjustData, options: AdjustOptions, run: Run) -> None:
 
 def can_resample(strata: Strata) -> bool:
     """Drawing within a stratum of n loses 1/n of its variance: all of it, in matched pairs."""
-    weights = strata.n_cases / strata.n_cases.sum()
-    lost = np.count_nonzero(weights) / strata.n_cases.sum(), (weights / strata.n_controls).sum()
-    return bool(max(lost) <= MOST_VARIANCE_LOST)
+    share_of_one_case = np.count_nonzero(strata.n_cases) / int(strata.n_cases.sum())
+    return bool(max(share_of_one_case, strata.share_of_one_control) <= MOST_VARIANCE_LOST)
 
 
 def _small_strata(data: AdjustData, options: AdjustOptions) -> list[str]:

@@ -17,6 +17,7 @@ from stats_engine.errors import InputError, quoted
 from stats_engine.methods.models.adjust.kernels import Integers
 from stats_engine.methods.models.adjust.schema import AdjustOptions
 from stats_engine.methods.models.adjust.terms import Terms
+from stats_engine.options import MAX_CURVE_POINTS
 from stats_engine.spec import Spec, as_list
 
 MOST_STRATA = 500
@@ -30,6 +31,11 @@ class Strata(NamedTuple):
     names: list[str]
     n_cases: Integers
     n_controls: Integers
+
+    @property
+    def share_of_one_control(self) -> float:
+        """Among those with whom a case is compared, on average."""
+        return float((self.n_cases / self.n_controls).sum() / self.n_cases.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +61,9 @@ class AdjustData(BinaryData):
         complete = np.flatnonzero(covariates.complete & ~gaps.any(axis=0))
         kept = complete[_has_controls(covariates.take(complete), is_case[complete], options)]
         _refuse_too_few(is_case[kept], complete.size - kept.size)
+        if 2 * len(markers) * min(kept.size, options.max_points) > MAX_CURVE_POINTS:
+            most = MAX_CURVE_POINTS // (2 * len(markers))
+            raise InputError(f'With this many markers, "max_points" can be at most {most:,}.')
         # One order whatever the table's, so that a seed always draws the same subjects.
         keys = [*scores, *(each.values for each in reversed(covariates.columns)), ~is_case]
         kept = kept[np.lexsort([key[kept] for key in keys])]

@@ -18,6 +18,7 @@ from stats_engine.methods.models.adjust import schema
 from stats_engine.methods.models.adjust.model import Figures, Fit, Model
 from stats_engine.results import NO_ESTIMATE, NO_TEST, Estimate, SensitivityAt
 
+FEW_BEYOND_CUTOFF = 3
 FEWEST_USABLE = 0.5  # of the replicates; fewer would be an odd selection of them
 
 
@@ -39,10 +40,9 @@ class Estimates:
         return self._area(self.fit.figures.auc[0, 0], self.replicates.auc[:, 0], *sizes)
 
     def sensitivity_at(self) -> list[SensitivityAt]:
-        found = map(self._share, self.fit.figures.sensitivities[0], self.replicates.sensitivities.T)
         return [
-            SensitivityAt(specificity=specificity, sensitivity=each)
-            for specificity, each in zip(self.model.options.at_specificity, found, strict=True)
+            SensitivityAt(specificity=specificity, sensitivity=self._sensitivity(j, specificity))
+            for j, specificity in enumerate(self.model.options.at_specificity)
         ]
 
     def control_model(self) -> schema.ControlModel | None:
@@ -129,11 +129,19 @@ class Estimates:
         inside, level = min(max(value, ROUNDING), 1 - ROUNDING), self.model.options.level
         return _out_to(found, intervals.newcombe(inside, n_cases, n_controls, level))
 
-    def _share(self, value: float, replicates: Floats) -> Estimate:
-        found, n_cases = self._percentile(value, replicates), self.sample.cases.size
-        if not _is_rough(found, n_cases):
+    def _sensitivity(self, place: int, specificity: float) -> Estimate:
+        value, options = self.fit.figures.sensitivities[0, place], self.model.options
+        found = self._percentile(value, self.replicates.sensitivities[:, place])
+        n_cases, step = self.sample.cases.size, self.model.strata.share_of_one_control
+        least = most = value
+        if options.placement == "empirical" and 1 - specificity < FEW_BEYOND_CUTOFF * step:
+            # No resample has a control beyond the highest, so the cutoff seems surer than it is.
+            either_side = [min(specificity + step, 1), max(specificity - step, 0)]
+            [[least, most]] = self.fit.placed.sensitivities(either_side)
+        elif not _is_rough(found, n_cases):
             return found
-        return _out_to(found, intervals.wilson(value, n_cases, self.model.options.level))
+        below, above = (intervals.wilson(each, n_cases, options.level) for each in (least, most))
+        return _out_to(found, (below[0], above[1]))
 
 
 def _is_rough(share: Estimate, n: int) -> bool:

@@ -151,6 +151,8 @@ def _drawn(key: Key, replicates: Integers, sizes: Integers, values: Floats, most
     def attempt(number: int, which: Integers) -> Positions:
         subjects = np.empty((which.size, len(values)), np.uint32)
         kernels.draw(Key(word(key, number)), which, sizes, subjects)
+        if values.size > VALUES_IN_CACHE:
+            subjects.sort()  # cheaper than reading memory at random
         return subjects
 
     subjects = attempt(0, replicates)

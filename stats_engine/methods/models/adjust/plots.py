@@ -98,7 +98,7 @@ def _trend_chart(name: str, trend: Trend, level: float) -> Chart:
     columns = {"Covariate": trend.values, "AUC": [auc.estimate for auc in trend.auc]}
     series = Series(name, {**columns, "Lower limit": lower, "Upper limit": upper})
     notes = [
-        "From normal linear models, with any other covariates at the cases' mean",
+        "Normal linear models; other covariates at the cases' mean",
         f"Band: {words.percent(level)} limits for each point by itself",
     ]
     return charts.chart(
