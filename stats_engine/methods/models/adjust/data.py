@@ -122,9 +122,10 @@ def _refuse_too_few(is_case: NDArray[np.bool_], n_without_controls: int) -> None
             'a continuous covariate as a number, with "control_model": "linear".'
         )
     if min(n_cases, n_controls) < 2:
+        counts = {"case": n_cases + n_without_controls, "control": n_controls}
+        found = " and ".join(f"{n:,} {who}{'' if n == 1 else 's'}" for who, n in counts.items())
         raise InputError(
-            f"Only {n_cases + n_without_controls:,} of the cases and {n_controls:,} of the "
-            "controls have every marker and covariate, but at least 2 of each are needed."
+            f"Only {found} have every marker and covariate, but at least 2 of each are needed."
         )
 
 
