@@ -14,7 +14,7 @@ from stats_engine.results import Estimate
 
 
 def squared_errors(case_risks: Floats, control_risks: Floats) -> Floats:
-    return np.square(np.concatenate([1 - case_risks, control_risks]))
+    return np.asarray(np.square(np.concatenate([1 - case_risks, control_risks])))
 
 
 def brier_scores(errors: Floats, n_cases: int, level: float) -> tuple[Estimate, Estimate]:
