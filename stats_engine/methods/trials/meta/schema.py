@@ -37,9 +37,9 @@ class MetaOptions(Options):
     def effort(self, size: Size) -> Effort:
         nodes = self.quadrature_points**2 * (self.model == "binomial")
         return Effort(
-            once=2e7 + size.rows * (1e5 + 3000 * nodes),
+            once=1.5e7 + size.rows * (5e4 + 10_000 * nodes),
             figures=2 * size.rows,
-            memory=Memory(held=4000, working=8000 + 1200 * nodes),
+            memory=Memory(held=4000, working=8000 + 400 * nodes),
         )
 
 
