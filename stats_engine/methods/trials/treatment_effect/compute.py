@@ -35,7 +35,8 @@ TRIAL: dict[str, Any] = {
     "markers": [{"column": "after", "direction": "lower"}],
 }
 PERMUTED = {"test": "permutation", "replicates": 199}
-EXAMPLES = [TRIAL, TRIAL | {"columns": {"covariates": ["before", "centre"]}, "options": PERMUTED}]
+BALANCE = {"markers": ["before"], "columns": {"covariates": ["centre"]}, "options": PERMUTED}
+EXAMPLES = [TRIAL, TRIAL | BALANCE]
 PATIENTS_PER_TERM = 20
 
 
