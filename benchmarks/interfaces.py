@@ -56,7 +56,7 @@ def jobs() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
             yield "defaults", study(n_rows, prevalence=0.1, seed=2), each
     rearranging = [each for each in ANALYSES if each not in binary.ANALYSES]
     for analysis in sorted({each.method: each for each in reversed(rearranging)}.values()):
-        for n_rows in (500, 100_000):
+        for n_rows in (500, 20_000):
             frame, job = analysis.on(table(n_rows, 2, "plain"), 2)
             yield ", ".join(analysis.options) or "defaults", frame, job
 

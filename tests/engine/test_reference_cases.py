@@ -6,10 +6,9 @@ import sys
 from tests.needs import SHARED, require
 
 CHECK = SHARED / "reference" / "check"
-FAMILIES = ["core", "pitfalls", "groc", "decisions", "fits", "readers", "standards"]
 
 
 def test_the_reference_cases_hold():
     require(CHECK.exists(), "the reference cases are not beside this checkout")
-    checked = subprocess.run([sys.executable, CHECK, *FAMILIES], capture_output=True, text=True)
+    checked = subprocess.run([sys.executable, CHECK], capture_output=True, text=True)
     assert checked.returncode == 0, checked.stdout + checked.stderr
