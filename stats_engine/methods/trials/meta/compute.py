@@ -20,7 +20,7 @@ from stats_engine.methods.trials.meta.schema import (
     Heterogeneity,
     MetaOptions,
     MetaResult,
-    Study,
+    PrimaryStudy,
 )
 from stats_engine.registry import method
 
@@ -76,9 +76,9 @@ def _to_correct(counts: Floats, options: MetaOptions) -> Floats:
     return np.asarray(has_zero | (options.correction_scope == "all" and has_zero.any()), float)
 
 
-def _study(name: str, counts: list[int], level: float) -> Study:
+def _study(name: str, counts: list[int], level: float) -> PrimaryStudy:
     tp, fp, fn, tn = counts
-    return Study(
+    return PrimaryStudy(
         name=name,
         **dict(zip(CELLS, counts, strict=True)),
         sensitivity=proportion(tp, tp + fn, level, "clopper_pearson"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from stats_engine.methods.trials.meta.schema import MetaResult, Study, Trace
+from stats_engine.methods.trials.meta.schema import MetaResult, PrimaryStudy, Trace
 from stats_engine.presentation import charts, words
 from stats_engine.presentation.curve_charts import X, Y, lines_through
 from stats_engine.presentation.forest import MOST_ROWS, forest_chart
@@ -55,7 +55,7 @@ def forest_charts(result: MetaResult, level: float) -> Iterator[Chart]:
             yield forest_chart(f"{name} in {which}", rows, name, notes=notes, guides=guides)
 
 
-def _circles(studies: Sequence[Study]) -> charts.Layer:
+def _circles(studies: Sequence[PrimaryStudy]) -> charts.Layer:
     largest = max(study.n_total for study in studies)
     rows = [
         {
@@ -82,7 +82,7 @@ def _series(name: str, sensitivity: list[float], specificity: list[float]) -> Se
     return Series(name, {"Sensitivity": sensitivity, "Specificity": specificity})
 
 
-def _studies_series(studies: Sequence[Study]) -> Series:
+def _studies_series(studies: Sequence[PrimaryStudy]) -> Series:
     return Series(
         "Studies",
         {

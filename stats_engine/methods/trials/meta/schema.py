@@ -43,7 +43,7 @@ class MetaOptions(Options):
         )
 
 
-class Study(Output):
+class PrimaryStudy(Output):
     name: str
     tp: int
     fp: int
@@ -115,7 +115,7 @@ class MetaResult(Output):
     prediction_region: Region | None = None
     """For the true sensitivity and specificity in a new study."""
     log_likelihood: float | None = None
-    studies: list[Study]
+    studies: list[PrimaryStudy]
 
     @property
     def makeup(self) -> str:
