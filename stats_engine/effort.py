@@ -19,6 +19,8 @@ class Size(NamedTuple):
     """Of a regression on its rows, but for the intercept."""
     has_curve: bool = True
     """Most markers of a screen have none in the result, and cost far less."""
+    n_rarer: int | None = None
+    """The subjects in the rarer class, where a regression's cost depends on them."""
 
     @property
     def n_pairs(self) -> float:

@@ -36,8 +36,8 @@ def few_clusters(title: str, with_case: int, with_control: int) -> Caution:
 
 def beyond_limits(title: str, n_beyond: int) -> Caution:
     message = (
-        f"{title} has {n_beyond:,} result(s) beyond a detection limit. The model needs their "
-        "values, which were not measured, so it was given one stand-in for each limit. What it "
-        "fits may be biased; what comes from counts or ranks is not."
+        f"{title} has {n_beyond:,} result{'s' * (n_beyond != 1)} beyond a detection limit. The "
+        "model needs values that were not measured, so it was given one stand-in for each limit. "
+        "What it fits may be biased; what comes from counts or ranks is not."
     )
     return Caution(code="beyond_limits", message=message)

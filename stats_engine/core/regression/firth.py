@@ -36,7 +36,8 @@ def fit_firth(design: Floats, cases: Counts, controls: Counts) -> LogisticFit:
         fit = LogisticFit(coefficients, np.linalg.inv(information), height)
         log_odds = fit.log_odds(design)
         p, q = special.expit(log_odds), special.expit(-log_odds)
-        leverages = sizes * p * q * fit.variances(design)
+        spread = np.einsum("jk,ki->ji", fit.covariance, design)  # `variances`, for many terms
+        leverages = sizes * p * q * np.einsum("ji,ji->i", design, spread)
         score += np.einsum("ji,i->j", design, leverages * (0.5 - p))
         information += np.einsum("ji,ki->jk", design * (leverages * p * q), design)
         expected, met = step @ information @ step, step @ (last_score - score)

@@ -187,6 +187,25 @@ def test_a_marker_that_is_constant_in_a_training_set_is_no_obstacle(model):
     assert result["auc"]["estimate"] > 0.6
 
 
+@pytest.mark.parametrize("held_out_cases", [[1, 1], [0, 0]])
+def test_held_out_subjects_do_not_break_the_ties_of_a_graded_score(held_out_cases):
+    cases, controls = [*held_out_cases, 1, 1, 0, 0, 0], [0, 1, 1, 1, 0, 0, 0]
+    learner = logistic.LogisticLearner.of(Subjects(np.array([cases + controls], float), 7))
+    [score] = learner.refit(np.array([[0, 0, 1, 1, 1, 1, 1] * 2], np.int32))
+    assert score.weights.tolist() == [0]
+
+
+def test_the_work_estimate_knows_that_few_cases_mean_separation():
+    frame = pd.DataFrame(np.random.default_rng(4).normal(size=(300, 20))).add_prefix("g")
+    rare, common = (
+        stats_engine.check(
+            frame.assign(outcome=np.where(frame.index < n, "sick", "well")), spec_of(list(frame))
+        ).seconds
+        for n in (5, 150)
+    )
+    assert rare > 20 * common
+
+
 def test_a_fit_that_fails_is_refused_in_words(monkeypatch):
     def fail(*sample):
         raise NoFit("not_converged")

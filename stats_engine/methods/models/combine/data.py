@@ -109,7 +109,8 @@ class CombineData(Data):
 
     def measure(self) -> list[Size]:
         n_terms, rows = self.subjects.values.shape
-        return [Size(rows, rows, n_levels=self.n_own_folds, n_terms=n_terms)]
+        n_rarer = self.subjects.n_rarer
+        return [Size(rows, rows, n_levels=self.n_own_folds, n_terms=n_terms, n_rarer=n_rarer)]
 
     def cautions(self, options: Options) -> list[Caution]:
         found, first = [], self.samples[0]
@@ -152,8 +153,8 @@ def _complete(
     if min(cases.size, controls.size) < 2:
         cause = f"; {quoted(names[worst[0]])} lacks the most" if n_lacking else ""
         raise InputError(
-            f"Only {cases.size:,} case(s) and {controls.size:,} control(s) have every value, but "
-            f"at least 2 of each are needed{cause}."
+            "At least 2 cases and 2 controls must have every value, but there are "
+            f"{cases.size:,} and {controls.size:,}{cause}."
         )
     cases, controls = (rows[np.lexsort(table[::-1, rows])] for rows in (cases, controls))
     return cases, controls, n_lacking

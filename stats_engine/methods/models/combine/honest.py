@@ -17,7 +17,12 @@ from stats_engine.errors import InputError
 from stats_engine.methods.models.combine import validating
 from stats_engine.methods.models.combine.data import LEAST_IN_FOLD, CombineData
 from stats_engine.methods.models.combine.fitting import NOT_CONVERGED, bare
-from stats_engine.methods.models.combine.schema import CombineOptions, MeanCurve
+from stats_engine.methods.models.combine.logistic import LogisticLearner
+from stats_engine.methods.models.combine.schema import (
+    SLOWDOWN_IF_SEPARATED,
+    CombineOptions,
+    MeanCurve,
+)
 from stats_engine.methods.models.combine.validating import Contender, Folds, Resamples
 from stats_engine.results import Estimate
 
@@ -46,7 +51,11 @@ class Trials:
             scheme, n_folds, n_trials = Resamples.of(data.subjects), None, options.replicates
         n_candidates = len(data.samples) * options.selects
         fields = validating.trial_type(len(contenders), n_candidates, in_folds=bool(n_folds))
-        work = validating.resampling(scheme, contenders, fields, effort.each)
+        full = contenders[0].learner
+        # Counts do not foretell all separation, and long batches would delay a cancellation.
+        separated = isinstance(full, LogisticLearner) and full.start.separated
+        each = effort.each * (SLOWDOWN_IF_SEPARATED if separated else 1)
+        work = validating.resampling(scheme, contenders, fields, each)
         records = run.replicate(work, n_trials).view(fields)[:, 0]
         return cls(_without_failures(records, run), n_folds, options.level)
 

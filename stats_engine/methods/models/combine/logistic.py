@@ -1,6 +1,6 @@
 """The logistic model: by maximum likelihood, or by Firth's where that has no maximum."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,6 +14,11 @@ from stats_engine.methods.models.combine.data import Subjects
 from stats_engine.methods.models.combine.scores import Linear, Scaling, Score, whitening
 
 SUSPECT_LOG_ODDS = 12  # a refit that follows separated classes stops beyond 15
+MOST_GRADES = (
+    20  # with more values in any term, weights are exactly 0 or equal too rarely to matter
+)
+NO_WEIGHT = 1e-10  # log odds for each standard deviation
+WEIGHT_BITS = 30  # far above rounding error, and few enough for sums of grades to be exact
 
 
 class Regression(NamedTuple):
@@ -27,13 +32,16 @@ class LogisticLearner:
     subjects: Subjects
     scaling: Scaling
     start: Logistic
+    graded: bool
+    """Whether every term has few values, so that unlike subjects can have just the same risk."""
 
     @classmethod
     def of(cls, subjects: Subjects) -> Self:
         scaling, ones = Scaling.of(subjects.values), np.ones(subjects.n_total, np.int32)
         outcomes = (np.arange(subjects.n_total) < subjects.n_cases).astype(np.int32)
         design = _with_intercept(scaling.apply(subjects.values))
-        return cls(subjects, scaling, Logistic.fit(design, outcomes, ones))
+        graded = all(np.unique(term).size <= MOST_GRADES for term in subjects.values)
+        return cls(subjects, scaling, Logistic.fit(design, outcomes, ones), graded)
 
     @property
     def highest_log_likelihood(self) -> float:
@@ -61,12 +69,23 @@ class LogisticLearner:
         return Regression(score, np.sqrt(fit.variances(to_units.T)))
 
     def refit(self, counts: Counts) -> list[Score | None]:
-        """All at once from the whole sample's fit; then one by one, those that may be separated."""
-        if self.start.separated:
+        """From the whole sample's fit, unless the terms are graded.
+
+        A trace of that start stays in a refit. It would break the ties between grades, and so let
+        the held-out subjects have a say in their own ranks.
+        """
+        if not self.graded:
+            return [*self._refit_from(self.start, counts)]
+        blank = replace(self.start, coefficients=np.zeros(len(self.start.design)), covariance=None)
+        return [score and self._keeping_ties(score) for score in self._refit_from(blank, counts)]
+
+    def _refit_from(self, start: Logistic, counts: Counts) -> list[Linear | None]:
+        """All at once; then one by one, those that may be separated."""
+        if start.separated:
             return [self._fit_if_possible(each) for each in counts]
-        coefficients, ranks = self.start.refit(counts, to_predict_others=True)
-        log_odds = np.einsum("rj,ji->ri", coefficients, self.start.design)
-        sound = (ranks == len(self.start.design)) & (
+        coefficients, ranks = start.refit(counts, to_predict_others=True)
+        log_odds = np.einsum("rj,ji->ri", coefficients, start.design)
+        sound = (ranks == len(start.design)) & (
             np.abs(log_odds * (counts > 0)).max(axis=1) < SUSPECT_LOG_ODDS
         )
         weights = coefficients[:, 1:] / self.scaling.spreads
@@ -75,7 +94,14 @@ class LogisticLearner:
             for r in range(len(counts))
         ]
 
-    def _fit_if_possible(self, counts: Counts) -> Score | None:
+    def _keeping_ties(self, score: Linear) -> Linear:
+        """Weights that are 0 or equal but for rounding error become exactly so."""
+        fractions, exponents = np.frexp(score.weights)
+        rounded = np.ldexp(np.ldexp(fractions, WEIGHT_BITS).round(), exponents - WEIGHT_BITS)
+        is_real = np.abs(score.weights * self.scaling.spreads) > NO_WEIGHT
+        return replace(score, weights=rounded * is_real)
+
+    def _fit_if_possible(self, counts: Counts) -> Linear | None:
         try:
             return self.fit(counts).score
         except NoFit:

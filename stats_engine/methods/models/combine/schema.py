@@ -14,6 +14,7 @@ Validation = Literal["cv", "bootstrap", "none"]
 
 USUAL_TOP = 10
 MOST_FOLDS = 100
+SLOWDOWN_IF_SEPARATED = 20  # at the least, since each training set is then fitted afresh
 CURVE_STEPS = 100
 """Of specificity, in the mean held-out curve."""
 
@@ -65,8 +66,8 @@ class CombineOptions(CurveOptions):
             "top_features": (200_000, 40 + 15 * p),
         }[self.model]
         each = per_fit + size.rows * per_row
-        if self.model == "logistic" and size.rows < 6 * p:  # separated, and so fitted by Firth's
-            each *= 20 + 8 * p
+        if self.model == "logistic":
+            each *= _slowdown_by_separation(size)
         n_folds = size.n_levels or self.folds * self.repeats
         values = 8 + p * self.selects + CURVE_STEPS * (self.validation == "cv")
         return Effort(
@@ -78,6 +79,14 @@ class CombineOptions(CurveOptions):
             figures=2 * p,
             memory=Memory(held=32 + 48 * p, working=120 + 24 * p, in_each_thread=100 + 32 * p),
         )
+
+
+def _slowdown_by_separation(size: Size) -> int:
+    """As far as the counts foretell it."""
+    p, n_rarer = size.n_terms, size.n_rarer or size.rows
+    if size.rows < 6 * p or 4 * n_rarer <= p:  # wholly separated, where Firth's fit is slowest
+        return SLOWDOWN_IF_SEPARATED + 8 * p
+    return SLOWDOWN_IF_SEPARATED if n_rarer <= p else 1
 
 
 class CombineEntry(Entry):
