@@ -7,6 +7,7 @@ import stats_engine
 from analyses.importing import check_recipe
 from analyses.importing.recipe import Recipe as RecipeKeys
 from analyses.models import (
+    Dataset,
     Definition,
     Marker,
     Receipt,
@@ -104,6 +105,12 @@ def details_of(definition: Definition) -> dict[str, Any]:
     return {"name": definition.name, "description": definition.description, **definition.meaning}
 
 
+def refuse_column_name(name: str, dataset: Dataset | None) -> None:
+    """For a panel. It would hide the column, and specs that name that would quietly change."""
+    if dataset and label_key(name) in map(label_key, dataset.columns):
+        raise Conflict(f"The data have a column {quoted(name)}. Choose another name.")
+
+
 def recipe_named(name: str, study: Study) -> dict[str, Any]:
     recipes = dict(study.recipe_set.values_list("name", "meaning"))
     for own_name, meaning in recipes.items():
@@ -162,6 +169,8 @@ def _save(definition: Definition, given: Mapping[str, Any]) -> None:
     for name in siblings.values_list("name", flat=True):
         if label_key(name) == label_key(details.name):
             raise Conflict(f"This study already has a {kind._meta.verbose_name} {quoted(name)}.")
+    if given.get("panel") and label_key(details.name) != label_key(definition.name):
+        refuse_column_name(details.name, definition.study.datasets.versions().first())
     definition.name = details.name
     definition.description = details.description
     definition.meaning = _meaning(details, given)

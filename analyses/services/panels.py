@@ -4,11 +4,9 @@ from uuid import UUID
 
 import stats_engine
 from analyses.models import Analysis, Marker, Receipt, Role, Status, User
-from analyses.services.definitions import Naming, define
+from analyses.services.definitions import Naming, define, refuse_column_name
 from analyses.services.errors import Conflict
 from analyses.services.roles import require_role
-from stats_engine.errors import quoted
-from stats_engine.labels import label_key
 
 
 class FittedPanel(Naming):
@@ -32,9 +30,7 @@ def save_panel(
     *, actor: User, analysis: Analysis, naming: Naming, receipt: Receipt | None = None
 ) -> Marker:
     panel = panel_of(actor=actor, analysis=analysis)
-    # A marker's name hides a column's, so specs that name the column would quietly change.
-    if analysis.dataset and label_key(naming.name) in map(label_key, analysis.dataset.columns):
-        raise Conflict(f"The data have a column {quoted(naming.name)}. Choose another name.")
+    refuse_column_name(naming.name, analysis.dataset)
     details = {
         "name": naming.name,
         "description": naming.description,

@@ -6,7 +6,7 @@ import docx
 import numpy as np
 import pytest
 
-from analyses.models import Analysis, AuditEntry
+from analyses.models import Analysis, AuditEntry, Dataset
 from analyses.reports.archives.verifying import verify
 from analyses.reports.documents.flow import UNEXPLAINED
 from analyses.web.analyses import ask
@@ -71,6 +71,7 @@ def test_it_is_saved_by_an_analyst_and_stays_frozen(cast, study, fit, saved):
     path = f"markers/{saved['id']}/"
     for change in ({"panel": None}, {"panel": saved["panel"] | {"intercept": 0}}):
         assert "frozen" in refusal(cast.analyst.call("PATCH", path, change), 409)
+    assert "another name" in refusal(cast.analyst.call("PATCH", path, {"name": "CRP"}), 409)
     renamed = cast.analyst.call("PATCH", path, {"name": "Sepsis risk"}).json()
     assert (renamed["column"], renamed["panel"]) == ("Sepsis risk", saved["panel"])
 
@@ -101,6 +102,33 @@ def test_it_is_validated_reported_and_archived_on_a_later_version(
     owner.call("POST", f"datasets/{done['dataset']}/erase/", {"results": "erase"})
     [erased] = Analysis.objects.get(pk=done["id"]).spec["markers"]
     assert erased["panel"]["terms"][1]["limits"] is None
+
+
+def test_only_an_analysis_of_the_same_study_can_be_saved(cast, study, fit):
+    group = cast.analyst.read(f"studies/{study}/")["group"]
+    other = cast.analyst.create("studies/", {"name": "Other", "group": group})["id"]
+    body = {"name": "Risk", "analysis": fit["id"]}
+    refusal(cast.analyst.call("POST", f"studies/{other}/markers/", body), 404)
+    refusal(cast.outsider.call("POST", f"studies/{study}/markers/", body), 404)
+
+
+def test_nothing_is_saved_from_an_erased_result(owner, study, fit):
+    owner.call("POST", f"datasets/{fit['dataset']}/erase/", {"results": "erase"})
+    body = {"name": "Risk", "analysis": fit["id"]}
+    assert "no panel" in refusal(owner.call("POST", f"studies/{study}/markers/", body), 409)
+
+
+def test_a_rerun_keeps_the_coefficients_and_notes_each_versions_limits(owner, bare, study, saved):
+    old = analysed(owner, study, ROC | {"markers": ["Risk"]})
+    table = months("2023-01")
+    for crp, expected in (("<4", ["narrower_limits"]), ("<3", [])):
+        bare.push(table.replace({"crp": {"<3": crp}}), append=False)
+        target = Dataset.objects.versions().first()
+        owner.call("POST", f"datasets/{target.pk}/reruns/", {"analyses": [old["id"]]})
+        work()
+        old = owner.read(f"analyses/{target.reruns.get().new_id}/")
+        assert old["spec"]["markers"][0]["panel"] == saved["panel"]
+        assert [*{"fitted_here", "narrower_limits"} & {*codes(old)}] == expected
 
 
 def test_narrower_limits_than_at_fitting_are_warned_of(owner, bare, study, saved):
