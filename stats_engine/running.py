@@ -94,7 +94,7 @@ def present(answer: Mapping[str, Any]) -> Presentation:
         f"Computed with rocservice {provenance['software']['rocservice']} "
         f"(method {method.name}, version {provenance['method_version']})."
     )
-    limited = options.uses_values and any(marker.limits for marker in spec.markers)
+    limited = options.uses_values and (spec.role_limits or any(m.limits for m in spec.markers))
     methods = words.paragraph(
         shown.methods, *panels.sentences(spec.markers), STAND_INS if limited else None, software
     )

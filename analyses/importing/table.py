@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from analyses.importing.traits import DetectionLimits, Traits
-from stats_engine import InputError, Marker, Spec, complete_spec
+from stats_engine import METHODS, InputError, Marker, Spec, complete_spec
 from stats_engine.errors import quoted
 from stats_engine.patterns import columns_by_marker
-from stats_engine.spec import Pattern, as_list
+from stats_engine.spec import Limits, Pattern, as_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,8 +59,15 @@ def usable_spec(given: Mapping[str, Any], columns: Sequence[str], traits: Traits
             raise InputError(
                 f"Column {quoted(column)} cannot be analysed. {traits.unusable[column]}"
             )
-    spec = spec.model_copy(update={"markers": [_noting_limits(m, traits) for m in spec.markers]})
+    markers = [_noting_limits(marker, traits) for marker in spec.markers]
+    spec = spec.model_copy(update={"markers": markers, "role_limits": _role_limits(spec, traits)})
     return _with_learned_patterns(spec, names, traits) if spec.patterns else spec
+
+
+def _role_limits(spec: Spec, traits: Traits) -> dict[str, Limits] | None:
+    roles = METHODS[spec.method].data.roles_with_limits
+    names = [name for role in roles for name in as_list(spec.columns.get(role))]
+    return {name: traits.limits[name].bounds for name in names if name in traits.limits} or None
 
 
 def _noting_limits(marker: Marker, traits: Traits) -> Marker:

@@ -175,7 +175,7 @@ def _without_values(spec: dict[str, Any]) -> dict[str, Any]:
             kept["panel"] = panel | {"terms": [bare(term) for term in panel["terms"]]}
         return kept
 
-    return spec | {
+    return {key: value for key, value in spec.items() if key != "role_limits"} | {
         "reference": spec["reference"] and bare(spec["reference"]),
         "markers": [bare(marker) for marker in spec["markers"]],
         "options": {},

@@ -141,6 +141,19 @@ def test_narrower_limits_than_at_fitting_are_warned_of(owner, bare, study, saved
     assert "narrower_limits" not in codes(analysed(owner, study, done["spec"]))
 
 
+def test_a_baseline_keeps_its_detection_limits(owner, study, fit):
+    spec = COMBINE | {"markers": ["score"], "columns": {"baseline": "crp"}}
+    added = analysed(owner, study, spec)
+    assert added["result"]["formula"] == fit["result"]["formula"]
+    assert "beyond_limits" in codes(added)
+    assert "role_limits" not in fit["spec"]
+    assert analysed(owner, study, added["spec"])["result"] == added["result"]
+    owner.create(f"studies/{study}/markers/", {"name": "Risk", "analysis": added["id"]})
+    assert "narrower_limits" not in codes(analysed(owner, study, ROC | {"markers": ["Risk"]}))
+    owner.call("POST", f"datasets/{added['dataset']}/erase/", {"results": "erase"})
+    assert "role_limits" not in Analysis.objects.get(pk=added["id"]).spec
+
+
 def test_a_monitor_follows_it_and_checks_its_columns(bare, saved):
     bare.push(months(*BASELINE), append=False)
     bare.create(DRIFT | {"markers": ["Risk"]}, on_new_data=True)

@@ -55,6 +55,7 @@ class Subjects:
 @dataclass(frozen=True)
 class CombineData(Data):
     roles: ClassVar[tuple[str, ...]] = ("baseline", "fold")
+    roles_with_limits: ClassVar[tuple[str, ...]] = ("baseline",)
     repeating_roles: ClassVar[tuple[str, ...]] = ("fold",)
     reference_kinds: ClassVar[tuple[str, ...]] = ("binary",)
 
@@ -118,7 +119,13 @@ class CombineData(Data):
             found.append(many_excluded(first.n_excluded, first.n_rows, "for the panel"))
         if self.n_lacking:
             found.append(incomplete_pairs(self.n_lacking))
-        limited = [s for s in self.samples if s.marker.limits and s.n_beyond_limits]
+        terms = zip(self.terms, *self.subjects.by_class, strict=True)
+        limited = [
+            sample
+            for term, cases, controls in terms
+            if term.limits
+            and (sample := Sample(term, cases, controls, first.n_rows)).n_beyond_limits
+        ]
         return found + [beyond_limits(s.title, s.n_beyond_limits) for s in limited]
 
 
@@ -131,7 +138,13 @@ def _baseline(frame: pd.DataFrame, spec: Spec) -> list[Marker]:
                 f'A "baseline" column holds numbers or two labels, but {quoted(name)} has '
                 f"{listed(levels)}. Give a 0/1 column for each label but one."
             )
-    return [Marker.model_validate({"column": c.name, "levels": c.levels}) for c in columns]
+    limits = spec.role_limits or {}
+    return [
+        Marker(column=name, levels=[*levels])
+        if levels
+        else Marker(column=name, limits=limits.get(name))
+        for name, _, levels in columns
+    ]
 
 
 def _read_folds(column: pd.Series) -> tuple[list[str], Floats]:
