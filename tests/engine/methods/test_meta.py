@@ -75,7 +75,7 @@ def test_identical_studies_are_one_large_study(scale):
 
 
 def test_the_curve_its_area_and_the_regions_follow_from_the_fit():
-    result = pooled(ci="t")
+    result = pooled()
     first, second, se, _, sd_first, sd_second, _ = parameters(result)
 
     def curve_at(specificity):
@@ -87,7 +87,14 @@ def test_the_curve_its_area_and_the_regions_follow_from_the_fit():
     reach = np.sqrt(2 * stats.f.ppf(0.95, 2, 10) * (se**2 + sd_first**2)) * np.array([-1, 1])
     assert result["prediction_region"]["sensitivity_range"] == approx(special.expit(first + reach))
     limits = stats.t.interval(0.95, 10, first, se)
-    assert result["sensitivity"]["ci"] == approx(special.expit(limits))
+    assert result["student"]["sensitivity"]["ci"] == approx(special.expit(limits))
+    assert result["logit_sensitivity"]["ci"] == approx(stats.norm.interval(0.95, first, se))
+
+
+def test_the_headline_has_students_limits():
+    answer = stats_engine.run(FRAME, SPEC).to_dict()
+    low, high = answer["result"]["student"]["sensitivity"]["ci"]
+    assert f"95% CI {low:.1%} to {high:.1%}" in stats_engine.present(answer).headline
 
 
 def test_only_reitsma_corrects_zeros():

@@ -28,11 +28,6 @@ ASKING = Asking(
             "The binomial model needs no correction for counts of 0.",
             {"binomial": "Binomial", "reitsma": "Normal approximation (Reitsma)"},
         ),
-        "ci": Wording(
-            "Intervals of the summaries",
-            "With few studies, Wald's are too narrow.",
-            {"wald": "Wald", "t": "Student's t"},
-        ),
         "quadrature_points": Wording(
             "Quadrature points", "1 is the Laplace approximation.", when=("model", ["binomial"])
         ),

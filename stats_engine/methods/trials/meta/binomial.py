@@ -143,10 +143,11 @@ def fit_binomial(counts: Floats, n_nodes: int, run: Run, *, correlated: bool) ->
     point = np.append(rough.values.mean(axis=1), rough.rough_factor(correlated=correlated))
     for each in run.track(sorted({1, n_nodes})):
         likelihood = Likelihood(counts, each)
-        point = minimum(likelihood.loss, point)
+        found = minimum(likelihood.loss, point)
+        point = found.point
         if np.abs(point[2:]).max() > WIDEST_SD:
             raise NotConverged
-    covariance = _covariance_of_mean(information(likelihood.loss, point))
+    covariance = _covariance_of_mean(information(likelihood.loss, found))
     return Fit(point[:2], covariance, point[2:], likelihood.log_at(point))
 
 

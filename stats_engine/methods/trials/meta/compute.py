@@ -21,6 +21,7 @@ from stats_engine.methods.trials.meta.schema import (
     MetaOptions,
     MetaResult,
     PrimaryStudy,
+    SummaryPoint,
 )
 from stats_engine.registry import method
 
@@ -29,7 +30,7 @@ HIGHEST_CORRELATION = 0.99
 COLUMNS = {role: role for role in StudyData.roles}
 EXAMPLES: list[dict[str, Any]] = [
     {"columns": COLUMNS},
-    {"columns": COLUMNS, "options": {"model": "reitsma", "ci": "t"}},
+    {"columns": COLUMNS, "options": {"model": "reitsma"}},
 ]
 
 
@@ -92,7 +93,8 @@ def _fitted_fields(fit: Fit, counts: Floats, options: MetaOptions, run: Run) -> 
     hsroc = summaries.hsroc(fit.mean, spread)
     _warn_of_fit(fit, spread, run)
     of_new_study = fit.covariance + fit.between
-    return summaries.estimates(fit, level, n_studies - 2 if options.ci == "t" else None) | {
+    return summaries.estimates(fit, level, None) | {
+        "student": SummaryPoint(**summaries.estimates(fit, level, n_studies - 2)),
         "heterogeneity": spread,
         "hsroc": hsroc,
         "summary_curve": hsroc and summaries.summary_curve(hsroc, tn / (tn + fp)),
@@ -111,11 +113,12 @@ def _warn_of_design(n_studies: int, n_corrected: int, options: MetaOptions, run:
             "correlation of sensitivity and specificity, "
             + ("which was held at 0." if held else "whose estimate is not to be relied on."),
         )
-    if n_studies < FEWEST_FOR_WALD and options.ci == "wald":
+    if n_studies < FEWEST_FOR_WALD:
         run.warn(
             "small_sample",
-            f"With {n_studies} studies, the summaries' Wald intervals tend to be too narrow, as "
-            'they take the variation between studies as known. "ci": "t" allows for that.',
+            f"With {n_studies} studies, Wald intervals are too narrow, as they take the variation "
+            "between studies as known. Report those from Student's t, as the headline does "
+            '("student" in the result).',
         )
     if n_corrected:
         run.warn(

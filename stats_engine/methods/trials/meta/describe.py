@@ -22,7 +22,7 @@ def describe(result: MetaResult, options: MetaOptions, spec: Spec) -> Presentati
 
 
 def _headline(result: MetaResult, level: float) -> str:
-    if not (result.sensitivity and result.specificity and (ahead := result.prediction_region)):
+    if not ((point := result.student) and (ahead := result.prediction_region)):
         return f"The model could not be fitted to the {result.makeup}, so there is no summary."
     sensitivities, specificities = (
         " to ".join(map(words.rounded_percent, ends))
@@ -30,29 +30,34 @@ def _headline(result: MetaResult, level: float) -> str:
     )
     return (
         f"Over {result.makeup}, the summary sensitivity is "
-        f"{words.percent_with_interval(result.sensitivity, level)} and the specificity "
-        f"{words.percent_with_interval(result.specificity)}. In a new setting, the sensitivity "
+        f"{words.percent_with_interval(point.sensitivity, level)} and the specificity "
+        f"{words.percent_with_interval(point.specificity)}. In a new setting, the sensitivity "
         f"could be {sensitivities} and the specificity {specificities} "
         f"({words.percent(level)} prediction region)."
     )
 
 
 def _fitted_tables(result: MetaResult, level: float) -> Iterator[Table]:
-    if not (spread := result.heterogeneity):
+    if not ((spread := result.heterogeneity) and (point := result.student)):
         return
     summaries = {
-        "Sensitivity": result.sensitivity,
-        "Specificity": result.specificity,
-        "Positive likelihood ratio": result.lr_positive,
-        "Negative likelihood ratio": result.lr_negative,
-        "Diagnostic odds ratio": result.diagnostic_odds_ratio,
+        "Sensitivity": (point.sensitivity, result.sensitivity),
+        "Specificity": (point.specificity, result.specificity),
+        "Positive likelihood ratio": (point.lr_positive, result.lr_positive),
+        "Negative likelihood ratio": (point.lr_negative, result.lr_negative),
+        "Diagnostic odds ratio": (point.diagnostic_odds_ratio, result.diagnostic_odds_ratio),
     }
     yield Table(
         title="Summary point",
-        columns=["Measure", "Estimate", f"{words.percent(level)} CI"],
-        rows=[[name, words.point(e), words.interval(e)] for name, e in summaries.items() if e],
+        columns=["Measure", "Estimate", f"{words.percent(level)} CI", "Wald interval"],
+        rows=[
+            [name, words.point(student), words.interval(student), words.interval(wald)]
+            for name, (student, wald) in summaries.items()
+            if wald
+        ],
         note="That of a typical study. If the studies used different cutoffs, it belongs to none "
-        "of them, and the curve says more.",
+        "of them, and the curve says more. The CI is from Student's t. Wald's, which other "
+        "programs print, is too narrow with few studies.",
     )
     held = " (held at 0)" * (result.covariance == "independent")
     spreads = {
@@ -132,10 +137,10 @@ def _interval_sentences(result: MetaResult, options: MetaOptions) -> Iterator[st
     if not result.sensitivity:
         yield "The fit did not converge."
         return
-    kind = "Wald intervals" if options.ci == "wald" else f"intervals from Student's t ({df} df)"
     yield (
-        f"The summaries have {kind} on the logit scale, or the log scale for ratios. Confidence "
-        f"and prediction regions are ellipses on the logit scale, from F on 2 and {df} df."
+        f"The summaries have intervals from Student's t ({df} df) on the logit scale, or the log "
+        "scale for ratios, with Wald intervals for comparison. Confidence and prediction regions "
+        f"are ellipses on the logit scale, from F on 2 and {df} df."
     )
     if result.hsroc:
         yield (

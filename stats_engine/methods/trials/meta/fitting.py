@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,10 @@ Loss = Callable[[Floats], Floats]
 
 STEP = 1e-4
 FLAT = 1e-4  # a curvature at which a parameter's standard error would be 100
+WELL_CURVED = 0.5  # above it, a last step needs no checking
 SETTLED = 1e-6  # Newton's decrement: the squared distance left, in standard errors
 MOST_STEPS = 60
+TRUST = {"initial_trust_radius": 0.25, "max_trust_radius": 4}  # in logits
 
 
 class NotConverged(Exception):
@@ -49,7 +52,13 @@ def entries_of(factors: Floats) -> tuple[Floats, Floats, Floats]:
     return first, second, shared if shared.size else np.zeros_like(first)
 
 
-def minimum(loss: Loss, start: Floats) -> Floats:
+class Minimum(NamedTuple):
+    point: Floats
+    hessian: Floats
+    """Rough: by short differences, and from before the last step."""
+
+
+def minimum(loss: Loss, start: Floats) -> Minimum:
     """By a trust region on the whole Hessian, which also leaves the saddle at a spread of 0."""
     from scipy.optimize import minimize  # slow to import
 
@@ -57,27 +66,38 @@ def minimum(loss: Loss, start: Floats) -> Floats:
     def around(*point: float) -> tuple[float, Floats, Floats]:
         return _derivatives(loss, np.array(point), np.full(start.size, STEP))
 
+    def stop_within_a_step(point: Floats) -> None:
+        _, decrement, curved = _newton(*around(*point)[1:])
+        if curved and decrement < SETTLED:
+            raise StopIteration
+
     found = minimize(
         lambda point: around(*point)[0],
         start,
         jac=lambda point: around(*point)[1],
         hess=lambda point: around(*point)[2],
         method="trust-exact",
-        options={"gtol": 1e-5, "maxiter": MOST_STEPS, "max_trust_radius": 4},
+        callback=stop_within_a_step,
+        options={"gtol": 1e-5, "maxiter": MOST_STEPS, **TRUST},
     )
     _, gradient, hessian = around(*found.x)
-    curvatures, directions = np.linalg.eigh(hessian)
-    decrement = ((gradient @ directions) ** 2 / np.maximum(curvatures, FLAT)).sum()
+    step, decrement, curved = _newton(gradient, hessian)
     if not decrement < SETTLED:
         raise NotConverged
-    return np.asarray(found.x)
+    return Minimum(found.x + step * curved, hessian)
 
 
-def information(loss: Loss, point: Floats) -> Floats:
+def _newton(gradient: Floats, hessian: Floats) -> tuple[Floats, float, bool]:
+    """Newton's step and decrement, and whether the loss curves well upwards in all directions."""
+    curvatures, directions = np.linalg.eigh(hessian)
+    step = -directions @ (gradient @ directions / np.maximum(curvatures, FLAT))
+    return step, float(-gradient @ step), bool(curvatures[0] > WELL_CURVED)
+
+
+def information(loss: Loss, found: Minimum) -> Floats:
     """By Richardson's extrapolation from steps so long that rounding does not show."""
-    curvatures = _derivatives(loss, point, np.full(point.size, STEP))[2].diagonal()
-    steps = 0.03 / np.sqrt(np.maximum(curvatures, 1))
-    near, far = (_derivatives(loss, point, each)[2] for each in (steps, 2 * steps))
+    steps = 0.03 / np.sqrt(np.maximum(found.hessian.diagonal(), 1))
+    near, far = (_derivatives(loss, found.point, each)[2] for each in (steps, 2 * steps))
     return (4 * near - far) / 3
 
 

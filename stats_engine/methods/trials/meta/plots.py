@@ -48,7 +48,8 @@ def forest_charts(result: MetaResult, level: float) -> Iterator[Chart]:
         for measure in ("sensitivity", "specificity"):
             rows = [(study.name, getattr(study, measure)) for study in part]
             guides = []
-            if summary := getattr(result, measure):
+            if result.student:
+                summary = getattr(result.student, measure)
                 rows.append((f"Summary of all {result.n_studies:,} studies", summary))
                 guides.append(charts.upright([summary.estimate], charts.DASHED))
             name = measure.capitalize()

@@ -23,7 +23,7 @@ class Logits:
 
     def fit(self, *, correlated: bool) -> Fit:
         start = self.rough_factor(correlated=correlated)
-        factor = minimum(lambda factors: self._pooled(factors)[0], start)
+        factor = minimum(lambda factors: self._pooled(factors)[0], start).point
         _, mean, covariance = self._pooled(factor[None])
         return Fit(mean.ravel(), covariance.reshape(2, 2), factor)
 

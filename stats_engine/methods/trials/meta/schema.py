@@ -18,8 +18,6 @@ class MetaOptions(Options):
     level: Level = 0.95
     model: Model = "binomial"
     """`reitsma` takes each study's logits as normal, which is biased where counts are small."""
-    ci: Literal["wald", "t"] = "wald"
-    """The summaries' intervals. `t` is Student's on the studies less 2: safer with few studies."""
     quadrature_points: Annotated[int, Field(ge=1, le=31)] = 15
     """In each dimension, for `binomial`. 1 is the Laplace approximation."""
     covariance: Literal["auto", "unstructured", "independent"] = "auto"
@@ -55,6 +53,16 @@ class PrimaryStudy(Output):
     @property
     def n_total(self) -> int:
         return self.tp + self.fp + self.fn + self.tn
+
+
+class SummaryPoint(Output):
+    logit_sensitivity: Estimate
+    logit_specificity: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
+    lr_positive: Estimate
+    lr_negative: Estimate
+    diagnostic_odds_ratio: Estimate
 
 
 class Heterogeneity(Output):
@@ -107,6 +115,8 @@ class MetaResult(Output):
     lr_positive: Estimate | None = None
     lr_negative: Estimate | None = None
     diagnostic_odds_ratio: Estimate | None = None
+    student: SummaryPoint | None = None
+    """The seven above, with limits from Student's t in place of Wald's, which are too narrow."""
     heterogeneity: Heterogeneity | None = None
     hsroc: Hsroc | None = None
     summary_curve: SummaryCurve | None = None
