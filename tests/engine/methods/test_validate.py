@@ -109,3 +109,9 @@ def test_what_is_no_risk_is_refused():
     assert "between 0 and 1" in refusal("validate", ["p"], FRAME.assign(p=100 * FRAME["risk"]))
     assert '"lower"' in refusal("validate", [{"column": "risk", "direction": "lower"}], FRAME)
     assert "thresholds" in refusal("validate", ["risk"], FRAME, thresholds=[1])
+
+
+def test_the_headline_doubts_a_benefit_that_chance_explains():
+    assert "may be chance" in headline("validate", ["p"], table(p=([0.4, 0.8], [0.1, 0.5])))
+    assert "may be chance" not in headline("validate", ["risk"], FRAME)
+    assert "At no threshold" in headline("validate", ["p"], FRAME.assign(p=0.3))

@@ -99,14 +99,19 @@ def _usefulness(entry: ValidatedEntry) -> str:
         if gains
     ]
     if not runs:
-        where = "no threshold tried"
-    elif len(runs) > MOST_RANGES:
+        return "At no threshold tried does acting on them beat both treating all and treating none."
+    if len(runs) > MOST_RANGES:
         where = f"{sum(map(len, runs))} of the {len(rising)} thresholds tried"
     else:
         ranges = [f"{run[0]} to {run[-1]}" if run[1:] else run[0] for run in runs]
         where = f"{'thresholds' if runs[1:] or runs[0][1:] else 'a threshold'} of "
         where += words.series(ranges)
-    return f"In this sample, acting on them beats both treating all and treating none at {where}."
+    doubtful = entry.auc.ci is None or entry.auc.ci[0] <= 0.5
+    doubt = ", but that may be chance, as the AUC is not shown to be above 0.5" * doubtful
+    return (
+        "In this sample, acting on them beats both treating all and treating none at "
+        f"{where}{doubt}."
+    )
 
 
 def _overall_table(entries: Sequence[ValidatedEntry], spec: Spec, level: float) -> Table:
