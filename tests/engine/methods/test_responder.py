@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 import stats_engine
 from stats_engine import InputError
 from stats_engine.core.ranking import rank
-from stats_engine.methods.trials.example_trial import trial_table
+from stats_engine.methods.trials import trial_table
 from stats_engine.methods.trials.responder.cutoffs import Anchored, find_cutoffs
 
 OPTIONS_IN_MARKER_UNITS = ("cutoff", "baseline")
@@ -125,3 +125,9 @@ def test_a_separating_change_has_no_fitted_cutoff():
 def test_what_cannot_be_analysed_is_refused(given, said):
     with pytest.raises(InputError, match=said):
         answer(trial_table(), **given)
+
+
+def test_the_headline_distrusts_a_cutoff_from_a_handful():
+    few = pd.DataFrame({"felt": ["better", "same"] * 2, "change": [-8, -5, -4, -1]})
+    assert "cannot be trusted" in stats_engine.present(answer(few)).headline
+    assert "cannot be trusted" not in stats_engine.present(answer(trial_table())).headline

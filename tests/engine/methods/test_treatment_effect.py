@@ -150,3 +150,13 @@ def test_what_cannot_be_analysed_is_refused(columns, options, said):
     frame = trial([1, 3, 5], [2, 4, 4], row=range(6), same="a", dose=[5, 5, 5, 0, 0, 0])
     with pytest.raises(InputError, match=said):
         effect(frame, columns, **options)
+
+
+def test_the_headline_owns_up_to_a_p_that_no_exact_test_could_give():
+    def headline(*arms, **options):
+        return stats_engine.present(answer(trial(*arms), **options)).headline
+
+    assert "an exact test gives at least 0.100" in headline([6, 5, 3], [3, 2, 1])
+    assert "overstates" not in headline([6, 5, 3], [3, 2, 1], test="permutation")
+    assert "overstates" not in headline([6, 5, 4], [3, 2, 1])
+    assert "overstates" not in headline(*tied_arms(30, 30))

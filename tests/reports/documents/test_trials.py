@@ -6,7 +6,7 @@ import pytest
 
 import stats_engine
 from stats_engine import METHODS
-from stats_engine.methods.trials.example_trial import trial_table
+from stats_engine.methods.trials import trial_table
 from tests.reports.documents.reading import all_text, document_of, table_of
 
 ANCHORED = METHODS["responder"].examples[0]

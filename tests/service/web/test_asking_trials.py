@@ -1,7 +1,7 @@
 """The forms of methods whose reference is no diagnosis, or is left out."""
 
 from analyses.web.analyses import ask
-from stats_engine.methods.trials.example_trial import trial_table
+from stats_engine.methods.trials import trial_table
 from tests.service.web.asking import open_question, submitted
 
 

@@ -2,7 +2,7 @@
 
 from stats_engine.core import points
 from stats_engine.core.driver import Run
-from stats_engine.methods.trials.example_trial import trial_table
+from stats_engine.methods.trials import trial_table
 from stats_engine.methods.trials.responder.anchor import anchor_fields
 from stats_engine.methods.trials.responder.arms import compare_arms, count_responders
 from stats_engine.methods.trials.responder.asking import ASKING

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from stats_engine.core.auc import SMALL_CLASS
 from stats_engine.methods.trials.responder.asking import CRITERIA
 from stats_engine.methods.trials.responder.plots import responder_charts
 from stats_engine.methods.trials.responder.schema import (
@@ -65,6 +66,8 @@ def _headline(result: ResponderResult, options: ResponderOptions, spec: Spec) ->
         sentences.append(f"The difference in shares is {difference}{tested}.")
     if entry.criterion and (entry.anchor_correlation or 0) < WEAK_ANCHOR:
         sentences.append("The anchor follows the change so weakly that this cutoff means little.")
+    elif entry.criterion and min(entry.n_cases or 0, entry.n_controls or 0) < SMALL_CLASS:
+        sentences.append("So few patients set this cutoff that its interval cannot be trusted.")
     return words.paragraph(*sentences)
 
 
@@ -74,7 +77,7 @@ def _responders_table(result: ResponderResult, level: float) -> Table:
     columns = {
         "Arm" if result.groups else "Score": [arm.name for arm in arms],
         "Patients": [f"{arm.n_total:,}" for arm in arms],
-        "No change known": [f"{arm.n_excluded:,}" for arm in arms],
+        "Change missing": [f"{arm.n_excluded:,}" for arm in arms],
         "Responders": [f"{arm.n_responders:,}" for arm in arms],
         f"Share ({words.percent(level)} CI)": shares,
     }

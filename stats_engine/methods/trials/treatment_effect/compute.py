@@ -13,7 +13,7 @@ from stats_engine.core.points import curve_points
 from stats_engine.core.ranking import Ranking, rank
 from stats_engine.core.significance import wald_test
 from stats_engine.core.superiority import Superiority
-from stats_engine.methods.trials.example_trial import trial_table
+from stats_engine.methods.trials import trial_table
 from stats_engine.methods.trials.treatment_effect import wins
 from stats_engine.methods.trials.treatment_effect.asking import ASKING
 from stats_engine.methods.trials.treatment_effect.data import EffectData, Outcome

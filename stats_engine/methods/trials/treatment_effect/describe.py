@@ -1,9 +1,10 @@
 """`treatment_effect` in words and tables."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from stats_engine.methods.trials.treatment_effect.plots import effect_charts
-from stats_engine.methods.trials.treatment_effect.reassignment import n_enumerated
+from stats_engine.methods.trials.treatment_effect.reassignment import log_assignments, n_enumerated
 from stats_engine.methods.trials.treatment_effect.schema import (
     EffectEntry,
     EffectOptions,
@@ -14,6 +15,8 @@ from stats_engine.presentation.model import Presentation, Table
 from stats_engine.spec import Spec, as_list
 
 Entries = Sequence[EffectEntry]
+
+SMALLEST_P_SHOWN = 0.0001
 
 
 def describe(result: EffectResult, options: EffectOptions, spec: Spec) -> Presentation:
@@ -40,6 +43,8 @@ def _arms(result: EffectResult) -> tuple[str, str]:
 def _headline(result: EffectResult, options: EffectOptions) -> str:
     (treated, control), entry = _arms(result), result.markers[0]
     sided = "" if options.alternative == "two_sided" else "one-sided "
+    p = entry.test.p_value
+    tested = "" if p is None else f", {sided}{words.p_clause(p)}"
     adjusted = None
     if entry.regression:
         adjusted = (
@@ -49,11 +54,27 @@ def _headline(result: EffectResult, options: EffectOptions) -> str:
     return words.paragraph(
         f"On {entry.name}, the chance that a patient in arm {treated} does better than one in arm "
         f"{control}{' of the same stratum' if entry.strata else ''} is "
-        f"{words.percent_with_interval(entry.auc, options.level)}, "
-        f"{sided}{words.p_clause(entry.test.p_value)}.",
+        f"{words.percent_with_interval(entry.auc, options.level)}{tested}.",
+        _overstatement(entry, options),
         adjusted,
         "A tie counts half, and 50% means no effect.",
         "The table has the other outcomes." if result.markers[1:] else None,
+    )
+
+
+def _overstatement(entry: EffectEntry, options: EffectOptions) -> str | None:
+    """In a tiny trial, the approximate p can fall below that of the most extreme assignment."""
+    log_ways = sum(
+        log_assignments(each.n_cases, each.n_controls) for each in entry.strata or [entry]
+    )
+    least = math.exp(-log_ways) * (2 if options.alternative == "two_sided" else 1)
+    p = entry.test.p_value
+    is_exact = options.test == "permutation" or entry.test.statistic is None
+    if is_exact or p is None or p >= least or least < SMALLEST_P_SHOWN:
+        return None
+    return (
+        "That p overstates the evidence: with so few patients, an exact test gives at least "
+        f"{words.p_value(least)}."
     )
 
 
