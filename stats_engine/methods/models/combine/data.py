@@ -163,11 +163,11 @@ def _complete(
     worst = np.argsort(-counts, kind="stable")[:MOST_LISTED]
     n_lacking = {names[j]: int(counts[j]) for j in worst if counts[j]}
     cases, controls = (rows[~gaps[:, rows].any(axis=0)] for rows in sides)
-    if min(cases.size, controls.size) < 2:
+    if min(m := cases.size, n := controls.size) < 2:
         cause = f"; {quoted(names[worst[0]])} lacks the most" if n_lacking else ""
         raise InputError(
-            "At least 2 cases and 2 controls must have every value, but there are "
-            f"{cases.size:,} and {controls.size:,}{cause}."
+            f"Only {m:,} case{'s' * (m != 1)} and {n:,} control{'s' * (n != 1)} have every value, "
+            f"but at least 2 of each are needed{cause}."
         )
     cases, controls = (rows[np.lexsort(table[::-1, rows])] for rows in (cases, controls))
     return cases, controls, n_lacking
