@@ -1,9 +1,13 @@
 """What the data alone give reason to warn of."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from stats_engine.errors import quoted
 from stats_engine.results import Caution
+from stats_engine.spec import Marker
 
 MANY_EXCLUDED = 0.2
 FEW_CLUSTERS = 20
@@ -24,6 +28,20 @@ def incomplete_pairs(n_lacking: Mapping[str, int]) -> Caution:
         f"describes the same people ({losses})."
     )
     return Caution(code="incomplete_pairs", message=message)
+
+
+def count_lacking(markers: Sequence[Marker], gaps: NDArray[np.bool_]) -> dict[str, int]:
+    """How many each marker lacks, of the subjects who have another. `gaps` has a row a marker."""
+    counts = np.count_nonzero(gaps & ~gaps.all(axis=0), axis=1).tolist()
+    return {marker.name: n for marker, n in zip(markers, counts, strict=True) if n}
+
+
+def rows_lost(n_lacking: Mapping[str, int], n_used: int, n_rows: int, why: str) -> list[Caution]:
+    """For markers that are all analysed on the same rows."""
+    found = [incomplete_pairs(n_lacking)] if n_lacking else []
+    if (n_excluded := n_rows - n_used) > MANY_EXCLUDED * n_rows:
+        found.append(many_excluded(n_excluded, n_rows, why))
+    return found
 
 
 def few_clusters(title: str, with_case: int, with_control: int) -> Caution:

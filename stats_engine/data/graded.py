@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine.data.base import Data
-from stats_engine.data.cautions import MANY_EXCLUDED, incomplete_pairs, many_excluded
-from stats_engine.data.columns import count_distinct, read_scores
+from stats_engine.data.cautions import rows_lost
+from stats_engine.data.columns import count_distinct
 from stats_engine.data.grades import Grading, labels_found, read_grades
 from stats_engine.data.kinds import reference_of
-from stats_engine.data.samples import MAX_COMPARED, BinaryData
+from stats_engine.data.paired import read_paired
 from stats_engine.effort import Size
 from stats_engine.errors import InputError, listed, quoted
 from stats_engine.options import Options
@@ -41,16 +41,11 @@ class GradedData(Data):
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: Any) -> Self:
         reference = reference_of(spec, cls.reference_kinds)
-        if not 1 <= len(spec.markers) <= MAX_COMPARED:
-            raise InputError(f'Method {quoted(spec.method)} needs 1 to {MAX_COMPARED} "markers".')
-        markers = [BinaryData.as_read(marker) for marker in spec.markers]
         grading, truth = read_grades(frame[reference.column], reference)
-        scores = [read_scores(frame[marker.column], marker) for marker in markers]
-        graded, gaps = ~np.isnan(truth), np.array([np.isnan(each) for each in scores])
-        rows = np.flatnonzero(graded & ~gaps.any(axis=0))
+        graded = ~np.isnan(truth)
+        markers, scores, rows, n_lacking = read_paired(frame, spec, graded)
         if grading.levels:
             rows = rows[truth[rows].astype(np.uint8).argsort(kind="stable")]
-        lost = np.count_nonzero(gaps & (graded & ~gaps.all(axis=0)), axis=1).tolist()
         data = cls(
             grading,
             truth[rows],
@@ -58,7 +53,7 @@ class GradedData(Data):
             [each[rows] for each in scores],
             n_rows=len(frame),
             n_without_reference=len(frame) - int(np.count_nonzero(graded)),
-            n_lacking={marker.name: n for marker, n in zip(markers, lost, strict=True) if n},
+            n_lacking=n_lacking,
         )
         data._refuse_too_few(frame[reference.column])
         data.refuse_unusable(options)
@@ -116,8 +111,5 @@ class GradedData(Data):
         ]
 
     def cautions(self, options: Options) -> list[Caution]:
-        found = [incomplete_pairs(self.n_lacking)] if self.n_lacking else []
-        if (n_excluded := self.n_rows - self.truth.size) > MANY_EXCLUDED * self.n_rows:
-            why = "for want of a usable reference or marker"
-            found.append(many_excluded(n_excluded, self.n_rows, why))
-        return found
+        why = "for want of a usable reference or marker"
+        return rows_lost(self.n_lacking, self.truth.size, self.n_rows, why)

@@ -13,6 +13,7 @@ from stats_engine.data.cautions import (
     FEW_CLUSTERS,
     MANY_EXCLUDED,
     beyond_limits,
+    count_lacking,
     few_clusters,
     incomplete_pairs,
     many_excluded,
@@ -158,9 +159,7 @@ class BinaryData(Data):
             lost = case_gaps.any(axis=0), control_gaps.any(axis=0)
             cases, controls = cases.compress(~lost[0], axis=1), controls.compress(~lost[1], axis=1)
             clusters = clusters and clusters.without(*lost)
-            gaps = np.hstack([case_gaps, control_gaps])
-            counts = gaps[:, ~gaps.all(axis=0)].sum(axis=1).tolist()
-            n_lacking = {marker.name: n for marker, n in zip(markers, counts, strict=True) if n}
+            n_lacking = count_lacking(markers, np.hstack([case_gaps, control_gaps]))
         if n_lacking and min(cases.shape[1], controls.shape[1]) < 2:
             raise InputError(
                 f"Only {cases.shape[1]} case(s) and {controls.shape[1]} control(s) have every "

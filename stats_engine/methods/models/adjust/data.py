@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine.core.kernels import Floats
-from stats_engine.data.columns import read_scores
 from stats_engine.data.covariates import Covariates, Design, read_covariates
-from stats_engine.data.samples import MAX_COMPARED, BinaryData, Sample
+from stats_engine.data.paired import read_paired
+from stats_engine.data.samples import BinaryData, Sample
 from stats_engine.data.truth import read_truth
 from stats_engine.effort import Size
 from stats_engine.errors import InputError, quoted
@@ -52,13 +52,11 @@ class AdjustData(BinaryData):
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: AdjustOptions) -> Self:
         _refuse_unless_named(spec)
-        truth, markers = read_truth(frame, spec), [cls.as_read(each) for each in spec.markers]
-        rows = np.concatenate([truth.case_rows, truth.control_rows])
-        covariates = read_covariates(frame, spec).take(rows)
-        scores = np.array([read_scores(frame[each.column], each)[rows] for each in markers])
-        is_case, gaps = np.arange(rows.size) < truth.case_rows.size, np.isnan(scores)
-        lacking = gaps[:, covariates.complete & ~gaps.all(axis=0)].sum(axis=1).tolist()
-        complete = np.flatnonzero(covariates.complete & ~gaps.any(axis=0))
+        truth, covariates = read_truth(frame, spec), read_covariates(frame, spec)
+        is_case, is_control = np.zeros((2, len(frame)), np.bool_)
+        is_case[truth.case_rows] = is_control[truth.control_rows] = True
+        usable = (is_case | is_control) & covariates.complete
+        markers, scores, complete, n_lacking = read_paired(frame, spec, usable)
         kept = complete[_has_controls(covariates.take(complete), is_case[complete], options)]
         _refuse_too_few(is_case[kept], complete.size - kept.size)
         if 2 * len(markers) * min(kept.size, options.max_points) > MAX_CURVE_POINTS:
@@ -69,13 +67,13 @@ class AdjustData(BinaryData):
         kept = kept[np.lexsort([key[kept] for key in keys])]
         covariates, n_cases = covariates.take(kept), int(is_case[kept].sum())
         samples = [
-            Sample(marker, values[:n_cases], values[n_cases:], len(frame))
-            for marker, values in zip(markers, scores.take(kept, axis=1), strict=True)
+            Sample(marker, values[kept[:n_cases]], values[kept[n_cases:]], len(frame))
+            for marker, values in zip(markers, scores, strict=True)
         ]
         data = cls(
             truth.classes,
             samples,
-            n_lacking={each.name: n for each, n in zip(markers, lacking, strict=True) if n},
+            n_lacking=n_lacking,
             covariates=covariates,
             strata=_strata(covariates, n_cases, options),
             terms=_terms(covariates, n_cases, options),
@@ -97,8 +95,6 @@ def _refuse_unless_named(spec: Spec) -> None:
             f'Method {quoted(spec.method)} needs "columns": {{"covariates": [...]}}, such as age '
             'or centre. Without any, use "roc".'
         )
-    if not 1 <= len(spec.markers) <= MAX_COMPARED:
-        raise InputError(f'Method {quoted(spec.method)} needs 1 to {MAX_COMPARED} "markers".')
     both = [marker for marker in spec.markers if marker.column in names]
     if both:
         raise InputError(f'{quoted(both[0].column)} cannot be both a marker and in "covariates".')
