@@ -58,7 +58,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Sides:
-    """Words for a binary reference that is no diagnosis, such as the arms of a trial."""
+    """Words for a two-sided reference that is no diagnosis, such as the arms of a trial."""
 
     column: str
     """The question that asks for it; and likewise for the labels of each side."""
@@ -70,6 +70,16 @@ class Sides:
     """Of the patients on each side, as a sentence would begin and go on with them."""
     meaning: str
     """Completes "Higher values ...", of a marker."""
+
+
+EVENT_SIDES = Sides(
+    "What tells whether the event happened?",
+    "Which label means that the event happened?",
+    "Which mean that follow-up ended without one? Any other label is a competing event.",
+    "Outcome",
+    ("Those with the event", "the censored"),
+    "suggest an earlier event",
+)
 
 
 @dataclass(frozen=True)

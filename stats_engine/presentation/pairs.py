@@ -15,6 +15,8 @@ def pairs_table(
     level: float,
     note: str,
     more_columns: Mapping[str, list[str]] | None = None,
+    *,
+    are_adjusted: bool = True,
 ) -> Table:
     """`note` should state the null hypothesis."""
     columns = {
@@ -23,7 +25,7 @@ def pairs_table(
         f"{words.percent(level)} CI": [words.interval(pair.difference) for pair in pairs],
         "p": [words.p_value(pair.test.p_value) for pair in pairs],
     }
-    if len(pairs) > 1:
+    if len(pairs) > 1 and are_adjusted:
         columns["Holm's p"] = [words.p_value(pair.p_adjusted) for pair in pairs]
     return Table.of_columns(f"Differences in {measure}", columns | dict(more_columns or {}), note)
 

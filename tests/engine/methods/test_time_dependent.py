@@ -130,6 +130,21 @@ def test_past_the_last_censoring_competing_events_do_not_stand_for_all_controls(
     assert areas == [approx(4 / 6), None]
 
 
+def test_a_time_with_only_competing_events_for_controls_is_warned_of():
+    frame = pd.DataFrame({"time": [1, 2, 3, 4, 5], "status": [1, 2, 0, 2, 1], "x": [5, 1, 2, 3, 4]})
+    assert "beyond_follow_up" in followed(frame, times=900)["warnings"]
+    assert "beyond_follow_up" not in followed(frame, times=4)["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("start", "unit", "like_dates"), [(45_000, 30, True), (20_240_101, 1, True), (1e4, 1e4, False)]
+)
+def test_dates_stored_as_numbers_are_warned_of(start, unit, like_dates):
+    frame = cohort().assign(time=lambda rows: start + unit * rows["time"])
+    found = followed(frame, times=start + 4 * unit)["warnings"]
+    assert ("follow_up_like_dates" in found) == like_dates
+
+
 def test_a_tiny_perfect_sample_gets_a_wide_interval():
     frame = pd.DataFrame({"time": range(6), "status": [1, 1, 1, 0, 0, 0], "x": range(6, 0, -1)})
     result = followed(frame, times=2)
@@ -160,6 +175,7 @@ def test_the_words_name_the_labels_and_the_assumption():
     )
     assert "censoring depends neither on the marker" in said.methods
     assert [row[0] for row in said.tables[3].rows] == ["x − z, time 2", "x − z, time 4"]
+    assert "Holm's p" not in said.tables[3].columns  # one pair, and no allowance for the times
 
 
 @pytest.mark.parametrize(
@@ -172,6 +188,7 @@ def test_the_words_name_the_labels_and_the_assumption():
         ({}, EVENT, {}, "label of the event"),
         ({}, EVENT | {"positive": 1}, {}, "then competing events"),
         ({}, LABELLED | {"time": "status"}, {}, "another column"),
+        ({"x": 1}, LABELLED | {"time": "x"}, {}, "both the follow-up and a marker"),
         ({}, {"column": "status"}, {}, 'of kind "survival"'),
         ({}, LABELLED, {"estimator": "nne"}, 'competing events ("2"). Use "ipcw"'),
         ({}, LABELLED, {"times": [1, 1]}, "twice"),

@@ -21,6 +21,7 @@ from analyses.web.analyses.forms.part import (
 from analyses.web.analyses.forms.roles import likely_columns
 from analyses.web.data.choices import ColumnChoice
 from stats_engine import Reference
+from stats_engine.asking import EVENT_SIDES
 from stats_engine.data.truth import SELF_EXPLAINING
 from stats_engine.labels import label_key, label_text
 from stats_engine.spec import as_list
@@ -47,10 +48,7 @@ ASKING_FOR_CLASSES = {
         "Which label means that the condition is present?",
         "Which mean that it is absent? Rows with any other label are left out.",
     ),
-    "survival": (
-        "Which label means that the event happened?",
-        "Which mean that follow-up ended without one? Any other label is a competing event.",
-    ),
+    "survival": (EVENT_SIDES.positive, EVENT_SIDES.negative),
 }
 
 

@@ -1,6 +1,6 @@
 """What a form says of `time_dependent`."""
 
-from stats_engine.asking import Asking, Question, Wording
+from stats_engine.asking import EVENT_SIDES, Asking, Question, Wording
 
 ASKING = Asking(
     "Time-dependent ROC",
@@ -45,4 +45,5 @@ ASKING = Asking(
             when=("estimator", ["km", "nne"]),
         ),
     },
+    EVENT_SIDES,
 )

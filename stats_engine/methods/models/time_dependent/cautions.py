@@ -14,6 +14,19 @@ from stats_engine.results import Estimate
 from stats_engine.spec import Marker
 
 LEAST_UNCENSORED = 0.1
+EARLIEST_DATE = 10_000  # as Excel, R, SAS and Stata count days: any date since 1997 is later
+
+
+def warn_if_like_dates(follow_up: FollowUp, column: str, run: Run) -> None:
+    """Lengths of follow-up start near 0, whereas dates crowd together far from it."""
+    first, last = follow_up.times[[0, -1]]
+    if first >= max(EARLIEST_DATE, last / 2):
+        run.warn(
+            "follow_up_like_dates",
+            f"Column {quoted(column)} runs from {label_text(first)} to {label_text(last)}, as "
+            "dates stored as numbers would. If they are dates, every figure here is wrong: "
+            "subtract the date of each subject's test, to get the length of follow-up.",
+        )
 
 
 def warn_not_estimable(standing: Standing, follow_up: FollowUp, run: Run) -> None:
@@ -34,6 +47,12 @@ def warn_of_time(standing: Standing, n_controls: int, uncensored: float, run: Ru
             "small_sample",
             f"At time {time}, the cases number {standing.n_cases:,} and the controls "
             f"{n_controls:,}. With under {SMALL_CLASS} of either, intervals and tests are rough.",
+        )
+    if not standing.n_event_free:
+        run.warn(
+            "beyond_follow_up",
+            f"Nobody was followed past time {time}, so the only controls are those with a "
+            "competing event, and the AUC is that at the end of follow-up. Choose an earlier time.",
         )
     if uncensored < LEAST_UNCENSORED:
         run.warn(
@@ -74,7 +93,8 @@ def warn_of_competing(labels: list[str], run: Run) -> None:
     run.warn(
         "cause_specific_concordance",
         f"The AUCs allow for the competing events ({listed(labels)}), but Harrell's and Uno's C "
-        "take them as censorings. So each C speaks of the rate of the event, not of its risk.",
+        "take them as censorings. So each C speaks of the rate of the event, not of its risk. "
+        'A label that means lost to follow-up belongs in the reference\'s "negative".',
     )
 
 

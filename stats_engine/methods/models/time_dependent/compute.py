@@ -57,6 +57,7 @@ def time_dependent(
     Cases are cumulative and controls dynamic, with censoring and competing events allowed for.
     Heagerty, Lumley and Pepe (2000) Biometrics 56:337; Blanche et al. (2013) Stat Med 32:5381.
     """
+    cautions.warn_if_like_dates(data.follow_up, data.events.time, run)
     blocks = [tie_blocks(scores) for scores in data.scores]
     tau = max(options.times) if options.tau is None else options.tau
     span = (options.span or 0.25 * data.n_used**-0.2) if options.estimator == "nne" else None

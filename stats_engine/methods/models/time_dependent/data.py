@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from stats_engine.core.blocks import tie_blocks
 from stats_engine.core.kernels import Counts, Floats
 from stats_engine.data.base import Data
-from stats_engine.data.cautions import MANY_EXCLUDED, incomplete_pairs, many_excluded
-from stats_engine.data.columns import count_distinct, read_labels, read_numbers, read_scores
+from stats_engine.data.cautions import rows_lost
+from stats_engine.data.columns import count_distinct, read_labels, read_numbers
 from stats_engine.data.kinds import reference_of
-from stats_engine.data.samples import MAX_COMPARED, BinaryData
+from stats_engine.data.paired import read_paired
 from stats_engine.data.truth import split_labels
 from stats_engine.effort import Size
 from stats_engine.errors import InputError, listed, quoted
@@ -58,17 +58,13 @@ class SurvivalData(Data):
     @classmethod
     def prepare(cls, frame: pd.DataFrame, spec: Spec, options: TimeDependentOptions) -> Self:
         reference = reference_of(spec, cls.reference_kinds)
-        if not 1 <= len(spec.markers) <= MAX_COMPARED:
-            raise InputError(f'Method {quoted(spec.method)} needs 1 to {MAX_COMPARED} "markers".')
-        markers = [BinaryData.as_read(marker) for marker in spec.markers]
         times, (events, status) = _read_times(frame, reference), _read_status(frame, reference)
-        scores = [read_scores(frame[marker.column], marker) for marker in markers]
-        known, gaps = (status != UNKNOWN) & ~np.isnan(times), np.isnan(scores)
-        rows = np.flatnonzero(known & ~gaps.any(axis=0))
+        known = (status != UNKNOWN) & ~np.isnan(times)
+        markers, scores, rows, n_lacking = read_paired(frame, spec, known)
+        _refuse_follow_up_as_marker(markers, events.time)
         _refuse_too_few(status[rows], events)
         rows = _in_time_order(rows, times, status, scores)
         follow_up = FollowUp(times[rows], status[rows])
-        lost = np.count_nonzero(gaps & (known & ~gaps.all(axis=0)), axis=1).tolist()
         data = cls(
             events,
             follow_up,
@@ -76,7 +72,7 @@ class SurvivalData(Data):
             [each[rows] for each in scores],
             n_rows=len(frame),
             n_without_reference=len(frame) - int(np.count_nonzero(known)),
-            n_lacking={marker.name: n for marker, n in zip(markers, lost, strict=True) if n},
+            n_lacking=n_lacking,
             n_event_times=follow_up.event_times(max(options.times)).size,
         )
         data._refuse_too_many_curves(options)
@@ -123,11 +119,8 @@ class SurvivalData(Data):
         ]
 
     def cautions(self, options: Options) -> list[Caution]:
-        found = [incomplete_pairs(self.n_lacking)] if self.n_lacking else []
-        if (n_excluded := self.n_rows - self.n_used) > MANY_EXCLUDED * self.n_rows:
-            why = "for want of the event, the follow-up or a marker"
-            found.append(many_excluded(n_excluded, self.n_rows, why))
-        return found
+        why = "for want of the event, the follow-up or a marker"
+        return rows_lost(self.n_lacking, self.n_used, self.n_rows, why)
 
 
 def _read_times(frame: pd.DataFrame, reference: Reference) -> Floats:
@@ -162,6 +155,11 @@ def _read_status(frame: pd.DataFrame, reference: Reference) -> tuple[Events, Cou
         time=str(reference.time),
     )
     return events, labels.spread(dict.fromkeys(labels.spellings, COMPETING) | named, UNKNOWN)
+
+
+def _refuse_follow_up_as_marker(markers: list[Marker], time: str) -> None:
+    if any(marker.column == time for marker in markers):
+        raise InputError(f"Column {quoted(time)} cannot be both the follow-up and a marker.")
 
 
 def _refuse_too_few(status: Counts, events: Events) -> None:

@@ -77,7 +77,7 @@ def _auc_table(result: TimeDependentResult, level: float) -> Table:
     ]
     note = (
         "The chance that a subject who has the event by that time has a more suspicious value "
-        f"than a control. Time is in the units of {result.reference.time}."
+        f"than a control. Time is in the units of column {quoted(result.reference.time)}."
     )
     columns = ["Marker", "Time", "AUC", f"{words.percent(level)} CI"]
     return Table(title="AUC by time", columns=columns, rows=rows, note=note)
@@ -113,8 +113,9 @@ def _counts_table(result: TimeDependentResult) -> Table:
 def _pairs_tables(pairs: list[TimeDependentPair], level: float) -> list[Table]:
     by_time = [at for pair in pairs for at in pair.times]
     note = "The null hypothesis is no difference."
+    of_times = f"{note} No p allows for the number of times."
     return [
-        pairs_table(by_time, "AUC", level, f"{note} No p allows for the number of times."),
+        pairs_table(by_time, "AUC", level, of_times, are_adjusted=len(pairs) > 1),
         pairs_table(pairs, "Uno's C", level, note),
     ]
 
