@@ -12,7 +12,11 @@ from stats_engine.core.kernels import Counts, Floats
 from stats_engine.core.logistic import NoFit
 from stats_engine.core.ranking import Ranking
 from stats_engine.core.roots import root
-from stats_engine.methods.models.validate.schema import Calibration, CalibrationCurve, RiskHistogram
+from stats_engine.methods.models.validate.schema import (
+    CalibrationCurve,
+    RiskCalibration,
+    RiskHistogram,
+)
 from stats_engine.methods.models.validate.smoothing import lowess
 from stats_engine.results import NO_ESTIMATE, NO_TEST, Estimate, OpenEstimate, Test
 
@@ -26,7 +30,7 @@ NO_SLOPE = {
 }
 
 
-def calibration(ranking: Ranking, title: str, level: float, run: Run) -> Calibration:
+def calibration(ranking: Ranking, title: str, level: float, run: Run) -> RiskCalibration:
     risks = ranking.scores[::-1].copy()
     cases, controls = (np.diff(called)[::-1] for called in ranking.curve)
     subjects, log_odds = cases + controls, log_odds_of(risks)
@@ -42,7 +46,7 @@ def calibration(ranking: Ranking, title: str, level: float, run: Run) -> Calibra
         slope, test = NO_ESTIMATE, NO_TEST
         code, why = NO_SLOPE[failure.reason]
         run.warn(code, f"The risks of {title} {why}, so they have no calibration slope or test.")
-    return Calibration(
+    return RiskCalibration(
         intercept=_intercept(log_odds, subjects, ranking.n_cases, level),
         slope=slope,
         test=test,

@@ -49,7 +49,7 @@ class RiskHistogram(Output):
     counts: list[int]
 
 
-class Calibration(Output):
+class RiskCalibration(Output):
     intercept: Estimate
     """With the slope held at 1. Above 0, the risks are too low."""
     slope: OpenEstimate
@@ -81,7 +81,7 @@ class ValidatedEntry(AucEntry):
     brier: Estimate
     scaled_brier: Estimate
     """1 for perfect risks, and 0 for giving everybody the sample's prevalence."""
-    calibration: Calibration
+    calibration: RiskCalibration
     net_benefit: list[NetBenefit]
 
 

@@ -64,9 +64,8 @@ def _headline(result: EffectResult, options: EffectOptions) -> str:
 
 def _overstatement(entry: EffectEntry, options: EffectOptions) -> str | None:
     """In a tiny trial, the approximate p can fall below that of the most extreme assignment."""
-    log_ways = sum(
-        log_assignments(each.n_cases, each.n_controls) for each in entry.strata or [entry]
-    )
+    sizes = [(each.n_cases, each.n_controls) for each in entry.strata or ()]
+    log_ways = sum(log_assignments(*arms) for arms in sizes or [(entry.n_cases, entry.n_controls)])
     least = math.exp(-log_ways) * (2 if options.alternative == "two_sided" else 1)
     p = entry.test.p_value
     is_exact = options.test == "permutation" or entry.test.statistic is None

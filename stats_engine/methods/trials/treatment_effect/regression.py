@@ -19,8 +19,8 @@ from stats_engine.data.covariates import Design
 from stats_engine.data.samples import Sample
 from stats_engine.methods.trials.treatment_effect.schema import (
     NEWTON_STEPS,
-    Coefficient,
     EffectOptions,
+    PairCoefficient,
     Regression,
 )
 from stats_engine.results import Estimate
@@ -57,7 +57,7 @@ def regress(sample: Sample, design: Design, options: EffectOptions, run: Run) ->
     units = np.append(1, high - low)
     values, errors = (beta / units).tolist(), (np.sqrt(variances) / units).tolist()
     coefficients = [
-        Coefficient(term=term, estimate=b, se=se, ci=intervals.wald(b, se, options.level))
+        PairCoefficient(term=term, estimate=b, se=se, ci=intervals.wald(b, se, options.level))
         for term, b, se in zip(["intercept", *design.terms], values, errors, strict=True)
     ]
     auc, *ends = special.expit([values[0], *intervals.wald(values[0], errors[0], options.level)])

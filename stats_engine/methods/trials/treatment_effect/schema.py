@@ -52,12 +52,12 @@ class StratumEffect(Output):
     auc: Estimate
 
 
-class Coefficient(Estimate):
+class PairCoefficient(Estimate):
     term: str
 
 
 class Regression(Output):
-    coefficients: list[Coefficient]
+    coefficients: list[PairCoefficient]
     """Log odds of doing better: the intercept, then for a unit's lead in each term."""
     auc: Estimate
     """Between patients with the same covariates."""
