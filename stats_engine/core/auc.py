@@ -137,9 +137,12 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
 def mann_whitney_test(ranking: Ranking, alternative: Alternative) -> Test:
     """By the normal approximation, allowing for ties. Clusters count as its subjects."""
     auc, m, n = ranking.auc, ranking.n_cases, ranking.n_controls
-    ties = np.diff(np.add(*ranking.curve, dtype=np.float64))
-    total = m + n
-    variance = (total + 1 - (ties**3 - ties).sum() / (total * (total - 1))) / (12 * m * n)
+    total, tied = m + n, 0.0
+    if ranking.scores.size < total:
+        above = np.add(*ranking.curve, dtype=np.float64)
+        ties = above[1:] - above[:-1]
+        tied = (ties * ties * ties - ties).sum()
+    variance = (total + 1 - tied / (total * (total - 1))) / (12 * m * n)
     i, j = ranking.n_independent
     variance *= (i + j + 1) * m * n / ((total + 1) * i * j)
     return wald_test((auc - 0.5) / math.sqrt(variance), alternative)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import false_discovery_control, mannwhitneyu
+from scipy.stats import false_discovery_control, mannwhitneyu, norm, t
 
 import stats_engine
 from stats_engine import InputError
@@ -76,17 +76,19 @@ def test_each_entry_is_what_its_column_gives_alone(direction, more):
 def test_q_values_and_ranks_go_by_p_whichever_way_a_marker_runs():
     answer = run([GENES])
     ranked = sorted((e for e in answer["result"]["markers"] if e["rank"]), key=lambda e: e["rank"])
-    p_values = [entry["test"]["p_value"] for entry in ranked]
-    q_values = false_discovery_control(p_values)
-    assert p_values == sorted(p_values)
-    assert [entry["q_value"] for entry in ranked] == pytest.approx(q_values, rel=1e-12, abs=0)
-    assert answer["result"]["screen"]["n_discoveries"] == np.count_nonzero(q_values <= 0.05)
     columns = [FRAME[entry["name"]].astype(float) for entry in ranked]
     sides = [[each[FRAME["gene_truth"] == k].dropna() for k in (1, 0)] for each in columns]
-    stricter = [mannwhitneyu(*two, use_continuity=False, method="asymptotic")[1] for two in sides]
-    kept = false_discovery_control(np.where(q_values <= 0.05, stricter, 1)) <= 0.05
-    assert answer["result"]["screen"]["n_robust"] == np.count_nonzero(kept) > 0
-    assert ranked[0]["auc"]["estimate"] < 0.1
+    second = [mannwhitneyu(*two, use_continuity=False, method="asymptotic")[1] for two in sides]
+    p_values = [entry["p_strict"] for entry in ranked]
+    usual = [(entry["test"], entry["auc"]["estimate"]) for entry in ranked[1:]]
+    third = [2 * t.sf(abs(u["statistic"]) * 2 * (a - a * a) ** 0.5, u["df"]) for u, a in usual]
+    larger = np.maximum(second, [0, *third])
+    assert p_values == sorted(p_values) == pytest.approx(larger, rel=1e-9, abs=0)
+    q_values = false_discovery_control(p_values)
+    assert [entry["q_value"] for entry in ranked] == pytest.approx(q_values, rel=1e-12, abs=0)
+    assert answer["result"]["screen"]["n_discoveries"] == np.count_nonzero(q_values <= 0.05) > 0
+    assert ranked[0]["name"] == "gene_perfect"
+    assert ranked[1]["auc"]["estimate"] < 0.1
     [table] = stats_engine.present(answer).tables
     assert [row[0] for row in table.rows] == [e["name"] for e in ranked] + list(UNTESTED)
 
@@ -95,10 +97,26 @@ def test_noise_in_a_small_sample_is_not_announced_as_a_finding():
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(20, 500))).add_prefix("gene_")
     fluke = [*range(9), 10, 9, *range(11, 20)]  # one pair is out of order
     answer = run([GENES], noise.assign(gene_fluke=fluke, gene_truth=np.arange(20) > 9))
-    screen = answer["result"]["screen"]
-    assert screen["n_discoveries"] > screen["n_robust"] == 0
-    assert answer["warnings"][0]["code"] == "fragile_discoveries"
-    assert "none is clearly associated" in stats_engine.present(answer).headline
+    assert answer["result"]["markers"][-1]["test"]["p_value"] < 1e-9
+    assert answer["result"]["screen"]["n_discoveries"] == 0
+    assert "none is associated" in stats_engine.present(answer).headline
+
+
+def test_with_clusters_the_second_test_is_on_their_rank_sums():
+    frame = panel(n_rows=200)
+    answer = run([{"pattern": "gene_0"}], frame, columns={"cluster": "patient"})
+    [entry] = answer["result"]["markers"]
+    rows = frame.dropna(subset=["gene_0", "gene_truth"])
+    ranks, sick = rows["gene_0"].rank(), rows["gene_truth"]
+    shares = ((ranks - ranks.mean()) * (sick - sick.mean())).groupby(rows["patient"]).sum()
+    p = 2 * norm.sf(abs(shares.sum()) / np.linalg.norm(shares))
+    assert entry["test"]["p_value"] < entry["p_strict"] == pytest.approx(p, rel=1e-9, abs=0)
+
+
+def test_a_pattern_of_many_stars_does_not_backtrack():
+    frame = FRAME.assign(**{"a" * 150: 1.0})
+    with pytest.raises(InputError, match="matches no column"):
+        run([{"pattern": "*a" * 40 + "*b"}], frame)
 
 
 def test_the_frozen_spec_keeps_the_pattern_and_reproduces_in_any_order_of_rows():

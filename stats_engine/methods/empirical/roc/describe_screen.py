@@ -33,15 +33,9 @@ def headline(ranked: Sequence[ScreenEntry], summary: ScreenSummary, options: Roc
             f"{among}, none is associated with the condition {rate}. The first in rank, "
             f"{best.name}, has {figures}, which chance can explain."
         )
-    if not summary.n_robust:
-        return (
-            f"{among}, none is clearly associated with the condition. The q-values select {n:,} "
-            f"{rate}, led by {best.name} with {figures}, but a stricter test keeps none."
-        )
-    kept = f" (by a stricter test, {summary.n_robust:,})" if summary.n_robust < n else ""
     falling = " Below 0.5, it runs against its declared direction." * best.is_below_chance
     return (
-        f"{among}, {n:,} {'is' if n == 1 else 'are'} associated with the condition {rate}{kept}. "
+        f"{among}, {n:,} {'is' if n == 1 else 'are'} associated with the condition {rate}. "
         f"The evidence is strongest for {best.name}: {figures}.{falling} The best of many look "
         "better than they are, so confirm them in new subjects."
     )
@@ -51,12 +45,13 @@ def ranked_table(ranked: Sequence[ScreenEntry], options: RocOptions, spec: Spec)
     columns = aucs.count_columns(ranked, spec) | {
         "AUC": [words.point(entry.auc) for entry in ranked],
         f"{words.percent(options.level)} CI": [words.interval(entry.auc) for entry in ranked],
-        "p": [UNTESTED[e.untested] if e.untested else _small(e.test.p_value) for e in ranked],
+        "p": [UNTESTED[e.untested] if e.untested else _small(e.p_strict) for e in ranked],
         "q": [_small(entry.q_value) for entry in ranked],
     }
     note = (
-        "Ranked by p, which tests AUC = 0.5. q is the lowest false discovery rate at which the "
-        "marker is selected. The intervals do not allow for the selection."
+        "Ranked by p, which tests AUC = 0.5 more strictly than for one marker. q is the "
+        "lowest false discovery rate at which the marker is selected. The intervals do not "
+        "allow for the selection."
     )
     table = Table.of_columns("Markers, ranked", columns, note)
     return table.model_copy(update={"n_leading": LEADING_ROWS})
@@ -66,20 +61,26 @@ def sentences(summary: ScreenSummary, spec: Spec) -> list[str]:
     patterns = words.series([pattern.pattern for pattern in spec.patterns])
     excluded = words.series([text for pattern in spec.patterns for text in pattern.exclude])
     cluster = spec.columns.get("cluster")
+    others = (
+        "a score test on the clusters' rank sums"
+        if cluster
+        else "the Mann-Whitney test and to Brunner and Munzel's with its variance divided by "
+        "4 AUC (1 − AUC)"
+    )
     return [
         f"The columns that match {patterns}{f', but for {excluded},' if excluded else ''} were "
         f"screened: {summary.n_markers:,} in all, each on the rows that had a value for it.",
         *([f"Rows with the same {cluster} formed a cluster."] if cluster else []),
-        f"The p-values of the {summary.n_tested:,} that could be tested were adjusted for the "
-        "false discovery rate by the method of Benjamini and Hochberg (1995). As a stricter "
-        "check, those selected were put to the Mann-Whitney test, with the same adjustment.",
+        f"Each marker was also put to {others}, and its largest p-value was kept.",
+        f"These p-values, of the {summary.n_tested:,} that could be tested, were adjusted for the "
+        "false discovery rate by the method of Benjamini and Hochberg (1995).",
     ]
 
 
 def volcano(tested: Sequence[ScreenEntry], summary: ScreenSummary) -> Chart:
     """`tested` are in rank order, so the discoveries come first."""
     areas, n = [entry.auc.estimate or 0.0 for entry in tested], summary.n_discoveries
-    heights = [-math.log10(max(entry.test.p_value or 0, SMALLEST_P)) for entry in tested]
+    heights = [-math.log10(max(entry.p_strict or 0, SMALLEST_P)) for entry in tested]
     top = max(heights[0], 1)
     x = charts.share_axis("x", "AUC")
     y = charts.quantity("y", "−log10(p)", scale={"domain": [0, 1.05 * top]})
@@ -99,7 +100,7 @@ def volcano(tested: Sequence[ScreenEntry], summary: ScreenSummary) -> Chart:
     columns = {
         "Marker": [entry.name for entry in tested],
         "AUC": areas,
-        "p": [entry.test.p_value for entry in tested],
+        "p": [entry.p_strict for entry in tested],
         "q": [entry.q_value for entry in tested],
     }
     return charts.chart(

@@ -114,10 +114,12 @@ class ScreenEntry(Entry):
     auc: OpenEstimate
     ci_method: CiMethod | None
     test: Test
+    p_strict: float | None
+    """The largest of `test`'s p-value and those of tests that hold far into their tails."""
     q_value: float | None
-    """Benjamini and Hochberg's, over the markers that have a p-value."""
+    """Benjamini and Hochberg's adjustment of `p_strict`, over the markers that have one."""
     rank: int | None
-    """By p-value, from 1."""
+    """By `p_strict`, from 1."""
     untested: Literal["constant", "no_variance", "too_sparse", "unreadable"] | None = None
     """Why it has no p-value."""
     curve: CurvePoints | None
@@ -137,8 +139,6 @@ class ScreenSummary(Output):
     n_tested: int
     n_discoveries: int
     """The markers whose `q_value` is at most `false_discovery_rate`."""
-    n_robust: int
-    """Of those, the ones that the Mann-Whitney test selects too."""
     false_discovery_rate: float
     """1 - `level`."""
     n_cases: int

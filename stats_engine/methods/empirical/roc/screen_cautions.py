@@ -8,12 +8,11 @@ from stats_engine.core.driver import Run
 from stats_engine.data.cautions import FEW_CLUSTERS, MANY_EXCLUDED
 from stats_engine.data.screens import Screen
 from stats_engine.errors import quoted
-from stats_engine.methods.empirical.roc.schema import ScreenEntry, ScreenSummary
+from stats_engine.methods.empirical.roc.schema import ScreenEntry
 from stats_engine.presentation import words
 from stats_engine.results import Caution
 
 MOST_NAMED = 4
-ROBUST_SHARE = 0.9
 UNTESTED = {
     "constant": ("constant_marker", "One value for everybody leaves no interval or test"),
     "no_variance": ("degenerate_interval", "No cluster moves the AUC, so it has no test"),
@@ -27,23 +26,13 @@ UNTESTED = {
         "AUC (analyse one alone to see the cause)",
     ),
 }
-FEW = f"With fewer than {SMALL_CLASS} cases or controls, tests are rough and q can be far too small"
-SEPARATED = "Cases and controls do not overlap, so p is Mann and Whitney's, which can rank lower"
+FEW = f"With fewer than {SMALL_CLASS} cases or controls, intervals are rough and q has little power"
+SEPARATED = "Cases and controls do not overlap, which a small sample can do by chance"
 LOST = f"Over {MANY_EXCLUDED:.0%} of the rows were left out, which can bias the result"
 FALLING = "The AUC is below 0.5, and is reported as it is, with no change of direction"
 IN_FEW_CLUSTERS = f"With cases or controls in under {FEW_CLUSTERS} clusters, p can be too small"
 # Among thousands of markers, chance alone would set these off.
 NOT_SOUGHT = {"two_sided_marker", "two_valued_marker"}
-
-
-def warn_of_fragile_discoveries(summary: ScreenSummary, run: Run) -> None:
-    if summary.n_robust < ROBUST_SHARE * summary.n_discoveries:
-        run.warn(
-            "fragile_discoveries",
-            f"The q-values select {summary.n_discoveries:,} of the markers, but the stricter "
-            f"Mann-Whitney test keeps {summary.n_robust:,}. Without many cases and controls, very "
-            "small p-values come out too small, so trust the lower count.",
-        )
 
 
 def warn_of_screen(

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from stats_engine.core.auc import chance_test, estimate_auc, mann_whitney_test
+from stats_engine.core.auc import chance_test, estimate_auc
 from stats_engine.core.clusters import clustered
 from stats_engine.core.curves import Curve, area
 from stats_engine.core.driver import Driver, Run
-from stats_engine.core.kernels import Floats
 from stats_engine.core.ranking import Ranking, rank, tally
 from stats_engine.core.significance import benjamini_hochberg
 from stats_engine.data.samples import Sample
@@ -22,10 +21,8 @@ from stats_engine.methods.empirical.roc.schema import (
     ScreenEntry,
     ScreenSummary,
 )
-from stats_engine.methods.empirical.roc.screen_cautions import (
-    warn_of_fragile_discoveries,
-    warn_of_screen,
-)
+from stats_engine.methods.empirical.roc.screen_cautions import warn_of_screen
+from stats_engine.methods.empirical.roc.strict import strict_p
 from stats_engine.results import NO_ESTIMATE, NO_TEST
 
 AT_ONCE = 256  # markers, between two reports of progress
@@ -39,37 +36,39 @@ def screen_markers(screen: Screen, options: RocOptions, run: Run, analyse: Analy
     """`analyse` is what `roc` does with a marker alone. Its warnings are summed up afterwards."""
     aside, everything = Run(run.seed, run.driver), range(len(screen.names))
     found: list[Fields] = []
-    if options.resampling:
-        for i in run.track(everything):
-            found.append(_left_out(screen, i) or vars(analyse(screen.sample(i), options, aside)))
-    else:
-        for some in run.track([everything[i : i + AT_ONCE] for i in everything[::AT_ONCE]]):
-            found += _without_resampling(screen, some, options)
+    step = 1 if options.resampling else AT_ONCE
+    for some in run.track([everything[i : i + step] for i in everything[::step]]):
+        for i, ranking in zip(some, _rankings(screen, some), strict=True):
+            if ranking is None:
+                found.append(_left_out(screen, i))
+                continue
+            fields = (
+                vars(analyse(screen.sample(i), options, aside))
+                if options.resampling
+                else _without_resampling(screen, i, ranking, options)
+            )
+            p = strict_p(ranking, fields["test"], options.alternative)
+            found.append(fields | {"p_strict": p})
     ranked = _ranked(found, screen.names)
     for i in ranked[:BEST_FEW]:
         if "curve" not in found[i]:
-            found[i] = vars(analyse(screen.sample(i), options, Run(run.seed, Driver(1))))
+            found[i] |= vars(analyse(screen.sample(i), options, Run(run.seed, Driver(1))))
     entries = list(_entries(found, ranked))
     summary = _summary(entries, screen, options)
-    warn_of_fragile_discoveries(summary, run)
     warn_of_screen(entries, screen, aside.cautions, run)
     return RocResult(
         reference=screen.truth.classes, markers=entries, groups=None, n_ungrouped=0, screen=summary
     )
 
 
-def _without_resampling(screen: Screen, some: range, options: RocOptions) -> Iterator[Fields]:
+def _without_resampling(screen: Screen, i: int, ranking: Ranking, options: RocOptions) -> Fields:
     """Only the ranking is quicker than for a marker alone: the statistics are the same code."""
-    for i, ranking in zip(some, _rankings(screen, some), strict=True):
-        if ranking is None:
-            yield _left_out(screen, i)
-            continue
-        auc, ci_method = estimate_auc(ranking, options.ci, options.level)
-        yield _counts(screen, i, ranking.n_cases, ranking.n_controls) | {
-            "auc": auc,
-            "ci_method": ci_method,
-            "test": chance_test(ranking, options.alternative),
-        }
+    auc, ci_method = estimate_auc(ranking, options.ci, options.level)
+    return _counts(screen, i, ranking.n_cases, ranking.n_controls) | {
+        "auc": auc,
+        "ci_method": ci_method,
+        "test": chance_test(ranking, options.alternative),
+    }
 
 
 def _rankings(screen: Screen, some: Sequence[int]) -> Iterator[Ranking | None]:
@@ -79,16 +78,16 @@ def _rankings(screen: Screen, some: Sequence[int]) -> Iterator[Ranking | None]:
         return
     sides = [np.sort(side[list(some)]) for side in (screen.cases, screen.controls)]
     counts = [np.count_nonzero(~np.isnan(side), axis=1).tolist() for side in sides]
+    places = np.arange(screen.n_rows)
     for cases, controls, m, n in zip(*sides, *counts, strict=True):
-        yield _of_sorted(cases[:m], controls[:n]) if min(m, n) >= 2 else None
-
-
-def _of_sorted(cases: Floats, controls: Floats) -> Ranking:
-    m, n = cases.size, controls.size
-    scores, tp, fp = np.empty(m + n), np.empty(m + n + 1, np.int32), np.empty(m + n + 1, np.int32)
-    n_blocks = tally(cases, controls, scores, tp, fp)
-    curve = Curve(tp[: n_blocks + 1], fp[: n_blocks + 1])
-    return Ranking(scores[:n_blocks], curve, m, n, area(curve), (np.arange(m), np.arange(n)))
+        if min(m, n) < 2:
+            yield None
+            continue
+        scores = np.empty(m + n)
+        tp, fp = np.empty(m + n + 1, np.int32), np.empty(m + n + 1, np.int32)
+        n_blocks = tally(cases[:m], controls[:n], scores, tp, fp)
+        curve = Curve(tp[: n_blocks + 1], fp[: n_blocks + 1])
+        yield Ranking(scores[:n_blocks], curve, m, n, area(curve), (places[:m], places[:n]))
 
 
 def _clustered_rankings(screen: Screen, some: Sequence[int]) -> Iterator[Ranking | None]:
@@ -101,24 +100,12 @@ def _clustered_rankings(screen: Screen, some: Sequence[int]) -> Iterator[Ranking
 
 
 def _summary(entries: Sequence[ScreenEntry], screen: Screen, options: RocOptions) -> ScreenSummary:
-    """Far in its tails, Brunner and Munzel's p is too small unless both classes are large.
-
-    Mann and Whitney's errs the other way, so the discoveries are put to that test as well.
-    """
     rate = round(1 - options.level, 12)
-    q_values = {i: entry.q_value for i, entry in enumerate(entries) if entry.q_value is not None}
-    selected = [i for i, q_value in q_values.items() if q_value <= rate]
-    stricter = np.ones(len(q_values))
-    stricter[: len(selected)] = [
-        mann_whitney_test(ranking, options.alternative).p_value
-        for ranking in _rankings(screen, selected)
-        if ranking
-    ]
+    q_values = [entry.q_value for entry in entries if entry.q_value is not None]
     return ScreenSummary(
         n_markers=len(entries),
         n_tested=len(q_values),
-        n_discoveries=len(selected),
-        n_robust=int(np.count_nonzero(benjamini_hochberg(stricter) <= rate)),
+        n_discoveries=sum(q_value <= rate for q_value in q_values),
         false_discovery_rate=rate,
         n_cases=screen.cases.shape[1],
         n_controls=screen.controls.shape[1],
@@ -126,11 +113,8 @@ def _summary(entries: Sequence[ScreenEntry], screen: Screen, options: RocOptions
 
 
 def _left_out(screen: Screen, i: int) -> Fields:
-    """Empty for a marker that can be analysed."""
-    if not (reason := screen.unfit(i)):
-        return {}
-    nothing = {"auc": NO_ESTIMATE, "ci_method": None, "test": NO_TEST, "untested": reason}
-    return _counts(screen, i, *screen.counts(i)) | nothing
+    nothing = {"auc": NO_ESTIMATE, "ci_method": None, "test": NO_TEST, "p_strict": None}
+    return _counts(screen, i, *screen.counts(i)) | nothing | {"untested": screen.unfit(i)}
 
 
 def _counts(screen: Screen, i: int, m: int, n: int) -> Fields:
@@ -149,13 +133,13 @@ def _ranked(found: Sequence[Fields], names: Sequence[str]) -> list[int]:
     keys = [
         (p, -abs(each["auc"].estimate - 0.5), names[i], i)
         for i, each in enumerate(found)
-        if (p := each["test"].p_value) is not None
+        if (p := each["p_strict"]) is not None
     ]
     return [key[-1] for key in sorted(keys)]
 
 
 def _entries(found: Sequence[Fields], ranked: Sequence[int]) -> Iterator[ScreenEntry]:
-    q_values = benjamini_hochberg(np.array([found[i]["test"].p_value for i in ranked], np.float64))
+    q_values = benjamini_hochberg(np.array([found[i]["p_strict"] for i in ranked], np.float64))
     standings = dict(zip(ranked, enumerate(q_values.tolist(), start=1), strict=True))
     for i, fields in enumerate(found):
         place, q_value = standings.get(i, (None, None))
