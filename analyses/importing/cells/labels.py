@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -48,8 +49,9 @@ def unify_spellings(cells: Cells) -> tuple[Cells, int] | Doubt:
 
 def count_merged_codes(numbers: Numbers) -> int:
     """How many cells such as 1.10 there are beside 1.1, if the values could be such codes."""
-    first = {value for value in numbers.values[:FIRST_CELLS].tolist() if value == value}
-    if len(first) > MOST_CODES or any(round(value, 2) != value for value in first):
+    first = np.unique(numbers.values[:FIRST_CELLS])
+    first = first[~np.isnan(first)]
+    if len(first) > MOST_CODES or any(round(value, 2) != value for value in first.tolist()):
         return 0
     padded = numbers.cells.filter(pc.ends_with(numbers.cells, "0"))
     if not len(padded) or len(distinct := pc.unique(numbers.cells)) > MOST_CODES:

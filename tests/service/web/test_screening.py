@@ -3,6 +3,7 @@
 import pytest
 
 from analyses.web.analyses import ask
+from analyses.web.analyses.forms import roles
 from tests.service.api import work
 from tests.service.web.asking import Page, open_question, submitted
 
@@ -42,6 +43,18 @@ def test_a_screen_from_its_form_to_its_reproduction(owner, visit, study):
     repeat = owner.create(f"analyses/{analysis.pk}/reproduce/")["id"]
     work()
     assert owner.read(f"analyses/{repeat}/")["reproduces"]["identical"]
+
+
+def test_among_thousands_of_columns_a_role_is_typed(monkeypatch, visit, study):
+    monkeypatch.setattr(roles, "MOST_LISTED", 10)
+    analyst, typed = visit("analyst"), TRUTH | {"pattern-0-text": "gene_1*"}
+    assert '<option value="gene_7"' not in analyst.get(f"/studies/{study}/ask/roc/").text
+    page = open_question(analyst, study, "roc", question="screen")
+    assert "genee_7" in str(
+        Page(page.send(analyst, typed | {"role-cluster": "genee_7"}), 400).faults
+    )
+    analysis = submitted(page.send(analyst, typed | {"role-cluster": "gene_7"}))
+    assert analysis.spec["columns"] == {"cluster": "gene_7"}
 
 
 def test_another_method_freezes_the_matches_with_their_limits(owner, study):

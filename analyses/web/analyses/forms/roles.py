@@ -22,6 +22,7 @@ from stats_engine.spec import as_list
 PREFIX = "role"
 INDEPENDENT = "independent_rows"
 MOST_BOXES = 24
+MOST_LISTED = 2_000  # columns; a longer list is of no use, and makes the page megabytes long
 
 
 class RolesForm(Part):
@@ -119,7 +120,11 @@ class RolesForm(Part):
             is_short = len(columns) <= MOST_BOXES
             widget = forms.CheckboxSelectMultiple if is_short else LongMultipleSelect
             return forms.MultipleChoiceField(choices=columns, widget=widget, **shared)
-        return forms.ChoiceField(choices=[("", blank), *columns], widget=LongSelect, **shared)
+        typed = forms.TextInput(
+            {"placeholder": "A column’s name" if role in self.needed else blank}
+        )
+        control = LongSelect() if len(columns) <= MOST_LISTED else typed
+        return forms.ChoiceField(choices=[("", blank), *columns], widget=control, **shared)
 
 
 def usual_entries(setting: Setting) -> Entries:
