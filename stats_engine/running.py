@@ -14,6 +14,7 @@ from stats_engine.core.ranking import rank
 from stats_engine.core.shards import Gathering, Shard, Slicing, StageOver
 from stats_engine.core.sorting import SHORT, sort
 from stats_engine.data.base import Data
+from stats_engine.data.limits import role_cautions
 from stats_engine.data.panels import origin_in, panel_cautions, with_panel_scores
 from stats_engine.data.samples import BinaryData
 from stats_engine.effort import Size
@@ -40,7 +41,8 @@ def run(frame: pd.DataFrame | None, spec: GivenSpec, driver: Driver | None = Non
     this_run = Run(plan.spec.seed, driver or Driver())
     with this_run.driver.stage(1):
         result = plan.method.compute(data, plan.options, this_run)
-    cautions = panel_cautions(frame, plan.spec) + data.cautions(plan.options) + this_run.cautions
+    cautions = panel_cautions(frame, plan.spec) + data.cautions(plan.options)
+    cautions += role_cautions(frame, plan.spec, data.roles_with_limits) + this_run.cautions
     fitted = getattr(result, "panel", None)
     origin = origin_in(frame, fitted) if isinstance(fitted, Panel) else None
     return Answer(result, cautions, plan.spec, plan.method.version, origin)

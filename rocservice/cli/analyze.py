@@ -31,7 +31,8 @@ def analyze(
     as_json: inputs.AsJSON = False,
     threads: Annotated[int | None, typer.Option(min=1, max=1024, help="Default: all.")] = None,
     reference: Annotated[
-        str | None, _flag("The true diagnosis.", "--reference", "-r", metavar="COLUMN")
+        str | None,
+        _flag("The truth: a diagnosis, grade or event.", "--reference", "-r", metavar="COLUMN"),
     ] = None,
     positive: Annotated[
         list[str] | None, _flag("A label of the condition.", "--positive", "-p", metavar="LABEL")

@@ -19,7 +19,8 @@ class Data(ABC):
     """The keys that the spec's `columns` may have."""
 
     roles_with_limits: ClassVar[tuple[str, ...]] = ()
-    """Those whose columns it reads with the spec's `role_limits`."""
+    """Those whose values it models, so that the spec's `role_limits` matter."""
+
     repeating_roles: ClassVar[tuple[str, ...]] = ()
     """Those whose labels are meant to repeat, such as the cases of a reader study."""
 

@@ -1,13 +1,28 @@
-"""What cannot be asked of a marker that has detection limits."""
+"""What cannot be asked of a column that has detection limits, and what is then doubtful."""
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
+from stats_engine.data.cautions import beyond_limits
 from stats_engine.data.columns import read_scores
 from stats_engine.errors import InputError, quoted
 from stats_engine.labels import label_text
-from stats_engine.spec import Marker
+from stats_engine.results import Caution
+from stats_engine.spec import Marker, Spec, as_list
+
+
+def role_cautions(frame: pd.DataFrame, spec: Spec, roles: Iterable[str]) -> list[Caution]:
+    """For the columns of these roles, such as covariates, whose values a model takes."""
+    found, limits = [], spec.role_limits or {}
+    for name in (name for role in roles for name in as_list(spec.columns.get(role))):
+        if name in limits and frame[name].dtype.kind in "iuf":
+            marker = Marker(column=name, limits=limits[name])
+            values, (low, high) = read_scores(frame[name], marker), marker.measurable
+            if n_beyond := int(np.count_nonzero((values < low) | (values > high))):
+                found.append(beyond_limits(quoted(name), n_beyond))
+    return found
 
 
 def refuse_beyond_limits(marker: Marker, option: str, values: Iterable[float]) -> None:

@@ -12,7 +12,7 @@ from pytest import approx
 import stats_engine
 from stats_engine import METHODS, InputError
 from stats_engine.example import REFERENCE, example_table
-from stats_engine.spec import stand_in
+from stats_engine.spec import as_list, stand_in
 from tests.engine import twins
 from tests.engine.analysing import analyse, leaves, refusal, table
 
@@ -170,6 +170,18 @@ def test_the_other_methods_refuse_limits_or_use_only_the_order_or_say_that_they_
         assert ("beyond_limits" in {each["code"] for each in answer["warnings"]}) == uses_values
         cutoffs = [v for k, v in leaves(answer["result"]).items() if "cutoff" in k]
         assert stand_in(low, -1) not in cutoffs
+
+
+@pytest.mark.parametrize("name", [m.name for m in METHODS.values() if m.data.roles_with_limits])
+def test_a_covariate_or_baseline_beyond_a_limit_is_warned_of_once(name):
+    method = METHODS[name]
+    frame, [role] = method.example_table(), method.data.roles_with_limits
+    spec = next(each for each in method.examples if role in each.get("columns", {}))
+    column = frame[as_list(spec["columns"][role])].select_dtypes("number").columns[0]
+    low = float(frame[column].quantile(0.1))
+    answer = stats_engine.run(frame, spec | {"role_limits": {column: [low, None]}}).to_dict()
+    [warning] = [each for each in answer["warnings"] if each["code"] == "beyond_limits"]
+    assert f'"{column}" has {(frame[column] < low).sum()} results' in warning["message"]
 
 
 def test_a_tied_group_is_one_result_under_its_own_name():

@@ -41,6 +41,7 @@ class Strata(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class AdjustData(BinaryData):
     roles: ClassVar[tuple[str, ...]] = ("covariates",)
+    roles_with_limits: ClassVar[tuple[str, ...]] = roles
 
     covariates: Covariates
     """Of the cases, and then of the controls."""

@@ -119,11 +119,13 @@ class CombineData(Data):
             found.append(many_excluded(first.n_excluded, first.n_rows, "for the panel"))
         if self.n_lacking:
             found.append(incomplete_pairs(self.n_lacking))
+        markers = [sample.marker for sample in self.samples]
         terms = zip(self.terms, *self.subjects.by_class, strict=True)
         limited = [
             sample
             for term, cases, controls in terms
             if term.limits
+            and term in markers  # a baseline's limits are warned of as any role's are
             and (sample := Sample(term, cases, controls, first.n_rows)).n_beyond_limits
         ]
         return found + [beyond_limits(s.title, s.n_beyond_limits) for s in limited]

@@ -78,6 +78,7 @@ class Subjects:
 @dataclass(frozen=True)
 class VerificationData(Data):
     roles: ClassVar[tuple[str, ...]] = ("covariates", "probability")
+    roles_with_limits: ClassVar[tuple[str, ...]] = ("covariates",)
     reference_kinds: ClassVar[tuple[str, ...]] = ("binary",)
 
     classes: Classes

@@ -57,6 +57,7 @@ class Arm(NamedTuple):
 @dataclass(frozen=True)
 class ResponderData(Data):
     roles = ("baseline", "group")
+    roles_with_limits = ("baseline",)
     reference_kinds = ("binary",)
     reference_is_optional = True
 

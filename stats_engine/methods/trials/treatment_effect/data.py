@@ -50,6 +50,7 @@ class Outcome:
 @dataclass(frozen=True)
 class EffectData(Data):
     roles = ("strata", "covariates")
+    roles_with_limits = ("covariates",)
     reference_kinds = ("binary",)
 
     classes: Classes
