@@ -126,7 +126,7 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
     if ranking.scores.size == 1:
         return NO_TEST
     if auc in (0, 1):
-        return mann_whitney_test(ranking, alternative)
+        return wald_test(mann_whitney_z(ranking), alternative)
     if ranking.clusters:
         return _clustered_chance_test(ranking, ranking.clusters, alternative)
     from_cases, from_controls, _ = variance_parts(ranking.curve, auc)
@@ -134,8 +134,8 @@ def chance_test(ranking: Ranking, alternative: Alternative) -> Test:
     return wald_test((auc - 0.5) / math.sqrt(from_cases + from_controls), alternative, df)
 
 
-def mann_whitney_test(ranking: Ranking, alternative: Alternative) -> Test:
-    """By the normal approximation, allowing for ties. Clusters count as its subjects."""
+def mann_whitney_z(ranking: Ranking) -> float:
+    """The statistic of the Mann-Whitney test, allowing for ties. Clusters count as its subjects."""
     auc, m, n = ranking.auc, ranking.n_cases, ranking.n_controls
     total, tied = m + n, 0.0
     if ranking.scores.size < total:
@@ -145,7 +145,7 @@ def mann_whitney_test(ranking: Ranking, alternative: Alternative) -> Test:
     variance = (total + 1 - tied / (total * (total - 1))) / (12 * m * n)
     i, j = ranking.n_independent
     variance *= (i + j + 1) * m * n / ((total + 1) * i * j)
-    return wald_test((auc - 0.5) / math.sqrt(variance), alternative)
+    return (auc - 0.5) / math.sqrt(variance)
 
 
 def _clustered_chance_test(ranking: Ranking, clusters: Clusters, alternative: Alternative) -> Test:

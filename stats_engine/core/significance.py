@@ -17,10 +17,14 @@ AnyPair = TypeVar("AnyPair", bound=Pair)
 
 
 def wald_test(statistic: float, alternative: Alternative, df: float | None = None) -> Test:
+    return Test(statistic=statistic, df=df, p_value=wald_p(statistic, alternative, df))
+
+
+def wald_p(statistic: float, alternative: Alternative, df: float | None = None) -> float:
     """Refer a statistic to the normal distribution, or to Student's t."""
     tail = {"less": statistic, "greater": -statistic, "two_sided": -abs(statistic)}[alternative]
     p = float(special.ndtr(tail) if df is None else special.stdtr(df, tail))
-    return Test(statistic=statistic, df=df, p_value=2 * p if alternative == "two_sided" else p)
+    return 2 * p if alternative == "two_sided" else p
 
 
 def welch_df(variances: tuple[float, float], sizes: tuple[int, int]) -> float:

@@ -76,9 +76,8 @@ class Screen:
 def _members(frame: pd.DataFrame, spec: Spec) -> tuple[list[str], list[Marker]]:
     names: list[str] = []
     sources: list[Marker] = []
-    dropped = [
-        name for name in _doubted(spec) if name not in frame.columns
-    ]  # and counted all the same
+    # What the import dropped is counted all the same.
+    dropped = [name for name in _doubted(spec) if name not in frame.columns]
     by_marker = columns_by_marker(spec, [*frame.columns.tolist(), *dropped])
     for marker, columns in zip(spec.markers, by_marker, strict=True):
         names += columns if isinstance(marker, Pattern) else [marker.name]

@@ -5,9 +5,9 @@ from typing import cast
 
 import numpy as np
 
-from stats_engine.core.auc import mann_whitney_test
+from stats_engine.core.auc import mann_whitney_z
 from stats_engine.core.ranking import Ranking
-from stats_engine.core.significance import wald_test
+from stats_engine.core.significance import wald_p
 from stats_engine.data.clusters import Clusters
 from stats_engine.options import Alternative
 from stats_engine.results import Test
@@ -20,19 +20,18 @@ def strict_p(ranking: Ranking, usual: Test, alternative: Alternative) -> float |
     Mann and Whitney's is right if the classes are alike. If their spreads differ, the usual one
     is scaled back up by the ratio of its bounds, AUC (1 - AUC), at 0.5 and at the estimate.
     """
-    if usual.statistic is None:
+    if usual.statistic is None or usual.p_value is None:
         return None
     if ranking.clusters:
-        others = [_clustered_score_test(ranking, ranking.clusters, alternative)]
-    else:
-        others = [mann_whitney_test(ranking, alternative)]
-        if bound := ranking.auc * (1 - ranking.auc):
-            rescaled = usual.statistic * math.sqrt(4 * bound)
-            others.append(wald_test(rescaled, alternative, cast("float", usual.df)))
-    return max(test.p_value or 0.0 for test in (usual, *others))
+        return max(usual.p_value, wald_p(_clustered_z(ranking, ranking.clusters), alternative))
+    p = max(usual.p_value, wald_p(mann_whitney_z(ranking), alternative))
+    if bound := ranking.auc * (1 - ranking.auc):
+        rescaled = usual.statistic * math.sqrt(4 * bound)
+        return max(p, wald_p(rescaled, alternative, cast("float", usual.df)))
+    return p
 
 
-def _clustered_score_test(ranking: Ranking, clusters: Clusters, alternative: Alternative) -> Test:
+def _clustered_z(ranking: Ranking, clusters: Clusters) -> float:
     """Each cluster's share of the centred rank sum: their total over their root sum of squares."""
     above = np.add(*ranking.curve, dtype=np.float64)
     ranks = ranking.n_total - above[:-1] - above[1:]
@@ -42,4 +41,4 @@ def _clustered_score_test(ranking: Ranking, clusters: Clusters, alternative: Alt
     )
     shares = of_cases * ranking.n_controls - of_controls * ranking.n_cases
     spread = math.sqrt(np.square(shares).sum())
-    return wald_test(float(shares.sum()) / spread if spread else 0, alternative)
+    return float(shares.sum()) / spread if spread else 0.0
