@@ -12,7 +12,7 @@ from pytest import approx
 import stats_engine
 from stats_engine import METHODS, InputError
 from stats_engine.example import REFERENCE, example_table
-from stats_engine.spec import as_list, stand_in
+from stats_engine.spec import stand_in
 from tests.engine import twins
 from tests.engine.analysing import analyse, leaves, refusal, table
 
@@ -176,12 +176,11 @@ def test_the_other_methods_refuse_limits_or_use_only_the_order_or_say_that_they_
 def test_a_covariate_or_baseline_beyond_a_limit_is_warned_of_once(name):
     method = METHODS[name]
     frame, [role] = method.example_table(), method.data.roles_with_limits
-    spec = next(each for each in method.examples if role in each.get("columns", {}))
-    column = frame[as_list(spec["columns"][role])].select_dtypes("number").columns[0]
-    low = float(frame[column].quantile(0.1))
-    answer = stats_engine.run(frame, spec | {"role_limits": {column: [low, None]}}).to_dict()
+    frame["bnp"] = frame.index % 10
+    limited = {"columns": {role: "bnp"}, "role_limits": {"bnp": [1, None]}, "options": {}}
+    answer = stats_engine.run(frame, method.examples[0] | limited).to_dict()
     [warning] = [each for each in answer["warnings"] if each["code"] == "beyond_limits"]
-    assert f'"{column}" has {(frame[column] < low).sum()} results' in warning["message"]
+    assert f'"bnp" has {(frame["bnp"] == 0).sum()} results' in warning["message"]
 
 
 def test_a_tied_group_is_one_result_under_its_own_name():

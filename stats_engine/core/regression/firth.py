@@ -33,7 +33,7 @@ def fit_firth(design: Floats, cases: Counts, controls: Counts) -> LogisticFit:
             step /= 2
             continue
         coefficients, highest = coefficients + step, penalised
-        fit = LogisticFit(coefficients, np.linalg.inv(information), height)
+        fit = LogisticFit(coefficients, np.asarray(np.linalg.inv(information), np.float64), height)
         log_odds = fit.log_odds(design)
         p, q = special.expit(log_odds), special.expit(-log_odds)
         spread = np.einsum("jk,ki->ji", fit.covariance, design)  # `variances`, for many terms
@@ -41,7 +41,7 @@ def fit_firth(design: Floats, cases: Counts, controls: Counts) -> LogisticFit:
         score += np.einsum("ji,i->j", design, leverages * (0.5 - p))
         information += np.einsum("ji,ki->jk", design * (leverages * p * q), design)
         expected, met = step @ information @ step, step @ (last_score - score)
-        step, last_score = np.linalg.solve(information, score), score
+        step[:], last_score = np.linalg.solve(information, score), score
         if step @ score < SETTLED:
             return fit
         if expected:
