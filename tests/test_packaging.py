@@ -22,7 +22,8 @@ def git_url(folder):
     return f"git+{CHECKOUT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, pytest.param(git_url, marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_runs_the_main_job(source, tmp_path, monkeypatch):
     """The dependencies are this environment's; the installed copy comes first on the path."""
     site = tmp_path / "site"

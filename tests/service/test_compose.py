@@ -95,19 +95,19 @@ def test_a_chunked_body_is_refused_by_name(stack):
     assert "chunked" in refusal(reply, 411)
 
 
-def test_locks_storage_and_refusals_hold_on_postgresql_too(stack):
+OF_ROWS = [
+    *(f"test_{name}.py" for name in ("lifecycle", "idempotency", "groups", "datasets")),
+    *(f"test_{name}.py" for name in ("bad_requests", "migrations")),
+    "test_provenance.py::test_asking_twice_or_at_once_reruns_only_what_came_to_nothing",
+    "test_provenance.py::test_erased_results_leave_their_hashes_and_no_value",
+]
+OF_TABLES = ["test_imports.py", "test_versions.py", "test_backups.py", "monitors/test_running.py"]
+
+
+@pytest.mark.parametrize("tests", [OF_ROWS, pytest.param(OF_TABLES, marks=pytest.mark.long)])
+def test_locks_storage_and_refusals_hold_on_postgresql_too(stack, tests):
     """SQLite has no row locks, and stores what PostgreSQL refuses."""
-    modules = ["lifecycle", "idempotency", "groups", "datasets", "bad_requests"]
-    modules += ["imports", "versions", "migrations", "backups"]
-    files = [f"tests/service/test_{module}.py" for module in modules]
-    files += ["tests/service/monitors/test_running.py"]
-    files += [
-        f"tests/service/test_provenance.py::test_{name}"
-        for name in (
-            "asking_twice_or_at_once_reruns_only_what_came_to_nothing",
-            "erased_results_leave_their_hashes_and_no_value",
-        )
-    ]
+    files = [f"tests/service/{name}" for name in tests]
     broker = stack.settings()["ROCSERVICE_BROKER_URL"].replace("/0", "/1")  # away from the workers
     of_the_reader = "mutated or packed or unpacks or bad_rows or hundreds or bad_query_for"
     pytest_command = [
