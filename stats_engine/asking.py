@@ -120,6 +120,19 @@ SHARED_WORDS = {
         "The share with the condition among those who will be tested, such as 0.1. It gives the "
         "probability of the condition after the test.",
     ),
+    "hypothesis": Wording(
+        "What is to be shown",
+        choices={
+            "difference": "That they differ",
+            "non_inferiority": "That the first is no worse (non-inferiority)",
+            "equivalence": "That they are alike (equivalence)",
+        },
+    ),
+    "margin": Wording(
+        "Margin",
+        "The largest difference that would not matter, such as 0.05.",
+        when=("hypothesis", ["non_inferiority", "equivalence"]),
+    ),
     "partial": Wording("Partial AUC", "The area over part of the curve. Give one range."),
     "partial.specificity": Wording("Specificity", SHARES),
     "partial.sensitivity": Wording("Sensitivity", SHARES),

@@ -62,19 +62,6 @@ INFERENCE_WORDS = MODALITY_WORDS | {
         default="none",
         among="reader",
     ),
-    "hypothesis": Wording(
-        "What is to be shown",
-        choices={
-            "difference": "That they differ",
-            "non_inferiority": "That the first is no worse (non-inferiority)",
-            "equivalence": "That they are alike (equivalence)",
-        },
-    ),
-    "margin": Wording(
-        "Margin",
-        "The largest difference that would not matter, such as 0.05.",
-        when=("hypothesis", ["non_inferiority", "equivalence"]),
-    ),
     "alternative": Wording(
         "Sides of the test",
         choices={

@@ -76,19 +76,6 @@ ASKING = Asking(
                 "less": "One-sided: the first is worse",
             },
         ),
-        "hypothesis": Wording(
-            "What is to be shown",
-            choices={
-                "difference": "That they differ",
-                "non_inferiority": "That the first is no worse (non-inferiority)",
-                "equivalence": "That they are alike (equivalence)",
-            },
-        ),
-        "margin": Wording(
-            "Margin",
-            "The largest difference that would not matter, such as 0.05.",
-            when=("hypothesis", ["non_inferiority", "equivalence"]),
-        ),
         "partial": Wording(
             "Part of the curve", "Give one range.", when=("measure", ["partial_auc"])
         ),
