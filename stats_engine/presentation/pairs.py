@@ -2,11 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 
+from stats_engine.options import Alternative
 from stats_engine.presentation import words
 from stats_engine.presentation.model import Table
 from stats_engine.results import OpenEstimate, Pair
 
 NOT_EQUIVALENCE = "That does not show equivalence, which takes a margin."
+
+
+def not_shown(
+    pair: Pair, names: tuple[str, str], measure: str, side: Alternative, level: float, p_clause: str
+) -> str:
+    """The headline of a difference that its test did not find."""
+    first, second = names
+    question = {
+        "two_sided": f"whether {first} or {second} has the higher {measure}",
+        "greater": f"that {first} has a higher {measure} than {second}",
+        "less": f"that {first} has a lower {measure} than {second}",
+    }[side]
+    by = words.with_interval(pair.difference, level)
+    return (
+        f"The data do not show {question}: the first minus the second is {by}; {p_clause}. "
+        f"{NOT_EQUIVALENCE}"
+    )
 
 
 def pairs_table(

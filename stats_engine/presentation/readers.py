@@ -6,7 +6,7 @@ from typing import Any
 from stats_engine.core.readers.options import InferenceOptions
 from stats_engine.core.readers.results import Findings, ReaderPair
 from stats_engine.presentation import words
-from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first
+from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first, not_shown
 from stats_engine.spec import Spec
 
 AnyFindings = Findings[Any, Any]
@@ -62,16 +62,7 @@ def _of_one(found: AnyFindings, options: InferenceOptions, measure: str) -> str:
         than = "higher" if pair.difference.estimate > 0 else "lower"
         opening = first if first == pair.first else words.capitalised(first)
         return f"{opening} has a {than} {measure} than {second}, by {by}; {said}."
-    question = {
-        "two_sided": f"whether {first} or {second} has the higher {measure}",
-        "greater": f"that {first} has a higher {measure} than {second}",
-        "less": f"that {first} has a lower {measure} than {second}",
-    }[options.alternative]
-    by = words.with_interval(pair.difference, options.level)
-    return (
-        f"The data do not show {question}: the first minus the second is {by}; {said}. "
-        f"{NOT_EQUIVALENCE}"
-    )
+    return not_shown(pair, (first, second), measure, options.alternative, options.level, said)
 
 
 def _of_many(found: AnyFindings, options: InferenceOptions, measure: str) -> str:

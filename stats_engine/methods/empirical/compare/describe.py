@@ -13,7 +13,7 @@ from stats_engine.presentation import aucs, words
 from stats_engine.presentation.curve_charts import roc_chart
 from stats_engine.presentation.forest import differences_chart
 from stats_engine.presentation.model import Presentation, Table
-from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first, pairs_table
+from stats_engine.presentation.pairs import NOT_EQUIVALENCE, leader_first, not_shown, pairs_table
 from stats_engine.spec import Spec
 
 MOST_IN_HEADLINE = 2
@@ -117,16 +117,8 @@ def _one_pair_headline(pair: ComparedPair, found: bool, options: CompareOptions)
         verdict = "differ" if found else "are not shown to differ"
         return f"The curves of {pair.first} and {pair.second} {verdict} ({p}). {difference}."
     if not found:
-        question = {
-            "two_sided": f"whether {pair.first} or {pair.second} has the higher {measure}",
-            "greater": f"that {pair.first} has a higher {measure} than {pair.second}",
-            "less": f"that {pair.first} has a lower {measure} than {pair.second}",
-        }[options.alternative]
-        by = words.with_interval(pair.difference, options.level)
-        return (
-            f"The data do not show {question}: the first minus the second is {by}; {p}. "
-            f"{NOT_EQUIVALENCE}"
-        )
+        names = pair.first, pair.second
+        return not_shown(pair, names, measure, options.alternative, options.level, p)
     ahead, behind, lead = leader_first(pair)
     by = words.with_interval(lead, options.level)
     return f"{ahead} has a higher {measure} than {behind}, by {by}; {p}."
