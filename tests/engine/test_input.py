@@ -195,6 +195,7 @@ json_values = st.recursive(
 )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", stats_engine.METHODS)
 @given(value=json_values)
 def test_any_json_in_any_place_is_analysed_or_refused(name, value):

@@ -120,4 +120,4 @@ def test_locks_storage_and_refusals_hold_on_postgresql_too(stack, tests):
         *files,
     ]
     output = stack.run("env", f"ROCSERVICE_BROKER_URL={broker}", *pytest_command)
-    assert re.search(r"\d+ passed, \d+ deselected in", output)
+    assert re.search(r"\d+ passed(, \d+ deselected)? in", output)
